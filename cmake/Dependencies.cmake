@@ -1,0 +1,33 @@
+# The system's libraries. They are found by file, because their CMake packages differ between
+# distributions and some name files that are not installed.
+function(ensue_use_library package header)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "NAMES")
+  find_path(${package}_INCLUDE_DIR ${header})
+  find_library(${package}_LIBRARY NAMES ${arg_NAMES})
+  if(NOT ${package}_INCLUDE_DIR OR NOT ${package}_LIBRARY)
+    message(FATAL_ERROR "${package} was not found. ./run build installs what is missing.")
+  endif()
+  target_include_directories(ensue_common SYSTEM INTERFACE ${${package}_INCLUDE_DIR})
+  target_link_libraries(ensue_common INTERFACE ${${package}_LIBRARY})
+endfunction()
+
+ensue_use_library(Jansson jansson.h NAMES jansson)
+ensue_use_library(Meshoptimizer meshoptimizer.h NAMES meshoptimizer)
+ensue_use_library(Draco draco/compression/decode.h NAMES draco)
+ensue_use_library(OpenSubdiv opensubdiv/far/topologyRefiner.h NAMES osdCPU)
+ensue_use_library(Qhull libqhull_r/libqhull_r.h NAMES qhull_r)
+ensue_use_library(PNG png.h NAMES png)
+ensue_use_library(Stb stb/stb_image.h NAMES stb)
+ensue_use_library(GIF gif_lib.h NAMES gif)
+
+find_path(Embree4_HEADER embree4/rtcore.h)
+if(Embree4_HEADER)
+  set(embree 4)
+else()
+  set(embree 3)
+endif()
+ensue_use_library(Embree embree${embree}/rtcore.h NAMES embree${embree})
+target_compile_definitions(ensue_common INTERFACE ENSUE_EMBREE_VERSION=${embree})
+
+find_package(Threads REQUIRED)
+target_link_libraries(ensue_common INTERFACE Threads::Threads m)

@@ -1,0 +1,29 @@
+// Reading and writing scenes. A path's extension picks the format, and a run of # in it stands for
+// the frame number.
+#pragma once
+
+#include "scene/scene.h"
+#include "scene/shot.h"
+
+// All zeros reads the first clip as it is.
+typedef struct ens_read_options {
+    const char *clip; // a name or an index
+    bool loop;
+    double fps; // places the frames of a sequence; 0 means 24
+    // For formats that do not state them:
+    double unit; // metres to one of the file's units; 0 means 1
+    bool z_up;
+} ens_read_options;
+
+// Adds the files' objects, cameras and clips to `scene`.
+ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens_names *paths,
+                             const ens_read_options *options, ens_scene *scene);
+
+// Whether a scene format has this path's extension.
+bool ens_is_scene_path(const char *path);
+// Fails, before any work is done, if the shot could not be written under this name.
+ensue_status ens_check_scene_output(ensue_context *context, const char *path, const ens_shot *shot);
+
+// Poses the scene through ens_scene_pose, once through and forwards, and writes it.
+ensue_status ens_write_scene(ensue_context *context, const char *path, const ens_scene *scene,
+                             const ens_shot *shot);
