@@ -1,0 +1,355 @@
+#include "geometry/bvh.h"
+
+#include <float.h>
+
+enum {
+    LEAF_SIZE = 4,
+    // Below this depth ranges are halved by count, which bounds the depth of any tree.
+    SPATIAL_DEPTH = ENS_BVH_MAX_DEPTH - 33,
+};
+
+static inline ens_box item_box(const ens_bvh *bvh, uint32_t item) {
+    if (bvh->boxes)
+        return bvh->boxes[item];
+    const uint32_t *corners = bvh->triangles[item];
+    ens_box box = {bvh->points[corners[0]], bvh->points[corners[0]]};
+    return box_with(box_with(box, bvh->points[corners[1]]), bvh->points[corners[2]]);
+}
+
+static void refit(ens_bvh *bvh) {
+    for (uint32_t n = bvh->node_count; n-- > 0;) {
+        ens_bvh_node *node = &bvh->nodes[n];
+        ens_box box = node->count
+                          ? box_empty()
+                          : box_union(bvh->nodes[node->first].box, bvh->nodes[node->first + 1].box);
+        for (uint32_t i = 0; i < node->count; i++)
+            box = box_union(box, item_box(bvh, bvh->items[node->first + i]));
+        node->box = box;
+    }
+}
+
+void ens_bvh_refit(ens_bvh *bvh, const ens_v3 *points) {
+    bvh->points = points;
+    refit(bvh);
+}
+
+void ens_bvh_refit_boxes(ens_bvh *bvh, const ens_box *boxes) {
+    bvh->boxes = boxes;
+    refit(bvh);
+}
+
+// Building
+
+typedef struct entry {
+    float centre[3];
+    uint32_t item;
+} entry;
+
+// Parts the entries at the middle of their longest extent, and counts those on the low side.
+static uint32_t part_in_space(entry *entries, uint32_t count) {
+    ens_box box = box_empty();
+    for (uint32_t i = 0; i < count; i++)
+        box = box_with(box, v3(entries[i].centre[0], entries[i].centre[1], entries[i].centre[2]));
+    ens_v3 size = v3_sub(box.high, box.low);
+    int axis = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    float middle = v3_at(box_centre(box), axis);
+
+    // Always swapping is faster than a branch that cannot be predicted.
+    uint32_t low = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_low = entries[i].centre[axis] < middle;
+        entry moved = entries[i];
+        entries[i] = entries[low];
+        entries[low] = moved;
+        low += is_low;
+    }
+    return low;
+}
+
+static void split(ens_bvh *bvh, entry *entries, uint32_t node, uint32_t first, uint32_t count,
+                  int depth) {
+    if (count <= LEAF_SIZE) {
+        bvh->nodes[node] = (ens_bvh_node){.first = first, .count = count};
+        return;
+    }
+    uint32_t low = depth < SPATIAL_DEPTH ? part_in_space(entries + first, count) : 0;
+    if (low == 0 || low == count)
+        low = count / 2;
+    uint32_t child = bvh->node_count;
+    bvh->node_count += 2;
+    bvh->nodes[node] = (ens_bvh_node){.first = child};
+    split(bvh, entries, child, first, low, depth + 1);
+    split(bvh, entries, child + 1, first + low, count - low, depth + 1);
+}
+
+static ensue_status build(ens_arena *arena, ens_bvh *bvh) {
+    uint32_t count = bvh->item_count;
+    if (count == 0)
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
+    entry *entries = ENS_NEW_RAW(&scratch, entry, count);
+    bvh->nodes = ENS_NEW_RAW(&scratch, ens_bvh_node, 2 * (size_t)count);
+    bvh->items = ENS_NEW_RAW(arena, uint32_t, count);
+    if (!entries || !bvh->nodes || !bvh->items)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t i = 0; i < count; i++) {
+        ens_v3 centre = box_centre(item_box(bvh, i));
+        entries[i] = v3_finite(centre) ? (entry){{centre.x, centre.y, centre.z}, i}
+                                       : (entry){.item = i}; // an empty box
+    }
+    bvh->node_count = 1;
+    split(bvh, entries, 0, 0, count, 0);
+    for (uint32_t i = 0; i < count; i++)
+        bvh->items[i] = entries[i].item;
+    refit(bvh);
+    bvh->nodes = ens_copy(arena, bvh->nodes, bvh->node_count, sizeof *bvh->nodes);
+    return bvh->nodes ? ENSUE_OK : ENSUE_NO_MEMORY;
+}
+
+ensue_status ens_bvh_build(ens_arena *arena, const ens_v3 *points, uint32_t (*triangles)[3],
+                           uint32_t count, ens_bvh *bvh) {
+    *bvh = (ens_bvh){.item_count = count, .points = points, .triangles = triangles};
+    return build(arena, bvh);
+}
+
+ensue_status ens_bvh_build_boxes(ens_arena *arena, const ens_box *boxes, uint32_t count,
+                                 ens_bvh *bvh) {
+    *bvh = (ens_bvh){.item_count = count, .boxes = boxes};
+    return build(arena, bvh);
+}
+
+// Boxes
+
+bool ens_bvh_visit_box(const ens_bvh *bvh, ens_box box, ens_bvh_visit visit, void *user) {
+    uint32_t stack[ENS_BVH_MAX_DEPTH];
+    stack[0] = 0;
+    for (int top = bvh->node_count > 0; top > 0;) {
+        const ens_bvh_node *node = &bvh->nodes[stack[--top]];
+        if (!box_overlaps(node->box, box))
+            continue;
+        if (node->count == 0) {
+            stack[top++] = node->first + 1;
+            stack[top++] = node->first;
+        }
+        for (uint32_t i = 0; i < node->count; i++) {
+            uint32_t item = bvh->items[node->first + i];
+            if (box_overlaps(item_box(bvh, item), box) && !visit(user, item))
+                return false;
+        }
+    }
+    return true;
+}
+
+typedef struct collector {
+    ens_arena *arena;
+    ens_indices *found;
+} collector;
+
+static bool collect(void *user, uint32_t item) {
+    collector *into = user;
+    return ENS_PUSH(into->arena, *into->found, item) == ENSUE_OK;
+}
+
+ensue_status ens_bvh_overlaps(const ens_bvh *bvh, ens_box box, ens_arena *arena,
+                              ens_indices *found) {
+    collector into = {arena, found};
+    return ens_bvh_visit_box(bvh, box, collect, &into) ? ENSUE_OK : ENSUE_NO_MEMORY;
+}
+
+// Nearest first
+
+// Nodes yet to be searched, each with the least distance at which it could hold an answer.
+typedef struct pending {
+    int count;
+    struct {
+        uint32_t node;
+        float distance;
+    } at[ENS_BVH_MAX_DEPTH];
+} pending;
+
+static inline void push(pending *stack, uint32_t node, float distance, float limit) {
+    stack->at[stack->count].node = node;
+    stack->at[stack->count].distance = distance;
+    stack->count += distance <= limit;
+}
+
+static inline void push_children(pending *stack, uint32_t first, const float distance[2],
+                                 float limit) {
+    uint32_t nearer = distance[1] < distance[0];
+    push(stack, first + 1 - nearer, distance[1 - nearer], limit);
+    push(stack, first + nearer, distance[nearer], limit);
+}
+
+// NULL when no node within the limit is left.
+static inline const ens_bvh_node *pop(pending *stack, const ens_bvh *bvh, float limit) {
+    while (stack->count > 0)
+        if (stack->at[--stack->count].distance <= limit)
+            return &bvh->nodes[stack->at[stack->count].node];
+    return NULL;
+}
+
+// Closest points
+
+static inline float squared_distance_to_box(ens_box box, ens_v3 point) {
+    ens_v3 gap = v3_sub(point, v3_min(v3_max(point, box.low), box.high));
+    return v3_dot(gap, gap);
+}
+
+// The share of the way along an edge that is closest to `offset`, both taken from its start.
+static inline double closest_on_edge(ens_d3 edge, ens_d3 offset, double *squared_distance) {
+    double along = d3_dot(edge, offset), length = d3_dot(edge, edge);
+    double share = along <= 0 ? 0 : along >= length ? 1 : along / length;
+    ens_d3 gap = d3_madd(offset, edge, -share);
+    *squared_distance = d3_dot(gap, gap);
+    return share;
+}
+
+// In doubles, so that slivers and tiny triangles keep their accuracy.
+ens_v3 ens_closest_on_triangle(ens_v3 point, ens_v3 a, ens_v3 b, ens_v3 c, float weight[3]) {
+    const ens_d3 corner[3] = {to_d3(a), to_d3(b), to_d3(c)};
+    ens_d3 ab = d3_sub(corner[1], corner[0]), ac = d3_sub(corner[2], corner[0]);
+    ens_d3 normal = d3_cross(ab, ac), side = d3_cross(d3_sub(to_d3(point), corner[0]), normal);
+    double whole = d3_dot(normal, normal);
+    double area[3] = {0, -d3_dot(side, ac), d3_dot(side, ab)}; // opposite each corner
+    area[0] = whole - area[1] - area[2];
+    if (area[0] > 0 && area[1] > 0 && area[2] > 0) {
+        double to_b = area[1] / whole, to_c = area[2] / whole;
+        weight[0] = (float)(1 - to_b - to_c), weight[1] = (float)to_b, weight[2] = (float)to_c;
+        return to_v3(d3_madd(d3_madd(corner[0], ab, to_b), ac, to_c));
+    }
+    // Only an edge that the point lies beyond can be the closest.
+    ens_d3 closest = corner[0];
+    double least = INFINITY;
+    weight[0] = 1, weight[1] = weight[2] = 0;
+    for (int opposite = 0; opposite < 3; opposite++) {
+        if (area[opposite] > 0)
+            continue;
+        int from = (opposite + 1) % 3, to = (opposite + 2) % 3;
+        ens_d3 edge = d3_sub(corner[to], corner[from]);
+        double distance;
+        double share = closest_on_edge(edge, d3_sub(to_d3(point), corner[from]), &distance);
+        if (distance < least) {
+            least = distance;
+            closest = d3_madd(corner[from], edge, share);
+            weight[opposite] = 0, weight[from] = (float)(1 - share), weight[to] = (float)share;
+        }
+    }
+    return to_v3(closest);
+}
+
+bool ens_bvh_closest(const ens_bvh *bvh, ens_v3 point, float limit, ens_hit *hit) {
+    float least = limit * limit;
+    bool found = false;
+    pending stack;
+    stack.count = 0;
+    if (bvh->node_count > 0)
+        push(&stack, 0, squared_distance_to_box(bvh->nodes[0].box, point), least);
+    for (const ens_bvh_node *node; (node = pop(&stack, bvh, least));) {
+        if (node->count == 0) {
+            const float distance[2] = {
+                squared_distance_to_box(bvh->nodes[node->first].box, point),
+                squared_distance_to_box(bvh->nodes[node->first + 1].box, point)};
+            push_children(&stack, node->first, distance, least);
+        }
+        for (uint32_t i = 0; i < node->count; i++) {
+            ens_hit next = {.triangle = bvh->items[node->first + i]};
+            if (squared_distance_to_box(item_box(bvh, next.triangle), point) > least)
+                continue;
+            const uint32_t *corners = bvh->triangles[next.triangle];
+            next.point =
+                ens_closest_on_triangle(point, bvh->points[corners[0]], bvh->points[corners[1]],
+                                        bvh->points[corners[2]], next.weight);
+            ens_v3 gap = v3_sub(next.point, point);
+            if (v3_dot(gap, gap) <= least) {
+                least = v3_dot(gap, gap);
+                *hit = next;
+                found = true;
+            }
+        }
+    }
+    if (found)
+        hit->distance = sqrtf(least);
+    return found;
+}
+
+// Rays
+
+typedef struct ray {
+    ens_v3 origin, inverse;   // one over each component of the direction
+    ens_d3 across, up, along; // take an offset from the origin to the ray's own frame
+    float from, to;
+} ray;
+
+static inline void clip_to_slab(float low, float high, float origin, float inverse, float *enter,
+                                float *leave) {
+    // A ray that lies in one of the slab's planes gives NaN, which these comparisons ignore.
+    float first = ((inverse < 0 ? high : low) - origin) * inverse;
+    float last = ((inverse < 0 ? low : high) - origin) * inverse;
+    *enter = first > *enter ? first : *enter;
+    *leave = last < *leave ? last : *leave;
+}
+
+// Where the ray enters the box; NaN, which is within no limit, if it misses.
+static inline float ray_enters(const ray *r, ens_box box) {
+    float enter = r->from, leave = r->to;
+    clip_to_slab(box.low.x, box.high.x, r->origin.x, r->inverse.x, &enter, &leave);
+    clip_to_slab(box.low.y, box.high.y, r->origin.y, r->inverse.y, &enter, &leave);
+    clip_to_slab(box.low.z, box.high.z, r->origin.z, r->inverse.z, &enter, &leave);
+    return enter <= leave + fabsf(leave) * 4 * FLT_EPSILON ? enter : NAN;
+}
+
+// After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": seen down the ray, two
+// triangles compute the same area for their shared edge, so one of them is always hit.
+static bool ray_hits(const ray *r, const ens_bvh *bvh, uint32_t triangle, ens_hit *hit) {
+    ens_d3 offset[3];
+    ens_d2 seen[3];
+    for (int i = 0; i < 3; i++) {
+        offset[i] = d3_sub(to_d3(bvh->points[bvh->triangles[triangle][i]]), to_d3(r->origin));
+        seen[i] = d2(d3_dot(offset[i], r->across), d3_dot(offset[i], r->up));
+    }
+    double u = d2_cross(seen[1], seen[2]), v = d2_cross(seen[2], seen[0]);
+    double w = d2_cross(seen[0], seen[1]), whole = u + v + w;
+    if (((u < 0 || v < 0 || w < 0) && (u > 0 || v > 0 || w > 0)) || whole == 0)
+        return false;
+    u /= whole, v /= whole, w /= whole;
+    ens_d3 place = d3_madd(d3_madd(d3_scale(offset[0], u), offset[1], v), offset[2], w);
+    float distance = (float)d3_dot(place, r->along);
+    if (!(distance >= r->from && distance <= r->to))
+        return false;
+    *hit = (ens_hit){
+        triangle, {(float)u, (float)v, (float)w}, to_v3(d3_add(place, to_d3(r->origin))), distance};
+    return true;
+}
+
+bool ens_bvh_ray(const ens_bvh *bvh, ens_v3 origin, ens_v3 direction, float from, float to,
+                 ens_hit *hit) {
+    ens_d3 heading = to_d3(direction);
+    double squared_length = d3_dot(heading, heading);
+    if (bvh->node_count == 0 || !(squared_length > 0))
+        return false;
+    ray r = {.origin = origin,
+             .inverse = {1 / direction.x, 1 / direction.y, 1 / direction.z},
+             .across = d3_perpendicular(heading),
+             .along = d3_scale(heading, 1 / squared_length),
+             .from = from,
+             .to = to};
+    r.up = d3_cross(heading, r.across);
+
+    bool found = false;
+    pending stack;
+    stack.count = 0;
+    push(&stack, 0, ray_enters(&r, bvh->nodes[0].box), r.to);
+    for (const ens_bvh_node *node; (node = pop(&stack, bvh, r.to));) {
+        if (node->count == 0) {
+            const float distance[2] = {ray_enters(&r, bvh->nodes[node->first].box),
+                                       ray_enters(&r, bvh->nodes[node->first + 1].box)};
+            push_children(&stack, node->first, distance, r.to);
+        }
+        for (uint32_t i = 0; i < node->count; i++)
+            if (ray_hits(&r, bvh, bvh->items[node->first + i], hit)) {
+                r.to = hit->distance;
+                found = true;
+            }
+    }
+    return found;
+}
