@@ -1,7 +1,7 @@
 // Materials, in glTF's metallic-roughness model.
 #pragma once
 
-#include "base/arena.h"
+#include "base/pixels.h"
 
 // A picture as its file had it, so that it is written again without loss.
 typedef struct ens_image {
@@ -9,6 +9,9 @@ typedef struct ens_image {
     const char *media_type; // "image/png", "image/jpeg"
     const uint8_t *bytes;
     size_t size;
+    // Set by whoever reads or makes the image, so that effects can look at it. May be NULL.
+    ensue_status (*decode)(ensue_context *context, ens_arena *arena, const struct ens_image *image,
+                           ens_pixels *pixels);
 } ens_image;
 
 typedef enum ens_texture_wrap { ENS_REPEAT, ENS_CLAMP, ENS_MIRROR } ens_texture_wrap;
@@ -50,5 +53,6 @@ typedef struct ens_material {
     const struct ens_material_extras *extras; // what only the source format understands, or NULL
 } ens_material;
 
-// An untextured, matt, light grey material.
+// An untextured, matt, light grey material, and a copy of it to start another from.
+extern const ens_material ens_plain_material;
 ens_material ens_material_default(const char *name);

@@ -1,0 +1,198 @@
+#include "base/pool.h"
+
+#include "base/context.h"
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum { MOST_THREADS = 256 };
+
+// A solver starts its next loop sooner than a sleeping thread can wake, so threads first spin.
+static const double SPIN_SECONDS = 50e-6;
+
+// One call of ens_parallel_for. It lives on its caller's stack.
+typedef struct loop {
+    struct loop *older;
+    ens_task task;
+    void *user;
+    size_t count, grain, chunk_count;
+    atomic_size_t next_chunk;
+    // Under the pool's lock:
+    int helpers;
+    size_t failed_chunk;
+    ensue_status status;
+} loop;
+
+struct ens_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    atomic_uint changes; // counts the signals on `changed`, for threads that spin
+    loop *newest;
+    bool stopping;
+    int worker_count;
+    pthread_t workers[MOST_THREADS];
+};
+
+static void announce_change(ens_pool *pool) {
+    atomic_fetch_add(&pool->changes, 1);
+    pthread_cond_broadcast(&pool->changed);
+}
+
+// Called, and returns, with the lock held.
+static void await_change(ens_pool *pool) {
+    unsigned seen = atomic_load(&pool->changes);
+    pthread_mutex_unlock(&pool->lock);
+    double until = ens_now() + SPIN_SECONDS;
+    while (atomic_load(&pool->changes) == seen && ens_now() < until)
+        sched_yield();
+    pthread_mutex_lock(&pool->lock);
+    if (atomic_load(&pool->changes) == seen)
+        pthread_cond_wait(&pool->changed, &pool->lock);
+}
+
+static ensue_status run_chunk(const loop *work, size_t chunk) {
+    size_t begin = chunk * work->grain, left = work->count - begin;
+    return work->task(work->user, begin, begin + (left < work->grain ? left : work->grain));
+}
+
+static void run_chunks(ens_pool *pool, loop *work) {
+    size_t chunk;
+    while ((chunk = atomic_fetch_add(&work->next_chunk, 1)) < work->chunk_count) {
+        ensue_status status = run_chunk(work, chunk);
+        if (status == ENSUE_OK)
+            continue;
+        atomic_store(&work->next_chunk, work->chunk_count);
+        pthread_mutex_lock(&pool->lock);
+        if (work->status == ENSUE_OK || chunk < work->failed_chunk) {
+            work->status = status;
+            work->failed_chunk = chunk;
+        }
+        pthread_mutex_unlock(&pool->lock);
+    }
+}
+
+// Helps one loop that is newer than `limit`, or else waits for a change. Holds the lock between.
+static void help_or_wait(ens_pool *pool, const loop *limit) {
+    loop *work = pool->newest;
+    while (work != limit && atomic_load(&work->next_chunk) >= work->chunk_count)
+        work = work->older;
+    if (work == limit) {
+        await_change(pool);
+        return;
+    }
+    work->helpers++;
+    pthread_mutex_unlock(&pool->lock);
+    run_chunks(pool, work);
+    pthread_mutex_lock(&pool->lock);
+    if (--work->helpers == 0)
+        announce_change(pool);
+}
+
+static void *serve(void *user) {
+    ens_pool *pool = user;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->stopping)
+        help_or_wait(pool, NULL);
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+// Those that this process may use, which on a farm can be fewer than the machine's.
+static int processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+ens_pool *ens_pool_create(int threads) {
+    ens_pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        return NULL;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->changed, NULL);
+    int wanted = (threads > 0 ? threads : processor_count()) - 1;
+    // If the system grants fewer threads, the results are the same.
+    while (pool->worker_count < wanted && pool->worker_count < MOST_THREADS &&
+           pthread_create(&pool->workers[pool->worker_count], NULL, serve, pool) == 0)
+        pool->worker_count++;
+    return pool;
+}
+
+void ens_pool_destroy(ens_pool *pool) {
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->stopping = true;
+    announce_change(pool);
+    pthread_mutex_unlock(&pool->lock);
+    for (int i = 0; i < pool->worker_count; i++)
+        pthread_join(pool->workers[i], NULL);
+    pthread_cond_destroy(&pool->changed);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+static ensue_status share_loop(ens_pool *pool, loop *work) {
+    pthread_mutex_lock(&pool->lock);
+    work->older = pool->newest;
+    pool->newest = work;
+    announce_change(pool);
+    pthread_mutex_unlock(&pool->lock);
+
+    run_chunks(pool, work);
+
+    pthread_mutex_lock(&pool->lock);
+    while (work->helpers > 0)
+        help_or_wait(pool, work);
+    loop **link = &pool->newest;
+    while (*link != work)
+        link = &(*link)->older;
+    *link = work->older;
+    pthread_mutex_unlock(&pool->lock);
+    return work->status;
+}
+
+static size_t chunks_in(size_t count, size_t grain) { return count / grain + (count % grain != 0); }
+
+ensue_status ens_parallel_for(ensue_context *context, size_t count, size_t grain, ens_task task,
+                              void *user) {
+    ens_pool *pool = ens_context_pool(context);
+    loop work = {.task = task, .user = user, .count = count, .grain = grain ? grain : 1};
+    work.chunk_count = chunks_in(count, work.grain);
+    if (work.chunk_count > 1 && pool->worker_count > 0)
+        return share_loop(pool, &work);
+    for (size_t chunk = 0; chunk < work.chunk_count; chunk++)
+        ENS_TRY(run_chunk(&work, chunk));
+    return ENSUE_OK;
+}
+
+typedef struct partial_sums {
+    ens_term term;
+    void *user;
+    size_t grain;
+    double *sums;
+} partial_sums;
+
+static ensue_status sum_chunk(void *user, size_t begin, size_t end) {
+    const partial_sums *parts = user;
+    parts->sums[begin / parts->grain] = parts->term(parts->user, begin, end);
+    return ENSUE_OK;
+}
+
+ensue_status ens_parallel_sum(ensue_context *context, size_t count, size_t grain, ens_term term,
+                              void *user, double *sum) {
+    ENS_SCRATCH(scratch);
+    partial_sums parts = {term, user, grain ? grain : 1, NULL};
+    size_t chunk_count = chunks_in(count, parts.grain);
+    parts.sums = ENS_NEW(&scratch, double, chunk_count);
+    ENS_TRY(ens_arena_status(&scratch));
+    ENS_TRY(ens_parallel_for(context, count, parts.grain, sum_chunk, &parts));
+    *sum = 0;
+    for (size_t chunk = 0; chunk < chunk_count; chunk++)
+        *sum += parts.sums[chunk];
+    return ENSUE_OK;
+}
+
+int ens_thread_count(const ensue_context *context) {
+    return ens_context_pool(context)->worker_count + 1;
+}
