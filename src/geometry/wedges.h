@@ -1,0 +1,29 @@
+// Wedges: the corners at one point that hold the same value. A point on a seam or a hard edge has
+// several; any other has one.
+#pragma once
+
+#include "geometry/topology.h"
+
+typedef struct ens_wedges {
+    uint32_t count;
+    uint32_t *of_corner;
+    uint32_t *first_corner; // of each wedge, ascending
+} ens_wedges;
+
+// Compares `size` bytes of `values` for each corner.
+ensue_status ens_wedges_find(ens_arena *arena, const ens_mesh *mesh, const void *values,
+                             size_t size, ens_wedges *wedges);
+
+// Which faces are shaded smoothly together, worked out once for a mesh that will take many poses.
+typedef struct ens_smoothing {
+    ens_groups faces;          // those around each wedge
+    const uint32_t *of_corner; // NULL when each point is one wedge
+} ens_smoothing;
+
+// Corners at a point are smoothed together if their keys, of `size` bytes each, are equal. With no
+// keys all are.
+ensue_status ens_smoothing_create(ens_arena *arena, const ens_mesh *mesh, const void *keys,
+                                  size_t size, ens_smoothing *smoothing);
+// Adds or replaces the mesh's normals, weighting faces by area.
+ensue_status ens_smoothing_apply(ensue_context *context, ens_arena *arena,
+                                 const ens_smoothing *smoothing, ens_mesh *mesh);

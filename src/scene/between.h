@@ -1,0 +1,20 @@
+// Poses between those that a cache holds.
+#pragma once
+
+#include "scene/scene.h"
+
+// Where a time falls among evenly spaced samples.
+typedef struct ens_interval {
+    size_t sample;
+    double share; // of the way to the next; exactly 0 on a sample, and beyond the ends
+} ens_interval;
+
+// `position` counts samples from the first. One within rounding of a sample is on it.
+ens_interval ens_interval_at(double position, size_t sample_count);
+
+// Moves a rigid or deforming pose `share` of the way to `next`. Labels and visibility hold, and so
+// does everything if either pose is invisible.
+ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share, ens_pose *pose);
+
+// Moves the points along their vx, vy and vz, if they have them.
+ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose);
