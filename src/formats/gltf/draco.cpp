@@ -1,0 +1,58 @@
+#include "formats/gltf/draco.h"
+
+#include <draco/compression/decode.h>
+#include <new>
+
+namespace {
+
+ensue_status copy_attribute(ens_arena *arena, draco::PointAttribute *from, uint32_t vertex_count,
+                            ens_draco_attribute *attribute) {
+    const size_t width = from->num_components();
+    float *values = ENS_NEW(arena, float, vertex_count *width);
+    if (!values)
+        return ENSUE_NO_MEMORY;
+    from->set_normalized(false);
+    for (uint32_t vertex = 0; vertex < vertex_count; vertex++) {
+        const draco::AttributeValueIndex index = from->mapped_index(draco::PointIndex(vertex));
+        if (index.value() >= from->size() || !from->ConvertValue(index, values + vertex * width))
+            return ENSUE_BAD_INPUT;
+    }
+    *attribute = {from->unique_id(), static_cast<uint32_t>(width), values};
+    return ENSUE_OK;
+}
+
+ensue_status decode(ens_arena *arena, const uint8_t *bytes, size_t size, ens_draco_mesh *mesh) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char *>(bytes), size);
+    draco::Decoder decoder;
+    const auto result = decoder.DecodeMeshFromBuffer(&buffer);
+    if (!result.ok() || result.value()->num_faces() > UINT32_MAX / 3)
+        return ENSUE_BAD_INPUT;
+    draco::Mesh &decoded = *result.value();
+    mesh->vertex_count = decoded.num_points();
+    mesh->index_count = 3 * decoded.num_faces();
+    mesh->attribute_count = decoded.num_attributes();
+    mesh->indices = ENS_NEW(arena, uint32_t, mesh->index_count);
+    mesh->attributes = ENS_NEW(arena, ens_draco_attribute, mesh->attribute_count);
+    if (!mesh->indices || !mesh->attributes)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t i = 0; i < mesh->index_count; i++)
+        mesh->indices[i] = decoded.face(draco::FaceIndex(i / 3))[i % 3].value();
+    for (int i = 0; i < decoded.num_attributes(); i++)
+        ENS_TRY(
+            copy_attribute(arena, decoded.attribute(i), mesh->vertex_count, &mesh->attributes[i]));
+    return ENSUE_OK;
+}
+
+} // namespace
+
+ensue_status ens_draco_decode(ens_arena *arena, const uint8_t *bytes, size_t size,
+                              ens_draco_mesh *mesh) {
+    try {
+        return decode(arena, bytes, size, mesh);
+    } catch (const std::bad_alloc &) {
+        return ENSUE_NO_MEMORY;
+    } catch (...) {
+        return ENSUE_BAD_INPUT;
+    }
+}

@@ -1,0 +1,186 @@
+#include "scene/deform.h"
+
+#include "base/pool.h"
+#include <string.h>
+
+enum { POINTS_A_TASK = 4096 };
+
+static void add_offsets(const ens_offsets *offsets, uint32_t width, float weight, float *sums) {
+    if (!offsets->rows) {
+        for (size_t i = 0; i < (size_t)offsets->count * width; i++)
+            sums[i] += weight * offsets->values[i];
+        return;
+    }
+    for (size_t i = 0; i < offsets->count; i++)
+        for (size_t k = 0; k < width; k++)
+            sums[(size_t)offsets->rows[i] * width + k] += weight * offsets->values[i * width + k];
+}
+
+static ens_v3 load_vector(const float *values) { return v3(values[0], values[1], values[2]); }
+
+static void store_vector(ens_v3 vector, float *values) { memcpy(values, &vector, sizeof vector); }
+
+static bool is_unit(ens_role role) { return role == ENS_ROLE_NORMAL || role == ENS_ROLE_TANGENT; }
+
+static ensue_status morph_attribute(ens_arena *arena, const ens_attribute_morphs *morphs,
+                                    uint32_t morph_count, const double *weights, ens_mesh *mesh) {
+    const ens_attribute *found = ens_mesh_find(mesh, morphs->name);
+    if (!found)
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
+    ens_attribute attribute = *found;
+    const size_t width = attribute.width, count = ens_domain_size(mesh, attribute.domain);
+    float *sums = ENS_NEW(&scratch, float, morphs->row_count *width);
+    attribute.values = ENS_NEW_RAW(arena, float, count *width);
+    if (!sums || !attribute.values)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t morph = 0; morph < morph_count; morph++)
+        if (weights[morph] != 0)
+            add_offsets(&morphs->offsets[morph], attribute.width, (float)weights[morph], sums);
+    for (size_t element = 0; element < count; element++) {
+        float *value = attribute.values + element * width;
+        const float *sum = sums + morphs->element_rows[element] * width;
+        for (size_t k = 0; k < width; k++)
+            value[k] = found->values[element * width + k] + sum[k];
+        if (is_unit(attribute.role) && width >= 3)
+            store_vector(v3_unit(load_vector(value)), value);
+    }
+    return ens_mesh_set(arena, mesh, attribute);
+}
+
+ensue_status ens_deform_by_morphs(ens_arena *arena, const ens_rigging *rigging,
+                                  const double *weights, ens_mesh *mesh) {
+    bool any = false;
+    for (uint32_t morph = 0; morph < rigging->morph_count; morph++)
+        any |= weights[morph] != 0;
+    if (!any)
+        return ENSUE_OK;
+    mesh->points = ens_copy(arena, mesh->points, mesh->point_count, sizeof(ens_v3));
+    if (!mesh->points)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t morph = 0; morph < rigging->morph_count; morph++)
+        if (weights[morph] != 0)
+            add_offsets(&rigging->morphs[morph].points, 3, (float)weights[morph],
+                        (float *)mesh->points);
+    for (uint32_t i = 0; i < rigging->morphed_attribute_count; i++)
+        ENS_TRY(morph_attribute(arena, &rigging->morphed_attributes[i], rigging->morph_count,
+                                weights, mesh));
+    return ENSUE_OK;
+}
+
+// An ens_affine in floats, laid out so that blending is three vector operations.
+typedef union joint_matrix {
+    struct {
+        ens_v3 x, y, z, origin;
+    };
+    float entries[12];
+} joint_matrix;
+
+typedef struct turned_attribute {
+    const ens_attribute *from;
+    float *to;
+} turned_attribute;
+
+typedef struct skin_job {
+    const ens_skin *skin;
+    const joint_matrix *matrices;
+    const ens_groups *point_corners;
+    const ens_v3 *from;
+    ens_v3 *to;
+    ENS_LIST(turned_attribute) attributes;
+} skin_job;
+
+static joint_matrix blend_joints(const skin_job *job, size_t point) {
+    const ens_skin *skin = job->skin;
+    joint_matrix blend = {.entries = {0}};
+    for (uint32_t entry = skin->start[point]; entry < skin->start[point + 1]; entry++) {
+        const float *entries = job->matrices[skin->joints[entry]].entries;
+        for (size_t i = 0; i < ENS_COUNT(blend.entries); i++)
+            blend.entries[i] += skin->weights[entry] * entries[i];
+    }
+    return blend;
+}
+
+static inline ens_v3 combine(ens_v3 x, ens_v3 y, ens_v3 z, ens_v3 by) {
+    return v3_madd(v3_madd(v3_scale(x, by.x), y, by.y), z, by.z);
+}
+
+static inline ens_v3 turn(const joint_matrix *m, ens_role role, ens_v3 vector) {
+    // Normals take the cofactors, which keep them at right angles to a stretched surface.
+    if (role == ENS_ROLE_NORMAL)
+        return v3_unit(
+            combine(v3_cross(m->y, m->z), v3_cross(m->z, m->x), v3_cross(m->x, m->y), vector));
+    const ens_v3 turned = combine(m->x, m->y, m->z, vector);
+    return role == ENS_ROLE_TANGENT ? v3_unit(turned) : turned;
+}
+
+static void turn_attribute(const skin_job *job, const turned_attribute *attribute,
+                           const joint_matrix *matrix, size_t point) {
+    const ens_attribute *from = attribute->from;
+    const size_t width = from->width;
+    if (from->domain == ENS_ON_POINTS) {
+        store_vector(turn(matrix, from->role, load_vector(from->values + point * width)),
+                     attribute->to + point * width);
+        return;
+    }
+    // Away from creases a point's corners agree, and one result serves them all.
+    const ens_groups *corners = job->point_corners;
+    ens_v3 last = v3(0, 0, 0), turned = last;
+    for (uint32_t i = corners->start[point]; i < corners->start[point + 1]; i++) {
+        const size_t at = corners->items[i] * width;
+        const ens_v3 vector = load_vector(from->values + at);
+        if (!v3_equal(vector, last))
+            turned = turn(matrix, from->role, vector);
+        last = vector;
+        store_vector(turned, attribute->to + at);
+    }
+}
+
+static ensue_status skin_points(void *user, size_t begin, size_t end) {
+    const skin_job *job = user;
+    for (size_t point = begin; point < end; point++) {
+        const joint_matrix m = blend_joints(job, point);
+        job->to[point] = v3_add(combine(m.x, m.y, m.z, job->from[point]), m.origin);
+        for (size_t i = 0; i < job->attributes.count; i++)
+            turn_attribute(job, &job->attributes.at[i], &m, point);
+    }
+    return ENSUE_OK;
+}
+
+static bool turns_with_skin(const ens_attribute *attribute) {
+    return (is_unit(attribute->role) || attribute->role == ENS_ROLE_VECTOR) &&
+           (attribute->domain == ENS_ON_POINTS || attribute->domain == ENS_ON_CORNERS);
+}
+
+ensue_status ens_deform_by_skin(ensue_context *context, ens_arena *arena, const ens_skin *skin,
+                                const ens_affine *transforms, const ens_groups *point_corners,
+                                ens_mesh *mesh) {
+    ENS_SCRATCH(scratch);
+    const ens_mesh from = *mesh;
+    joint_matrix *matrices = ENS_NEW_RAW(&scratch, joint_matrix, skin->joint_count);
+    mesh->points = ENS_NEW_RAW(arena, ens_v3, from.point_count);
+    if (!matrices || !mesh->points)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
+        const ens_affine *m = &transforms[joint];
+        matrices[joint] = (joint_matrix){{to_v3(m->x), to_v3(m->y), to_v3(m->z), to_v3(m->origin)}};
+    }
+
+    skin_job job = {skin, matrices, point_corners, from.points, mesh->points};
+    for (uint32_t i = 0; i < from.attribute_count; i++) {
+        ens_attribute attribute = from.attributes[i];
+        if (!turns_with_skin(&attribute))
+            continue;
+        const size_t count = (size_t)ens_domain_size(&from, attribute.domain) * attribute.width;
+        // A tangent's fourth value stays as it is.
+        attribute.values = attribute.width > 3
+                               ? ens_copy(arena, attribute.values, count, sizeof(float))
+                               : ENS_NEW_RAW(arena, float, count);
+        if (!attribute.values)
+            return ENSUE_NO_MEMORY;
+        ENS_TRY(ENS_PUSH(&scratch, job.attributes,
+                         (turned_attribute){&from.attributes[i], attribute.values}));
+        ENS_TRY(ens_mesh_set(arena, mesh, attribute));
+    }
+    return ens_parallel_for(context, from.point_count, POINTS_A_TASK, skin_points, &job);
+}
