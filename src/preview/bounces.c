@@ -1,0 +1,177 @@
+#include "preview/bounces.h"
+
+#include "preview/rgb.h"
+
+enum { MAX_LAYERS = 12, BOUNCE_LIGHT_RAYS = ENS_PACKET / 2 };
+
+// A clear material shows its own colour after this distance, in stage units, and is deeper beyond.
+static const float TINT_DEPTH = 0.22f;
+// Each boundary tints as this share of that distance would, so that thin sheets have colour too.
+static const float BOUNDARY_TINT = 0.2f;
+
+float ens_scatter(float roughness) { return ens_ease(0.06f, 0.16f, roughness); }
+
+// A facet of the rough surface: number `ray` of this cell's `rays`. GGX's long tail is cut off,
+// since the studio's lights are blurred separately and the tail would only add noise.
+static ens_v3 rough_normal(const ens_sighting *seen, ens_v3 normal, float roughness, int ray,
+                           int rays) {
+    const int number = ray * ENS_PATTERN_CELLS + seen->cell;
+    const float share = 0.8f * ((float)number + 0.5f) / (float)(rays * ENS_PATTERN_CELLS);
+    const float slope = ens_scatter(roughness) * roughness * roughness * sqrtf(share / (1 - share));
+    if (slope == 0)
+        return normal;
+    const float golden_angle = 2.39996323f, angle = golden_angle * (float)number;
+    ens_v3 first, second;
+    ens_tangent_frame(normal, &first, &second);
+    return v3_unit(
+        v3_madd(v3_madd(normal, first, slope * cosf(angle)), second, slope * sinf(angle)));
+}
+
+// Starts on the side of the facet that it heads for.
+static ens_ray leave(const ens_surface *surface, ens_v3 direction) {
+    const float side = v3_dot(direction, surface->facet_normal) > 0 ? 1 : -1;
+    return (ens_ray){
+        v3_madd(surface->position, surface->facet_normal, side * ens_clearance(surface->position)),
+        direction};
+}
+
+static void surface_along(const ens_set *set, ens_ray ray, const ens_hit *hit, float width,
+                          ens_surface *surface) {
+    ens_beam beam = {.ray = ray};
+    ens_tangent_frame(ray.direction, &beam.across, &beam.down);
+    beam.across = v3_scale(beam.across, width);
+    beam.down = v3_scale(beam.down, width);
+    ens_surface_at(set->stage, hit, &beam, surface);
+}
+
+static ens_exposure expose(const ens_set *set, const ens_surface *surface) {
+    const ens_probe probe = {surface->lifted, surface->smooth_normal, surface->facet_normal};
+    return ens_expose_alone(set, &probe, BOUNCE_LIGHT_RAYS);
+}
+
+// The share of the studio's brightness that a ray which hits nothing finds.
+static ens_v3 floor_shade(const ens_set *set, ens_ray ray) {
+    ens_probe probe;
+    if (!ens_probe_floor(set, ray, &probe) || !ens_floor_may_be_shaded(set, probe.origin))
+        return rgb_grey(1);
+    const ens_exposure exposure = ens_expose_alone(set, &probe, BOUNCE_LIGHT_RAYS);
+    return ens_studio_floor_shade(exposure.key, exposure.sky);
+}
+
+void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays,
+                          ens_lighting *lighting) {
+    const ens_surface *surface = seen->surface;
+    const float roughness = ens_sharpest_roughness(surface);
+    // Other materials reflect so little that their noise does not show.
+    if (ens_scatter(roughness) == 0 || surface->metallic < 0.5f)
+        rays = 1;
+    const float weight = 1 / (float)rays;
+    lighting->open = lighting->reflected = rgb_grey(0);
+    for (int i = 0; i < rays; i++) {
+        const ens_v3 normal = rough_normal(seen, surface->normal, roughness, i, rays);
+        const ens_ray ray = {surface->lifted,
+                             ens_mirror_direction(surface, normal, seen->direction)};
+        const ens_hit hit = ens_trace(set->tracer, ray);
+        if (hit.part == ENS_NONE) {
+            lighting->open = v3_madd(lighting->open, floor_shade(set, ray), weight);
+            continue;
+        }
+        const float spread = roughness * roughness + surface->bend;
+        ens_surface found;
+        surface_along(set, ray, &hit, seen->width + hit.distance * spread, &found);
+        found.roughness = ens_maxf(found.roughness, 0.45f); // sharp highlights would sparkle
+        found.clearcoat = 0;
+        const ens_lighting there = {expose(set, &found),
+                                    .behind = v3_mul(found.color, ens_studio_floor_color())};
+        const ens_v3 light = ens_shade(set->studio, &found, ray.direction, &there, 0);
+        lighting->reflected = v3_madd(lighting->reflected, light, weight);
+    }
+}
+
+// A ray on its way through clear things.
+typedef struct passage {
+    ens_ray ray;
+    ens_v3 light, weight; // gathered so far, and the share that what follows adds
+    int depth;            // how many clear solids it is within
+    ens_v3 medium;        // their colour
+    float blur;           // radians
+    bool bent;
+} passage;
+
+static ens_v3 tint_after(ens_v3 color, float depths) {
+    return v3(powf(color.x, depths), powf(color.y, depths), powf(color.z, depths));
+}
+
+// Bends the ray by Snell's law, or reflects it where it cannot get out. Only the outermost
+// boundary bends, so that overlapping shells act as one solid and a sheet's back as thin.
+static void cross_boundary(passage *path, const ens_surface *surface, ens_v3 normal) {
+    const bool enters = !surface->is_back;
+    ens_v3 direction = path->ray.direction;
+    if (enters ? path->depth == 0 : path->depth == 1) {
+        if (v3_dot(direction, normal) >= 0)
+            normal = surface->facet_normal;
+        const float ratio = enters ? 1 / surface->ior : surface->ior;
+        const float cosine = -v3_dot(direction, normal);
+        const float squared = 1 - ratio * ratio * (1 - cosine * cosine);
+        path->bent = true;
+        path->blur += surface->bend + surface->roughness * surface->roughness / 2;
+        if (squared < 0) {
+            path->ray = leave(surface, ens_mirror_direction(surface, normal, direction));
+            return;
+        }
+        direction = v3_madd(v3_scale(direction, ratio), normal, ratio * cosine - sqrtf(squared));
+        const float outwards = v3_dot(direction, surface->facet_normal) + 0.02f;
+        direction = v3_unit(v3_madd(direction, surface->facet_normal, -ens_maxf(outwards, 0)));
+    }
+    path->depth += enters ? 1 : path->depth > 0 ? -1 : 0;
+    path->medium = surface->color;
+    path->weight = v3_mul(path->weight, tint_after(surface->color, BOUNDARY_TINT));
+    path->ray = leave(surface, direction);
+}
+
+static void pass_through(passage *path, const ens_surface *surface, ens_v3 normal) {
+    if (surface->transmission > 0)
+        cross_boundary(path, surface, normal);
+    else
+        path->ray = leave(surface, path->ray.direction);
+}
+
+// Adds the surface's own light, and gives the share that comes from beyond it.
+static float add_layer(const ens_set *set, passage *path, ens_surface *surface) {
+    if (surface->transmission > 0 && path->depth > 0)
+        return 1;
+    surface->bend = ens_maxf(surface->bend, path->blur);
+    const ens_exposure unshaded = {rgb_grey(1), rgb_grey(1)};
+    const ens_lighting lighting = {surface->transmission > 0.8f ? unshaded : expose(set, surface)};
+    const ens_v3 light = ens_shade(set->studio, surface, path->ray.direction, &lighting, 0);
+    path->light = v3_add(path->light, v3_mul(path->weight, light));
+    const float reflected =
+        ens_fresnel(surface->ior, -v3_dot(path->ray.direction, surface->normal));
+    return ens_mixf(1, surface->transmission * (1 - reflected), surface->alpha);
+}
+
+ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
+    const ens_surface *first = seen->surface;
+    passage path = {.ray = {first->position, seen->direction}, .weight = rgb_grey(1)};
+    pass_through(&path, first, rough_normal(seen, first->normal, first->roughness, 0, 1));
+    for (int layer = 0; layer < MAX_LAYERS; layer++) {
+        const ens_hit hit = ens_trace(set->tracer, path.ray);
+        if (hit.part == ENS_NONE) {
+            // Lights seen through curved glass are tiny, and would sparkle unless blurred.
+            const ens_v3 beyond = path.bent ? ens_studio_reflection(set->studio, path.ray.direction,
+                                                                    path.blur + 0.1f, rgb_grey(1))
+                                            : seen->backdrop;
+            return v3_add(path.light,
+                          v3_mul(path.weight, v3_mul(beyond, floor_shade(set, path.ray))));
+        }
+        if (path.depth > 0)
+            path.weight = v3_mul(path.weight, tint_after(path.medium, hit.distance / TINT_DEPTH));
+        ens_surface surface;
+        surface_along(set, path.ray, &hit, seen->width + hit.distance * path.blur, &surface);
+        path.weight = v3_scale(path.weight, add_layer(set, &path, &surface));
+        if (rgb_peak(path.weight) < 0.004f)
+            break;
+        pass_through(&path, &surface, surface.normal);
+    }
+    return v3_add(path.light, v3_mul(path.weight, ens_studio_floor_color()));
+}

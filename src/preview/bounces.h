@@ -1,0 +1,22 @@
+// Reflection and refraction: the rays that go on from what the camera sees.
+#pragma once
+
+#include "preview/shading.h"
+
+// A surface that the camera sees, and which of the pattern's rays it traces.
+typedef struct ens_sighting {
+    const ens_surface *surface;
+    ens_v3 direction;
+    float width; // of the pixel there
+    int cell;
+    ens_v3 backdrop; // behind the pixel
+} ens_sighting;
+
+// Fills the lighting's `open` and `reflected`, with up to `rays` rays for a rough surface.
+void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays,
+                          ens_lighting *lighting);
+// The light that comes through a clear or partly absent surface.
+ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen);
+
+// How far a surface's rays scatter, from 0 for a mirror to 1 where pixels must pool theirs.
+float ens_scatter(float roughness);

@@ -1,0 +1,155 @@
+// MP4 output: raw frames streamed to ffmpeg, which is started without a shell.
+#include "formats/file.h"
+#include "preview/sink.h"
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct video {
+    ens_output *output;
+    pid_t encoder; // 0 when it is not running
+    int feed;      // its standard input, or -1: a socket, since a broken pipe would raise a signal
+    FILE *log;     // what it prints
+} video;
+
+static ensue_status find_ffmpeg(ensue_context *context, ens_arena *arena, const char *path,
+                                const char **program) {
+    for (const char *folder = getenv("PATH"); folder && *folder;) {
+        const size_t length = strcspn(folder, ":");
+        *program = ens_format(arena, "%.*s/ffmpeg", (int)length, folder);
+        if (!*program)
+            return ENSUE_NO_MEMORY;
+        struct stat about;
+        if (length && stat(*program, &about) == 0 && S_ISREG(about.st_mode) &&
+            access(*program, X_OK) == 0)
+            return ENSUE_OK;
+        folder += length + (folder[length] == ':');
+    }
+    return ens_fail(context, ENSUE_FAILED,
+                    "%s: writing MP4 needs ffmpeg, which is not on PATH; install it, or write a "
+                    ".gif or numbered .png frames",
+                    path);
+}
+
+ensue_status ens_check_ffmpeg(ensue_context *context, const char *path) {
+    ENS_SCRATCH(scratch);
+    const char *program;
+    return find_ffmpeg(context, &scratch, path, &program);
+}
+
+// Ends the encoder's input and waits for it. True if it ended well.
+static bool await_encoder(video *film) {
+    if (film->feed >= 0)
+        close(film->feed);
+    film->feed = -1;
+    int status = -1;
+    while (film->encoder && waitpid(film->encoder, &status, 0) < 0 && errno == EINTR)
+        continue;
+    film->encoder = 0;
+    return status == 0;
+}
+
+static void abandon(void *state) {
+    video *film = state;
+    if (film->encoder)
+        kill(film->encoder, SIGKILL);
+    await_encoder(film);
+    if (film->log)
+        fclose(film->log);
+}
+
+static ensue_status fail_with_log(ensue_context *context, const video *film) {
+    char line[256] = "it gave no reason";
+    if (fseek(film->log, 0, SEEK_SET) == 0 && fgets(line, sizeof line, film->log))
+        line[strcspn(line, "\r\n")] = '\0';
+    return ens_fail(context, ENSUE_FAILED,
+                    "%s: ffmpeg failed (%s); check it and the disk's free space, or write a .gif",
+                    film->output->path, line);
+}
+
+static ensue_status add_frame(ensue_context *context, void *state, int frame,
+                              const ens_canvas *picture) {
+    (void)frame;
+    video *film = state;
+    for (size_t sent = 0, size = ens_canvas_bytes(picture); sent < size;) {
+        const ssize_t count = send(film->feed, picture->rgb + sent, size - sent, MSG_NOSIGNAL);
+        if (count >= 0) {
+            sent += (size_t)count;
+        } else if (errno != EINTR) {
+            await_encoder(film);
+            return fail_with_log(context, film);
+        }
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status finish(ensue_context *context, void *state) {
+    video *film = state;
+    return await_encoder(film) ? ens_output_commit(context, film->output)
+                               : fail_with_log(context, film);
+}
+
+// Gives 0 or an error number.
+static int start_encoder(video *film, const char *const *words) {
+    int ends[2];
+    film->log = tmpfile();
+    if (!film->log || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+        return errno;
+    film->feed = ends[0];
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (!error) {
+        const int streams[] = {ends[1], fileno(film->log), fileno(film->log)};
+        for (int i = 0; i < 3 && !error; i++)
+            error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+        if (!error)
+            error = posix_spawn(&film->encoder, words[0], &actions, NULL, (char *const *)words,
+                                environ);
+        posix_spawn_file_actions_destroy(&actions);
+    }
+    close(ends[1]);
+    if (error)
+        film->encoder = 0;
+    return error;
+}
+
+ensue_status ens_open_mp4(ensue_context *context, ens_arena *arena, const char *path,
+                          const ens_reel *reel, ens_sink *sink) {
+    const char *program = NULL;
+    ENS_TRY(find_ffmpeg(context, arena, path, &program));
+    video *film = ENS_NEW(arena, video, 1);
+    if (!film)
+        return ENSUE_NO_MEMORY;
+    film->feed = -1;
+    *sink = (ens_sink){film, NULL, add_frame, finish};
+    ENS_TRY(ens_output_open(context, arena, path, &film->output));
+    ENS_TRY(ens_arena_defer(arena, abandon, film));
+
+    char rate[ENS_NUMBER_SIZE];
+    ens_write_float(rate, (float)reel->shot->fps);
+    // Players need even sizes, 4:2:0 colour and its space stated. The bytes depend on the encoder's
+    // threads, so their number is fixed. "file:" keeps a name from being read as a flag or address.
+    // clang-format off
+    const char *const words[] = {
+        program, "-v", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24",
+        "-video_size", ens_format(arena, "%dx%d", reel->width, reel->height),
+        "-framerate", rate, "-i", "pipe:0",
+        "-vf", ens_format(arena, "scale=%d:%d:out_color_matrix=bt709:flags=bicubic+accurate_rnd",
+                          reel->width + reel->width % 2, reel->height + reel->height % 2),
+        "-pix_fmt", "yuv420p", "-colorspace", "bt709", "-color_primaries", "bt709",
+        "-color_trc", "iec61966-2-1", "-crf", "16", "-threads", "4", "-movflags", "+faststart",
+        "-f", "mp4", ens_format(arena, "file:%s", film->output->temporary), NULL};
+    // clang-format on
+    ENS_TRY(ens_arena_status(arena));
+    const int error = start_encoder(film, words);
+    if (error)
+        return ens_fail(context, ENSUE_FAILED, "%s: %s does not start (%s); install ffmpeg again",
+                        path, program, strerror(error));
+    return ENSUE_OK;
+}

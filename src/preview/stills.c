@@ -1,0 +1,96 @@
+// PNG output: numbered frames, or a contact sheet.
+#include "formats/file.h"
+#include "preview/lettering.h"
+#include "preview/sink.h"
+#include "preview/survey.h"
+
+enum { GUTTER = 4, MOST_SHEET_PIXELS = 1 << 28 };
+
+static ensue_status write_frame(ensue_context *context, void *state, int frame,
+                                const ens_canvas *picture) {
+    ENS_SCRATCH(scratch);
+    const char *path = ens_path_for_frame(&scratch, state, frame);
+    return path ? ens_canvas_write_png(context, picture, path) : ENSUE_NO_MEMORY;
+}
+
+ensue_status ens_open_png_frames(ensue_context *context, ens_arena *arena, const char *path,
+                                 const ens_reel *reel, ens_sink *sink) {
+    (void)context;
+    (void)reel;
+    *sink = (ens_sink){ens_format(arena, "%s", path), .add = write_frame};
+    return ens_arena_status(arena);
+}
+
+typedef struct sheet {
+    const char *path;
+    const ens_shot *shot;
+    int tiles, columns, filled;
+    ens_canvas canvas;
+} sheet;
+
+static bool sheet_wants(const void *state, int frame) {
+    const sheet *page = state;
+    if (page->tiles == 1)
+        return frame == page->shot->last;
+    return frame == ens_spread_frame(page->shot, (size_t)page->filled, (size_t)page->tiles);
+}
+
+static void label_tile(sheet *page, ens_rectangle tile, int frame) {
+    char text[64];
+    snprintf(text, sizeof text, "frame %d  %.2f s", frame, ens_frame_time(page->shot, frame));
+    const int size = (int)fmax(7, tile.width / 50.0), gap = size / 2 + 1;
+    if (ens_text_width(text, size) + 3 * gap > tile.width)
+        snprintf(text, sizeof text, "%d", frame);
+    const ens_rectangle panel = {tile.x + gap, tile.y + gap, ens_text_width(text, size) + 2 * gap,
+                                 size + 2 * gap};
+    ens_canvas_fill(&page->canvas, panel, (ens_ink){{255, 255, 255}}, 0.6f);
+    ens_draw_text(&page->canvas, text, panel.x + gap, panel.y + gap + size, size,
+                  (ens_ink){{36, 38, 44}});
+}
+
+static ensue_status add_tile(ensue_context *context, void *state, int frame,
+                             const ens_canvas *picture) {
+    (void)context;
+    sheet *page = state;
+    const ens_rectangle tile = {page->filled % page->columns * (picture->width + GUTTER),
+                                page->filled / page->columns * (picture->height + GUTTER),
+                                picture->width, picture->height};
+    ens_canvas_paste(&page->canvas, picture, tile.x, tile.y);
+    if (page->tiles > 1)
+        label_tile(page, tile, frame);
+    page->filled++;
+    return ENSUE_OK;
+}
+
+static ensue_status write_sheet(ensue_context *context, void *state) {
+    const sheet *page = state;
+    return ens_canvas_write_png(context, &page->canvas, page->path);
+}
+
+// Square or a little wider, with no empty places if that can be had.
+static int count_columns(int tiles) {
+    const int square = (int)ceil(sqrt(tiles));
+    return tiles % square != 0 && tiles % (square + 1) == 0 ? square + 1 : square;
+}
+
+ensue_status ens_open_sheet(ensue_context *context, ens_arena *arena, const char *path,
+                            const ens_reel *reel, ens_sink *sink) {
+    const size_t frames = ens_shot_frame_count(reel->shot);
+    const int tiles = (int)(reel->tiles < frames ? reel->tiles : frames);
+    const int columns = count_columns(tiles), rows = (tiles + columns - 1) / columns;
+    const int width = columns * (reel->width + GUTTER) - GUTTER;
+    const int height = rows * (reel->height + GUTTER) - GUTTER;
+    if ((double)width * height > MOST_SHEET_PIXELS)
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "%s: a sheet of %d by %d pixels is too large; lower --size or --tiles",
+                        path, width, height);
+    sheet *page = ENS_NEW(arena, sheet, 1);
+    if (!page)
+        return ENSUE_NO_MEMORY;
+    *page = (sheet){path, reel->shot, tiles, columns};
+    ENS_TRY(ens_canvas_create(arena, width, height, &page->canvas));
+    ens_canvas_fill(&page->canvas, (ens_rectangle){0, 0, width, height}, (ens_ink){{244, 244, 246}},
+                    1);
+    *sink = (ens_sink){page, sheet_wants, add_tile, write_sheet};
+    return ENSUE_OK;
+}

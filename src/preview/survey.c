@@ -1,0 +1,114 @@
+#include "preview/survey.h"
+
+#include "preview/stage.h"
+
+enum { MAX_MOMENTS = 97, MIN_MOMENTS = 5, POINT_BUDGET = 200000, MAX_SPREAD_POINTS = 400 };
+
+static const ens_d3 DIRECTIONS[] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1}, {1, 1, 1},
+                                    {-1, 1, 1}, {1, -1, 1}, {1, 1, -1}};
+enum { DIRECTION_COUNT = ENS_COUNT(DIRECTIONS), OUTERMOST = 2 * DIRECTION_COUNT };
+
+int ens_spread_frame(const ens_shot *shot, size_t index, size_t count) {
+    const double share = count > 1 ? (double)index / (double)(count - 1) : 0;
+    return (int)llround(ens_lerp(shot->first, shot->last, share));
+}
+
+static void find_outermost(const ens_pose *pose, ens_d3 outermost[OUTERMOST]) {
+    double reach[OUTERMOST];
+    for (uint32_t i = 0; i < pose->mesh.point_count; i++) {
+        const ens_d3 point = affine_point(&pose->to_world, to_d3(pose->mesh.points[i]));
+        for (int k = 0; k < OUTERMOST; k++) {
+            const double along = d3_dot(point, DIRECTIONS[k / 2]) * (k % 2 ? 1 : -1);
+            if (i == 0 || along > reach[k]) {
+                reach[k] = along;
+                outermost[k] = point;
+            }
+        }
+    }
+}
+
+static ensue_status take_glimpse(ens_arena *arena, const ens_pose *pose, size_t spread,
+                                 ens_survey *survey, ens_glimpse *glimpse) {
+    ens_d3 outermost[OUTERMOST] = {0};
+    find_outermost(pose, outermost);
+    *glimpse = (ens_glimpse){outermost[0], outermost[0], survey->points.count};
+    for (int k = 0; k < OUTERMOST; k++) {
+        if (!d3_finite(outermost[k]))
+            return ENSUE_OK;
+        glimpse->low = d3_min(glimpse->low, outermost[k]);
+        glimpse->high = d3_max(glimpse->high, outermost[k]);
+        ENS_TRY(ENS_PUSH(arena, survey->points, outermost[k]));
+    }
+    const size_t count = pose->mesh.point_count;
+    spread = spread < count ? spread : count;
+    for (size_t i = 0; i < spread; i++) {
+        const ens_d3 point = to_d3(pose->mesh.points[i * count / spread]);
+        ENS_TRY(ENS_PUSH(arena, survey->points, affine_point(&pose->to_world, point)));
+    }
+    glimpse->count = survey->points.count - glimpse->first;
+    return ENSUE_OK;
+}
+
+static bool is_seen(const ens_pose *pose) { return pose->visible && pose->mesh.face_count > 0; }
+
+static ensue_status survey_moment(ens_arena *arena, const ens_scene *scene, const ens_pose *poses,
+                                  size_t moment, uint64_t *fingerprints, ens_survey *survey) {
+    const size_t count = survey->object_count;
+    for (size_t i = 0; i < count; i++) {
+        ens_glimpse *glimpse = &survey->glimpses[moment * count + i];
+        const size_t share = POINT_BUDGET / (count * survey->moment_count);
+        const uint64_t before = fingerprints[i];
+        fingerprints[i] = ens_pose_fingerprint(scene->objects.at[i], &poses[i]);
+        if (moment > 0 && fingerprints[i] == before)
+            *glimpse = *ens_glimpse_at(survey, moment - 1, i);
+        else if (is_seen(&poses[i]))
+            ENS_TRY(take_glimpse(arena, &poses[i],
+                                 share < MAX_SPREAD_POINTS ? share : MAX_SPREAD_POINTS, survey,
+                                 glimpse));
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status note_fields(ens_arena *arena, const ens_scene *scene, const ens_pose *poses,
+                                bool *noted, ens_coloring *coloring) {
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        if (!is_seen(&poses[i]) || noted[i])
+            continue;
+        ENS_TRY(ens_coloring_note(arena, coloring, &poses[i].mesh));
+        noted[i] = ens_keeps_its_mesh(scene->objects.at[i]);
+    }
+    return ENSUE_OK;
+}
+
+static size_t count_moments(const ens_shot *shot, size_t objects) {
+    const double affordable = 4.0 * POINT_BUDGET / (OUTERMOST * ((double)objects + 1));
+    return (size_t)fmin((double)ens_shot_frame_count(shot),
+                        ens_clamp(affordable, MIN_MOMENTS, MAX_MOMENTS));
+}
+
+ensue_status ens_survey_shot(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                             const ens_shot *shot, ens_coloring *coloring, ens_survey *survey) {
+    const size_t objects = scene->objects.count, frames = ens_shot_frame_count(shot);
+    const size_t moments = count_moments(shot, objects);
+    *survey = (ens_survey){moments, objects, ENS_NEW(arena, ens_glimpse, moments * objects)};
+    uint64_t *fingerprints = ENS_NEW(arena, uint64_t, objects);
+    bool *noted = ENS_NEW(arena, bool, objects);
+    ENS_TRY(ens_arena_status(arena));
+
+    size_t moment = 0;
+    for (size_t step = 0; step < frames; step++) {
+        const int frame = shot->first + (int)step;
+        const bool is_moment = moment < moments && frame == ens_spread_frame(shot, moment, moments);
+        if (!is_moment && !coloring->field)
+            continue;
+        ENS_TRY(ens_progress(context, "framing", (double)step / (double)frames));
+        ENS_SCRATCH(scratch);
+        ens_pose *poses;
+        ENS_TRY(ens_scene_pose(context, scene, ens_frame_time(shot, frame), &scratch, &poses));
+        if (coloring->field)
+            ENS_TRY(note_fields(arena, scene, poses, noted, coloring));
+        if (is_moment)
+            ENS_TRY(survey_moment(arena, scene, poses, moment++, fingerprints, survey));
+    }
+    return ens_coloring_check(context, coloring);
+}
