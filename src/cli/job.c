@@ -1,0 +1,145 @@
+// The course of every command that evaluates a scene: read, apply the effect, write.
+#include "cli/input.h"
+#include "cli/report.h"
+#include "formats/file.h"
+#include "formats/formats.h"
+#include "preview/preview.h"
+#include "scene/select.h"
+#include "scene/spool.h"
+#include "scene/subdivide.h"
+#include <sys/stat.h>
+
+typedef struct job {
+    ensue_context *context;
+    ens_arena *arena;
+    cli_call *call;
+    ens_scene scene;
+    ens_shot shot;
+    ens_names scene_outputs, pictures;
+} job;
+
+// Times a stage that poses the scene, leaving the posing to be counted as "frames".
+static double stage_begins(const job *j) {
+    return ens_now() - ens_stage_seconds(j->context, "frames");
+}
+
+static void stage_ends(const job *j, const char *stage, double began) {
+    ens_record_time(j->context, stage, began + ens_stage_seconds(j->context, "frames"));
+}
+
+static bool same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static ensue_status check_spares_inputs(const job *j, const char *output) {
+    ENS_SCRATCH(scratch);
+    const ens_shot *shot = &j->shot;
+    const int frames[] = {shot->first, shot->last, (int)lround(j->scene.start * shot->fps)};
+    for (size_t i = 0; i < j->call->scenes.count; i++)
+        for (size_t f = 0; f < ENS_COUNT(frames); f++) {
+            const char *read = ens_path_for_frame(&scratch, j->call->scenes.at[i], frames[f]);
+            const char *written = ens_path_for_frame(&scratch, output, frames[f]);
+            ENS_TRY(ens_arena_status(&scratch));
+            if (same_file(read, written))
+                return ens_fail(j->context, ENSUE_BAD_SETTING,
+                                "%s is also an input, and would be lost; write to another name",
+                                output);
+        }
+    return ENSUE_OK;
+}
+
+static ensue_status sort_outputs(job *j) {
+    const cli_options *options = &j->call->options;
+    for (size_t i = 0; i < options->outputs.count; i++) {
+        const char *path = options->outputs.at[i];
+        ENS_TRY(check_spares_inputs(j, path));
+        if (ens_is_preview_path(path)) {
+            ENS_TRY(ens_check_preview_output(j->context, path));
+            ENS_TRY(ENS_PUSH(j->arena, j->pictures, path));
+        } else {
+            ENS_TRY(ens_check_scene_output(j->context, path, &j->shot));
+            ENS_TRY(ENS_PUSH(j->arena, j->scene_outputs, path));
+        }
+    }
+    return options->report ? check_spares_inputs(j, options->report) : ENSUE_OK;
+}
+
+static ensue_status choose_and_subdivide(job *j) {
+    ens_objects *objects = &j->scene.objects;
+    if (j->call->options.objects.count) {
+        ens_objects chosen;
+        ENS_TRY(ens_select(j->context, j->arena, &j->scene, "object", &j->call->options.objects,
+                           NULL, &chosen));
+        *objects = chosen;
+    }
+    for (size_t i = 0; i < objects->count; i++)
+        ENS_TRY(ens_object_subdivide(j->context, j->arena, objects->at[i], j->shot.subdivide,
+                                     &objects->at[i]));
+    return ENSUE_OK;
+}
+
+static ensue_status apply_effect(job *j, const ens_effect *effect) {
+    ens_settings *settings = cli_settings_for(j->call, effect->parameters);
+    ENS_TRY(cli_load_maps(j->context, j->arena, settings));
+    const ens_scene *input = ens_copy(j->arena, &j->scene, 1, sizeof j->scene);
+    ENS_TRY(ens_arena_status(j->arena));
+    j->scene = (ens_scene){0};
+    ENS_TRY(effect->apply(j->context, j->arena, input, settings, &j->shot, &j->scene));
+    ens_objects *objects = &j->scene.objects;
+    size_t kept = 0;
+    for (size_t i = 0; i < objects->count; i++)
+        if (objects->at[i]->is_result || !j->call->options.result_only)
+            objects->at[kept++] = objects->at[i];
+    objects->count = kept;
+    return ENSUE_OK;
+}
+
+static ensue_status compute_frames(const job *j) {
+    size_t count = ens_shot_frame_count(&j->shot);
+    for (size_t i = 0; i < count; i++) {
+        ENS_SCRATCH(scratch);
+        ens_pose *poses;
+        double time = ens_frame_time(&j->shot, j->shot.first + (double)i);
+        ENS_TRY(ens_scene_pose(j->context, &j->scene, time, &scratch, &poses));
+        ENS_TRY(ens_progress(j->context, "frames", (double)(i + 1) / (double)count));
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status write_outputs(job *j) {
+    if (j->pictures.count || j->scene_outputs.count > 1)
+        ENS_TRY(ens_scene_spool(j->context, j->arena, &j->shot, &j->scene));
+    for (size_t i = 0; i < j->scene_outputs.count; i++) {
+        double began = stage_begins(j);
+        ENS_TRY(ens_write_scene(j->context, j->scene_outputs.at[i], &j->scene, &j->shot));
+        stage_ends(j, "write", began);
+    }
+    if (j->pictures.count) {
+        double began = stage_begins(j);
+        ENS_TRY(ens_write_previews(j->context, &j->pictures, &j->scene, &j->shot,
+                                   cli_settings_for(j->call, &ens_preview_parameters)));
+        stage_ends(j, "preview", began);
+    }
+    return ENSUE_OK;
+}
+
+ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *call) {
+    const cli_options *options = &call->options;
+    if (!options->outputs.count && !options->report)
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "there is nothing to write; add -o result.glb, -o sheet.png or --report");
+    job *j = ENS_NEW(arena, job, 1); // the effect keeps pointers into it
+    ENS_TRY(ens_arena_status(arena));
+    *j = (job){context, arena, call};
+    ENS_TRY(cli_read_input(context, arena, call, &j->scene, &j->shot));
+    ENS_TRY(sort_outputs(j));
+
+    double began = stage_begins(j);
+    ENS_TRY(call->command.effect ? apply_effect(j, call->command.effect) : choose_and_subdivide(j));
+    stage_ends(j, "setup", began);
+
+    ENS_TRY(options->outputs.count ? write_outputs(j) : compute_frames(j));
+    return options->report ? cli_write_report(context, options->report, &j->shot) : ENSUE_OK;
+}

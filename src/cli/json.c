@@ -1,0 +1,57 @@
+#include "cli/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *cli_json_text(const char *text) {
+    json_t *value = json_string(text ? text : "");
+    if (value || !text)
+        return value;
+    ENS_SCRATCH(scratch);
+    char *plain = ens_text_copy(&scratch, text, strlen(text));
+    for (char *c = plain; c && *c; c++)
+        *c = *c & 0x80 ? '?' : *c;
+    return json_string(plain);
+}
+
+json_t *cli_json_number(double value) {
+    if (!isfinite(value))
+        return json_null();
+    bool whole = value == floor(value) && fabs(value) < 0x1p53;
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}
+
+json_t *cli_json_vector(ens_d3 vector) {
+    return json_pack("[ooo]", cli_json_number(vector.x), cli_json_number(vector.y),
+                     cli_json_number(vector.z));
+}
+
+json_t *cli_json_names(const ens_names *names) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < names->count; i++)
+        cli_json_append(&array, cli_json_text(names->at[i]));
+    return array;
+}
+
+static void drop(json_t **value) {
+    json_decref(*value);
+    *value = NULL;
+}
+
+void cli_json_append(json_t **array, json_t *value) {
+    if (json_array_append_new(*array, value) != 0)
+        drop(array);
+}
+
+void cli_json_set(json_t **object, const char *key, json_t *value) {
+    if (json_object_set_new(*object, key, value) != 0)
+        drop(object);
+}
+
+const char *cli_json_finish(ens_arena *arena, json_t *value) {
+    char *dumped = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_decref(value);
+    const char *text = dumped ? ens_format(arena, "%s\n", dumped) : NULL;
+    free(dumped);
+    return text;
+}

@@ -1,0 +1,79 @@
+#include "cli/terminal.h"
+
+#include "base/context.h"
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { BAR_WIDTH = 30 };
+static const double REDRAW_SECONDS = 0.1;
+
+static volatile sig_atomic_t interrupted;
+
+static void note_interrupt(int signal_number) { interrupted = signal_number; }
+
+// The first signal cancels the run, which removes its unfinished files; a second ends it at once.
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); // the write then fails, with a message
+}
+
+static void erase_bar(cli_terminal *terminal) {
+    if (terminal->bar_is_drawn)
+        fputs("\r\033[K", stderr);
+    terminal->bar_is_drawn = false;
+}
+
+static void show_warnings(cli_terminal *terminal) {
+    const char *warning;
+    while ((warning = ensue_context_warning(terminal->context, terminal->warnings_shown))) {
+        erase_bar(terminal);
+        fprintf(stderr, "ensue: warning: %s\n", warning);
+        terminal->warnings_shown++;
+    }
+}
+
+static void draw_bar(cli_terminal *terminal, double done, double now) {
+    char bar[BAR_WIDTH + 1] = "";
+    for (int i = 0; i < BAR_WIDTH; i++)
+        bar[i] = i < done * BAR_WIDTH ? '#' : '.';
+    fprintf(stderr, "\r%-12.24s [%s] %3.0f%%", terminal->stage, bar, 100 * done);
+    double spent = now - terminal->stage_began, gained = done - terminal->done_at_first;
+    if (spent > 1 && gained > 0) {
+        double left = ceil(spent * (1 - done) / gained);
+        fprintf(stderr, "  %.0f:%02.0f left", floor(left / 60), fmod(left, 60));
+    }
+    fputs("\033[K", stderr);
+    terminal->bar_is_drawn = true;
+    terminal->drawn_at = now;
+}
+
+static bool on_progress(void *user, const char *stage, double done) {
+    cli_terminal *terminal = user;
+    show_warnings(terminal);
+    double now = ens_now();
+    if (strncmp(stage, terminal->stage, sizeof terminal->stage - 1) != 0) {
+        snprintf(terminal->stage, sizeof terminal->stage, "%s", stage);
+        terminal->stage_began = now;
+        terminal->done_at_first = done;
+    }
+    if (terminal->has_bar && now - terminal->drawn_at >= REDRAW_SECONDS)
+        draw_bar(terminal, ens_clamp(done, 0, 1), now);
+    return !interrupted;
+}
+
+void cli_terminal_attach(cli_terminal *terminal, ensue_context *context, bool quiet) {
+    *terminal = (cli_terminal){context, .has_bar = !quiet && isatty(STDERR_FILENO)};
+    ensue_context_on_progress(context, on_progress, terminal);
+    catch_signals();
+}
+
+void cli_terminal_finish(cli_terminal *terminal, ensue_status status) {
+    erase_bar(terminal);
+    show_warnings(terminal);
+    if (status != ENSUE_OK)
+        fprintf(stderr, "ensue: %s\n", ensue_context_message(terminal->context, status));
+}
