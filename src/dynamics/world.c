@@ -1,0 +1,385 @@
+#include "dynamics/world.h"
+
+#include "dynamics/hulls.h"
+#include "dynamics/jolt.h"
+#include "geometry/measure.h"
+#include "geometry/triangulate.h"
+#include <pthread.h>
+#include <stdatomic.h>
+
+// Lengths are in body sizes, and times in "beats" of sqrt(size / gravity), so that a scene behaves
+// alike at any scale. For slices 4 cm wide on Earth a beat is 64 ms.
+#define JOLT_BODY_SIZE 0.8
+#define STEPS_PER_BEAT 61.3
+#define SLOP 1.25e-3
+#define LEAST_SLOP 2.5e-4 // Jolt's own tolerances are not much finer
+#define SLOP_METRES 5e-5  // large bodies are held to this as far as LEAST_SLOP allows
+#define LEAST_REACH 0.025
+#define MOST_REACH 0.5
+#define HOLLOW 0.02 // of a body's own size: shallower hollows are bridged by its hulls
+#define SLEEP_SPEED 0.005
+#define SLEEP_BEATS 4.0
+#define IMPACT_SPEED 0.15    // slower contacts neither bounce nor count as impacts
+#define IMPACT_BEATS 1.0     // between two impacts of one body
+#define ROLLING_DAMPING 0.25 // of the spin of a body that touches something, a beat
+#define GENTLE_WEIGHT 3.0    // a gentle body pushes as if it were this many times as heavy
+#define DEEP_SLOPS 4.0       // an overlap that shows that a body is not giving way
+#define LEVEL 0.2            // the sine of the steepest push that counts as sideways
+
+#define EARTH_GRAVITY 9.81
+#define AIR_DENSITY 1.2
+
+typedef struct member {
+    uint32_t id; // Jolt's, or ENS_NONE once removed
+    ens_body_kind kind;
+    ens_finish finish;
+    double mass, radius;
+    double drag;   // deceleration for each (m/s)^2 through the air
+    ens_d3 centre; // where it was added
+
+    ens_jolt_state target; // of a driven body: where it is to be after the step
+    ens_jolt_state placed; // and where it is before
+
+    atomic_bool touching;
+    _Atomic uint64_t pierced; // a bit for each gentle body in it, by number
+    uint64_t was_pierced;     // in the step before
+    ens_impact impact;        // the strongest of this step
+    double quiet_until;
+} member;
+
+struct ens_world {
+    ensue_context *context;
+    ens_arena *arena;
+    ens_world_setup setup;
+    ens_jolt *jolt;
+    double beat, slop, impact_speed;
+    double time, step;
+    ENS_LIST(member) bodies;
+    ENS_LIST(ens_impact) impacts;
+    pthread_mutex_t impact_lock;
+};
+
+// ---- Contacts
+
+// Any order of calls leaves the same impact.
+static void keep_strongest(ens_world *world, member *hit, ens_impact impact) {
+    pthread_mutex_lock(&world->impact_lock);
+    const double old[] = {hit->impact.impulse, hit->impact.place.x, hit->impact.place.y,
+                          hit->impact.place.z};
+    const double new[] = {impact.impulse, impact.place.x, impact.place.y, impact.place.z};
+    size_t k = 0;
+    while (k + 1 < ENS_COUNT(old) && old[k] == new[k])
+        k++;
+    if (new[k] > old[k])
+        hit->impact = impact;
+    pthread_mutex_unlock(&world->impact_lock);
+}
+
+// A gentle body has little weight behind it. Once it has sunk down into another, which must be
+// pinned on its support, it only eases that sideways until they part.
+static void soften(const ens_world *world, int side, ens_jolt_contact *contact) {
+    const member *gentle = &world->bodies.at[contact->tags[side]];
+    member *pushed = &world->bodies.at[contact->tags[!side]];
+    contact->mobility[side] = gentle->mass / (GENTLE_WEIGHT * pushed->mass);
+
+    const uint64_t bit = (uint64_t)1 << contact->tags[side] % 64;
+    const bool deep = contact->depth >= DEEP_SLOPS * world->slop;
+    const double down = d3_dot(contact->normal, d3_unit(world->setup.gravity)) * (side ? -1 : 1);
+    const bool pierced = (pushed->was_pierced & bit) || (deep && down > LEVEL);
+    if (pierced && contact->depth > 0)
+        atomic_fetch_or_explicit(&pushed->pierced, bit, memory_order_relaxed);
+    contact->ignore = pierced && fabs(down) > LEVEL;
+    if (deep || pierced)
+        contact->friction = contact->bounce = 0;
+}
+
+static void on_contact(void *user, ens_jolt_contact *contact) {
+    ens_world *world = user;
+    member *pair[2] = {&world->bodies.at[contact->tags[0]], &world->bodies.at[contact->tags[1]]};
+    contact->friction = sqrt(pair[0]->finish.friction * pair[1]->finish.friction);
+    contact->bounce = fmax(pair[0]->finish.bounce, pair[1]->finish.bounce);
+    contact->mobility[0] = contact->mobility[1] = 1;
+    for (int side = 0; side < 2; side++)
+        if (pair[side]->kind == ENS_BODY_GENTLE)
+            soften(world, side, contact);
+
+    const double gap_left = -contact->depth - fmax(contact->approach, 0) * world->step;
+    if (contact->ignore || gap_left > world->slop)
+        return;
+    for (int side = 0; side < 2; side++)
+        atomic_store_explicit(&pair[side]->touching, true, memory_order_relaxed);
+    // Of two free bodies the lighter one feels the blow.
+    const int side = pair[0]->kind != ENS_BODY_FREE ||
+                     (pair[1]->kind == ENS_BODY_FREE && pair[1]->mass < pair[0]->mass);
+    if (contact->approach > world->impact_speed && contact->depth < DEEP_SLOPS * world->slop &&
+        world->time >= pair[side]->quiet_until)
+        keep_strongest(world, pair[side],
+                       (ens_impact){contact->tags[side], contact->place,
+                                    pair[side]->mass * contact->approach});
+}
+
+// ---- Worlds and bodies
+
+ensue_status ens_world_create(ensue_context *context, ens_arena *arena,
+                              const ens_world_setup *setup, ens_world **created) {
+    ens_world *world = *created = ENS_NEW(arena, ens_world, 1);
+    if (!world)
+        return ENSUE_NO_MEMORY;
+    // Weak gravity does not slow what pushes the bodies about.
+    const double size = setup->body_size;
+    const double beat = sqrt(size / fmax(d3_length(setup->gravity), EARTH_GRAVITY));
+    *world = (ens_world){.context = context,
+                         .arena = arena,
+                         .setup = *setup,
+                         .beat = beat,
+                         .slop = ens_clamp(SLOP_METRES, LEAST_SLOP * size, SLOP * size),
+                         .impact_speed = IMPACT_SPEED * size / beat,
+                         .impact_lock = PTHREAD_MUTEX_INITIALIZER};
+    world->jolt = ens_jolt_create(&(ens_jolt_setup){.context = context,
+                                                    .scale = JOLT_BODY_SIZE / size,
+                                                    .centre = setup->centre,
+                                                    .gravity = setup->gravity,
+                                                    .max_bodies = setup->max_bodies + 1,
+                                                    .slop = world->slop,
+                                                    .max_overlap = DEEP_SLOPS * world->slop,
+                                                    .rounding = 4 * world->slop,
+                                                    .sleep_speed = SLEEP_SPEED * size / beat,
+                                                    .sleep_seconds = SLEEP_BEATS * beat,
+                                                    .bounce_speed = world->impact_speed,
+                                                    .on_contact = on_contact,
+                                                    .user = world});
+    return world->jolt ? ens_arena_defer(arena, ens_jolt_destroy, world->jolt) : ENSUE_NO_MEMORY;
+}
+
+static void start_at(member *started, ens_d3 centre) {
+    started->centre = centre;
+    started->target = (ens_jolt_state){.position = centre, .rotation = quat_identity()};
+    started->placed = started->target;
+}
+
+static ensue_status insert(ens_world *world, member *added, ens_jolt_body *physical,
+                           const ens_jolt_shape *shape) {
+    ENS_TRY(ENS_RESERVE(world->arena, world->bodies, world->bodies.count + 1));
+    physical->tag = (uint32_t)world->bodies.count;
+    added->mass = physical->mass;
+    start_at(added, shape->centre);
+    const ensue_status status = ens_jolt_add(world->jolt, physical, shape, &added->id);
+    if (status == ENSUE_FAILED)
+        return ens_fail(world->context, status, "the simulation has room for only %u bodies",
+                        world->setup.max_bodies);
+    ENS_TRY(status);
+    return ENS_PUSH(world->arena, world->bodies, *added);
+}
+
+// Contacts rescale a driven body's mass, so any of a usual size will do.
+static ens_jolt_body nominal_mass(const ens_world *world) {
+    const double size = world->setup.body_size, mass = 1000 * size * size * size;
+    const double inertia = mass * size * size;
+    return (ens_jolt_body){.mass = mass,
+                           .inertia = {{inertia, 0, 0}, {0, inertia, 0}, {0, 0, inertia}}};
+}
+
+// A sliver is given the mass and inertia of a speck a few slops wide as well as its own.
+static ens_jolt_body true_mass(const ens_world *world, const ens_solid *solid, double density) {
+    const double speck = DEEP_SLOPS * world->slop;
+    const double volume = fmax(solid->volume, speck * speck * speck);
+    ens_jolt_body physical = {.free = true, .mass = density * volume};
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3 && solid->volume > 0; column++)
+            physical.inertia[row][column] = density * solid->inertia[row][column];
+        physical.inertia[row][row] += physical.mass * speck * speck;
+    }
+    return physical;
+}
+
+ensue_status ens_world_add_ground(ens_world *world, double height, ens_finish finish) {
+    const ens_jolt_shape shape = {.centre = {world->setup.centre.x, height, world->setup.centre.z}};
+    ens_jolt_body physical = nominal_mass(world);
+    return insert(world, &(member){.kind = ENS_BODY_DRIVEN, .finish = finish}, &physical, &shape);
+}
+
+static ensue_status surface_shape(ens_arena *arena, const ens_mesh *mesh, ens_jolt_shape *shape) {
+    ens_triangles triangles;
+    ENS_TRY(ens_triangulate(arena, mesh, &triangles));
+    *shape = (ens_jolt_shape){.centre = mesh->point_count ? to_d3(box_centre(ens_mesh_box(mesh)))
+                                                          : d3(0, 0, 0),
+                              .points = mesh->points,
+                              .point_count = mesh->point_count,
+                              .triangles = triangles.points,
+                              .triangle_count = triangles.count};
+    return ENSUE_OK;
+}
+
+static ensue_status solid_shape(ens_arena *arena, const ens_mesh *mesh, double tolerance,
+                                ens_jolt_shape *shape) {
+    ens_hulls hulls;
+    ENS_TRY(ens_hulls_cover(arena, mesh, tolerance, &hulls));
+    const ens_v3 **points = ENS_NEW(arena, const ens_v3 *, hulls.count);
+    size_t *sizes = ENS_NEW(arena, size_t, hulls.count);
+    if (!points || !sizes)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t h = 0; h < hulls.count; h++) {
+        points[h] = hulls.at[h].points;
+        sizes[h] = hulls.at[h].count;
+    }
+    *shape = (ens_jolt_shape){.centre = to_d3(box_centre(ens_mesh_box(mesh))),
+                              .hull_count = hulls.count,
+                              .hull_points = points,
+                              .hull_sizes = sizes};
+    return ENSUE_OK;
+}
+
+ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_t *body) {
+    ENS_SCRATCH(scratch);
+    const double size = box_diagonal(ens_mesh_box(setup->mesh));
+    member added = {.kind = setup->kind, .finish = setup->finish, .radius = size / 2};
+    ens_jolt_body physical = nominal_mass(world);
+    ens_jolt_shape shape;
+    if (setup->kind == ENS_BODY_FREE || setup->solid) {
+        const double tolerance = HOLLOW * fmin(size, 2 * world->setup.body_size);
+        ENS_TRY(solid_shape(&scratch, setup->mesh, tolerance, &shape));
+    } else {
+        ENS_TRY(surface_shape(&scratch, setup->mesh, &shape));
+    }
+    if (setup->kind == ENS_BODY_FREE) {
+        const ens_solid solid = ens_mesh_solid(setup->mesh);
+        physical = true_mass(world, &solid, setup->density);
+        if (solid.volume > 0 && d3_distance(solid.centroid, shape.centre) <= added.radius)
+            shape.centre = solid.centroid;
+        // A tumbling convex body shows a quarter of its area on average (Cauchy).
+        added.drag = AIR_DENSITY / 2 * ens_mesh_area(setup->mesh) / 4 / physical.mass;
+    }
+    *body = (uint32_t)world->bodies.count;
+    ENS_TRY(insert(world, &added, &physical, &shape));
+    if (setup->kind == ENS_BODY_FREE)
+        ens_body_set_velocity(world, *body, setup->velocity);
+    return ENSUE_OK;
+}
+
+void ens_body_remove(ens_world *world, uint32_t body) {
+    ens_jolt_remove(world->jolt, world->bodies.at[body].id);
+    world->bodies.at[body].id = ENS_NONE;
+}
+
+ensue_status ens_body_reshape(ens_world *world, uint32_t body, const ens_mesh *mesh) {
+    ENS_SCRATCH(scratch);
+    member *changed = &world->bodies.at[body];
+    ens_jolt_shape shape;
+    ENS_TRY(surface_shape(&scratch, mesh, &shape));
+    start_at(changed, shape.centre);
+    changed->placed.awake = true; // so that the next step sets its velocity, even to nothing
+    changed->radius = box_diagonal(ens_mesh_box(mesh)) / 2;
+    return ens_jolt_reshape(world->jolt, changed->id, &shape);
+}
+
+void ens_body_drive(ens_world *world, uint32_t body, const ens_affine *motion) {
+    member *driven = &world->bodies.at[body];
+    driven->target.position = affine_point(motion, driven->centre);
+    driven->target.rotation = affine_to_trs(motion).rotation;
+}
+
+ens_affine ens_body_motion(const ens_world *world, uint32_t body) {
+    const member *moved = &world->bodies.at[body];
+    const ens_jolt_state state =
+        moved->kind == ENS_BODY_FREE ? ens_jolt_read(world->jolt, moved->id) : moved->placed;
+    return affine_rigid(state.rotation,
+                        d3_sub(state.position, quat_rotate(state.rotation, moved->centre)));
+}
+
+ens_velocity ens_body_velocity(const ens_world *world, uint32_t body) {
+    const ens_jolt_state state = ens_jolt_read(world->jolt, world->bodies.at[body].id);
+    return (ens_velocity){state.linear, state.angular};
+}
+
+void ens_body_set_velocity(ens_world *world, uint32_t body, ens_velocity velocity) {
+    ens_jolt_set_velocity(world->jolt, world->bodies.at[body].id, velocity.linear,
+                          velocity.angular);
+}
+
+bool ens_body_is_resting(const ens_world *world, uint32_t body) {
+    return !ens_jolt_read(world->jolt, world->bodies.at[body].id).awake;
+}
+
+// ---- Stepping
+
+ens_d3 ens_spin_between(ens_quat from, ens_quat to, double seconds) {
+    const ens_quat turn = quat_mul(to, quat_inverse(from));
+    const ens_d3 axis = d3_scale(d3(turn.x, turn.y, turn.z), turn.w < 0 ? -1 : 1);
+    return d3_scale(d3_unit(axis), 2 * atan2(d3_length(axis), fabs(turn.w)) / seconds);
+}
+
+static double fastest_point(const member *moving, const ens_jolt_state *state) {
+    return d3_length(state->linear) + d3_length(state->angular) * moving->radius;
+}
+
+// Each of these two prepares a body for the step, and gives the speed of its fastest point.
+static double aim_driven(ens_world *world, member *driven) {
+    ens_jolt_state state = driven->placed;
+    state.linear = d3_scale(d3_sub(driven->target.position, state.position), 1 / world->step);
+    state.angular = ens_spin_between(state.rotation, driven->target.rotation, world->step);
+    const double speed = fastest_point(driven, &state);
+    state.awake = speed * world->step > 1e-6 * world->slop;
+    if (state.awake || driven->placed.awake)
+        ens_jolt_place(world->jolt, driven->id, &state,
+                       state.awake && driven->kind == ENS_BODY_GENTLE);
+    driven->placed = driven->target;
+    driven->placed.awake = state.awake;
+    return speed;
+}
+
+static double resist_free(ens_world *world, member *free_body) {
+    ens_jolt_state state = ens_jolt_read(world->jolt, free_body->id);
+    const bool touching = atomic_exchange(&free_body->touching, false);
+    if (!state.awake)
+        return 0;
+    free_body->was_pierced = atomic_exchange(&free_body->pierced, 0);
+    const ens_d3 air = d3_sub(world->setup.wind, state.linear);
+    const double pull = free_body->drag * d3_length(air) * world->step;
+    state.linear = d3_madd(state.linear, air, pull / (1 + pull));
+    if (touching)
+        state.angular = d3_scale(state.angular, 1 - ROLLING_DAMPING * world->step / world->beat);
+    ens_jolt_set_velocity(world->jolt, free_body->id, state.linear, state.angular);
+    return fastest_point(free_body, &state);
+}
+
+static ensue_status collect_impacts(ens_world *world) {
+    world->impacts.count = 0;
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        member *hit = &world->bodies.at[b];
+        if (hit->impact.impulse <= 0)
+            continue;
+        ENS_TRY(ENS_PUSH(world->arena, world->impacts, hit->impact));
+        hit->impact.impulse = 0;
+        hit->quiet_until = world->time + IMPACT_BEATS * world->beat;
+    }
+    return ENSUE_OK;
+}
+
+double ens_world_longest_step(const ens_world *world) { return world->beat / STEPS_PER_BEAT; }
+
+ensue_status ens_world_step(ens_world *world, double seconds) {
+    world->step = seconds;
+    double fastest = 0;
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        member *next = &world->bodies.at[b];
+        if (next->id != ENS_NONE)
+            fastest = fmax(fastest, next->kind == ENS_BODY_FREE ? resist_free(world, next)
+                                                                : aim_driven(world, next));
+    }
+    // Contacts are found as far ahead as anything moves, so that nothing lands inside another.
+    const double size = world->setup.body_size;
+    const double reach = ens_clamp(1.25 * fastest * seconds, LEAST_REACH * size, MOST_REACH * size);
+    const ensue_status status = ens_jolt_step(world->jolt, seconds, reach);
+    if (status == ENSUE_FAILED)
+        return ens_fail(world->context, status,
+                        "the pieces touch in more places than the simulation can hold; give the "
+                        "colliders fewer faces, or make fewer pieces");
+    ENS_TRY(status);
+    world->time += seconds;
+    return collect_impacts(world);
+}
+
+const ens_impact *ens_world_impacts(const ens_world *world, size_t *count) {
+    *count = world->impacts.count;
+    return world->impacts.at;
+}

@@ -1,0 +1,24 @@
+// A scene's objects as obstacles in a rigid-body world: still, animated or deforming.
+#pragma once
+
+#include "dynamics/world.h"
+#include "scene/scene.h"
+
+typedef struct ens_collider ens_collider;
+
+// How many of the world's max_bodies an object may need.
+enum { ENS_COLLIDER_BODIES = 64 };
+
+// `kind` is ENS_BODY_DRIVEN or ENS_BODY_GENTLE. The collider lives in `arena`.
+ensue_status ens_collider_create(ensue_context *context, ens_arena *arena, ens_world *world,
+                                 const ens_object *object, ens_body_kind kind, ens_finish finish,
+                                 ens_collider **collider);
+
+// Readies the collider for the steps between two of the shot's times, about a frame apart. A
+// surface that deforms is taken as it is at `from`, in patches that each move rigidly.
+ensue_status ens_collider_begin(ens_collider *collider, double from, double to);
+// Call before each of those steps, with the shot's time at its end.
+ensue_status ens_collider_drive(ens_collider *collider, double time);
+
+// Whether a transform only turns and moves, to within rounding.
+bool ens_is_rigid(const ens_affine *motion);
