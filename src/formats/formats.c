@@ -1,6 +1,10 @@
 #include "formats/formats.h"
 
 #include "formats/file.h"
+#include "formats/gltf/gltf.h"
+#include "formats/obj/obj.h"
+#include "formats/pc2.h"
+#include "formats/ply/ply.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,8 +23,17 @@ typedef struct format {
 } format;
 
 static const format formats[] = {
-    {".fbx", .foreign = "FBX"},       {".abc", .foreign = "Alembic"}, {".usd", .foreign = "USD"},
-    {".usda", .foreign = "USD"},      {".usdc", .foreign = "USD"},    {".usdz", .foreign = "USD"},
+    {".glb", ens_gltf_read},
+    {".gltf", ens_gltf_read},
+    {".obj", ens_obj_read, ens_obj_write, .one_frame = true},
+    {".ply", ens_ply_read, ens_ply_write, .one_frame = true},
+    {".pc2", ens_pc2_read, ens_pc2_write, .is_cache = true},
+    {".fbx", .foreign = "FBX"},
+    {".abc", .foreign = "Alembic"},
+    {".usd", .foreign = "USD"},
+    {".usda", .foreign = "USD"},
+    {".usdc", .foreign = "USD"},
+    {".usdz", .foreign = "USD"},
     {".blend", .foreign = "Blender"},
 };
 
@@ -106,24 +119,6 @@ static bool has_clip(const ens_scene *scene, const char *clip) {
     return is_index && strtoull(clip, NULL, 10) < scene->clips.count;
 }
 
-// A file that lacks the chosen clip plays its first.
-static ensue_status read_file(ensue_context *context, ens_arena *arena, const char *path,
-                              const ens_read_options *options, ens_scene *scene) {
-    const format *kind = format_of(path);
-    const ensue_status status = kind->read(context, arena, path, options, scene);
-    if (!options->clip || (status != ENSUE_BAD_INPUT && status != ENSUE_BAD_SETTING))
-        return status;
-
-    const char *message = ens_format(arena, "%s", ensue_context_message(context, status));
-    if (!message)
-        return ENSUE_NO_MEMORY;
-    ens_read_options first_clip = *options;
-    first_clip.clip = NULL;
-    *scene = (ens_scene){0};
-    ENS_TRY(kind->read(context, arena, path, &first_clip, scene));
-    return has_clip(scene, options->clip) ? ens_fail(context, status, "%s", message) : ENSUE_OK;
-}
-
 static ensue_status fail_missing_clip(ensue_context *context, const ens_scene *scene,
                                       const char *clip) {
     ENS_SCRATCH(scratch);
@@ -199,11 +194,12 @@ ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens
     ens_names ordered = {0};
     ENS_TRY(order_paths(context, &scratch, paths, &ordered));
 
-    bool clip_found = !options->clip;
+    // A file that lacks the chosen clip plays its first.
+    bool clip_found = !options->clip || strcmp(options->clip, "all") == 0;
     for (size_t i = 0; i < ordered.count; i++) {
         const char *path = ordered.at[i];
         ens_scene file = {0};
-        ENS_TRY(read_file(context, arena, path, options, &file));
+        ENS_TRY(format_of(path)->read(context, arena, path, options, &file));
         if (i + 1 < ordered.count && format_of(ordered.at[i + 1])->is_cache) {
             const char *cache = ordered.at[++i];
             ENS_TRY(format_of(cache)->read(context, arena, cache, options, &file));

@@ -1,0 +1,57 @@
+// Text files as people save them: any line ending, a byte-order mark, UTF-16, tabs, comments,
+// continued lines and decimal commas.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct ens_lines {
+    ensue_context *context;
+    const char *path;
+    char *next, *end; // what is still unread
+    char separator;   // '\n', or '\r' in a file that ends its lines with that alone
+    bool continues;   // a backslash at the end of a line joins it to the next
+    size_t number;    // of the current line, from 1
+    size_t lines_read;
+    char *at; // the unread part of the current line, which ends in a zero
+} ens_lines;
+
+// Reads the whole file. Fails if it holds zero bytes, as binary and damaged files do.
+ensue_status ens_lines_open(ensue_context *context, ens_arena *arena, const char *path,
+                            ens_lines *lines);
+// For a file that is already in memory, and may turn binary. Its bytes are changed as they are
+// read.
+ensue_status ens_lines_start(ensue_context *context, ens_arena *arena, const char *path,
+                             ens_bytes bytes, ens_lines *lines);
+
+// Moves to the next line that is not blank. False at the end.
+bool ens_lines_next(ens_lines *lines);
+
+// ENSUE_BAD_INPUT, with the file's name and the line's number before the message.
+#define ens_lines_fail(lines, ...) (ens_lines_set_message(lines, __VA_ARGS__), ENSUE_BAD_INPUT)
+void ens_lines_set_message(const ens_lines *lines, const char *format, ...) ENS_PRINTF(2);
+
+static inline bool ens_is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+static inline bool ens_is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Skips blanks. False if only a # comment, or nothing, is left of the line.
+static inline bool ens_lines_more(ens_lines *lines) {
+    while (ens_is_blank(*lines->at))
+        lines->at++;
+    return *lines->at && *lines->at != '#';
+}
+
+// The line's next word; empty if there is none.
+char *ens_lines_word(ens_lines *lines);
+// The same, in lower case.
+char *ens_lines_keyword(ens_lines *lines);
+// The rest of the line as a name or path. Only a # with a blank on both sides starts a comment
+// here, since "Material #25" is a common name.
+char *ens_lines_rest(ens_lines *lines);
+// False, having read nothing, unless the next word is a number. It may be infinite or NaN.
+bool ens_lines_number(ens_lines *lines, double *value);
+// Reads up to `most` numbers, and gives how many there were.
+size_t ens_lines_numbers(ens_lines *lines, double *values, size_t most);
+
+// A name that is safe to write as the rest of a line, or as one word. NULL when memory runs out.
+char *ens_name_for_line(ens_arena *arena, const char *name);
+char *ens_name_for_word(ens_arena *arena, const char *name);

@@ -1,0 +1,9 @@
+// Wavefront OBJ files, with their MTL files and textures.
+#pragma once
+
+#include "formats/formats.h"
+
+ensue_status ens_obj_read(ensue_context *context, ens_arena *arena, const char *path,
+                          const ens_read_options *options, ens_scene *scene);
+ensue_status ens_obj_write(ensue_context *context, const char *path, const ens_scene *scene,
+                           const ens_shot *shot);
