@@ -202,12 +202,15 @@ static ensue_status take_list(parser *file, const ens_ply_element *element, uint
     ENS_TRY(take(file, element, list->length_type, 1, &stated));
     const double length = ens_ply_is_real(list->length_type) ? (double)stated.real : stated.whole;
     const char *from = file->encoding == TEXT ? file->lines.at : file->lines.next;
-    if (!(length >= 0 && length <= (double)(file->lines.end - from) &&
-          length + (double)list->values.count < INT32_MAX))
-        return ens_fail(file->lines.context, ENSUE_BAD_INPUT,
-                        "%s: %s %u claims a list of %g numbers, more than the file holds; export "
-                        "or copy it again",
-                        file->lines.path, element->name, row, length);
+    const bool fits = length >= 0 && length <= (double)(file->lines.end - from) &&
+                      length + (double)list->values.count < INT32_MAX;
+    if (!fits && file->encoding != TEXT)
+        return fail_short(file, element);
+    if (!fits)
+        return ens_lines_fail(&file->lines,
+                              "%.40s %u claims a list of %g numbers, more than the file holds; "
+                              "export or copy it again",
+                              element->name, row, length);
     const size_t count = (size_t)length;
     ENS_TRY(ENS_RESERVE(file->arena, list->values, list->values.count + count));
     ENS_TRY(take(file, element, list->type, count, list->values.at + list->values.count));
