@@ -23,7 +23,7 @@ typedef struct format {
 } format;
 
 static const format formats[] = {
-    {".glb", ens_gltf_read},
+    {".glb", ens_gltf_read, ens_glb_write},
     {".gltf", ens_gltf_read},
     {".obj", ens_obj_read, ens_obj_write, .one_frame = true},
     {".ply", ens_ply_read, ens_ply_write, .one_frame = true},

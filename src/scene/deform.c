@@ -5,17 +5,6 @@
 
 enum { POINTS_A_TASK = 4096 };
 
-static void add_offsets(const ens_offsets *offsets, uint32_t width, float weight, float *sums) {
-    if (!offsets->rows) {
-        for (size_t i = 0; i < (size_t)offsets->count * width; i++)
-            sums[i] += weight * offsets->values[i];
-        return;
-    }
-    for (size_t i = 0; i < offsets->count; i++)
-        for (size_t k = 0; k < width; k++)
-            sums[(size_t)offsets->rows[i] * width + k] += weight * offsets->values[i * width + k];
-}
-
 static ens_v3 load_vector(const float *values) { return v3(values[0], values[1], values[2]); }
 
 static void store_vector(ens_v3 vector, float *values) { memcpy(values, &vector, sizeof vector); }
@@ -30,13 +19,13 @@ static ensue_status morph_attribute(ens_arena *arena, const ens_attribute_morphs
     ENS_SCRATCH(scratch);
     ens_attribute attribute = *found;
     const size_t width = attribute.width, count = ens_domain_size(mesh, attribute.domain);
-    float *sums = ENS_NEW(&scratch, float, morphs->row_count *width);
-    attribute.values = ENS_NEW_RAW(arena, float, count *width);
+    float *sums = ens_alloc(&scratch, morphs->row_count, width * sizeof(float));
+    attribute.values = ens_alloc_raw(arena, count, width * sizeof(float));
     if (!sums || !attribute.values)
         return ENSUE_NO_MEMORY;
     for (uint32_t morph = 0; morph < morph_count; morph++)
         if (weights[morph] != 0)
-            add_offsets(&morphs->offsets[morph], attribute.width, (float)weights[morph], sums);
+            ens_offsets_add(&morphs->offsets[morph], attribute.width, (float)weights[morph], sums);
     for (size_t element = 0; element < count; element++) {
         float *value = attribute.values + element * width;
         const float *sum = sums + morphs->element_rows[element] * width;
@@ -60,8 +49,8 @@ ensue_status ens_deform_by_morphs(ens_arena *arena, const ens_rigging *rigging,
         return ENSUE_NO_MEMORY;
     for (uint32_t morph = 0; morph < rigging->morph_count; morph++)
         if (weights[morph] != 0)
-            add_offsets(&rigging->morphs[morph].points, 3, (float)weights[morph],
-                        (float *)mesh->points);
+            ens_offsets_add(&rigging->morphs[morph].points, 3, (float)weights[morph],
+                            (float *)mesh->points);
     for (uint32_t i = 0; i < rigging->morphed_attribute_count; i++)
         ENS_TRY(morph_attribute(arena, &rigging->morphed_attributes[i], rigging->morph_count,
                                 weights, mesh));

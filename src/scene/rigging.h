@@ -14,6 +14,7 @@
 #pragma once
 
 #include "scene/hierarchy.h"
+#include "scene/offsets.h"
 
 typedef struct ens_skin {
     uint32_t joint_count;
@@ -23,13 +24,6 @@ typedef struct ens_skin {
     const uint32_t *joints;          // ascending for each point
     const float *weights;            // positive; a point has at least one, and they sum to 1
 } ens_skin;
-
-// What a morph adds at full weight.
-typedef struct ens_offsets {
-    uint32_t count;
-    const uint32_t *rows; // the row that each applies to, ascending; NULL for 0 to count - 1
-    const float *values;
-} ens_offsets;
 
 typedef struct ens_morph {
     const char *name;

@@ -44,12 +44,6 @@ double ens_gltf_number(ens_gltf_reader *reader, const json_t *object, const char
     return accept(reader, value, is_float(value), key) ? json_number_value(value) : fallback;
 }
 
-uint32_t ens_gltf_as_index(const json_t *value) {
-    const double number = json_is_number(value) ? json_number_value(value) : -1;
-    return number >= 0 && number < ENS_NONE && number == floor(number) ? (uint32_t)number
-                                                                       : ENS_NONE;
-}
-
 uint32_t ens_gltf_whole(ens_gltf_reader *reader, const json_t *object, const char *key,
                         uint32_t fallback) {
     const json_t *value = json_object_get(object, key);

@@ -25,11 +25,14 @@ static ensue_status read_noted(const mesh_reader *source, const char *key, size_
     const uint32_t accessor = ens_gltf_whole(source->reader, source->notes, key, ENS_NONE);
     if (accessor == ENS_NONE)
         return ENSUE_OK;
-    ens_gltf_array array = {.width = 1};
+    ens_gltf_array array = {0};
     ENS_TRY(ens_gltf_indices(source->reader, source->scratch, accessor, &array));
-    for (uint32_t i = 0; i < array.count; i++)
-        if (array.indices[i] >= end)
+    for (size_t i = 0; i < array.count; i++) {
+        if (array.width == 2) // the halves of a 32-bit number
+            array.indices[i] = array.indices[2 * i] | array.indices[2 * i + 1] << 16;
+        if (array.width > 2 || array.indices[i] >= end)
             return notes_do_not_fit(source);
+    }
     *list = (ens_indices){array.indices, array.count, array.count};
     return ENSUE_OK;
 }
@@ -155,15 +158,6 @@ static ens_domain choose_domain(const mesh_reader *source, const ens_gltf_column
     return ENS_ON_POINTS;
 }
 
-// Quantised directions are only roughly unit. Those that are unit already keep their bits.
-static void make_unit(float *values) {
-    const ens_d3 direction = d3(values[0], values[1], values[2]);
-    if (fabs(d3_length(direction) - 1) > 1e-6) {
-        const ens_v3 unit = to_v3(d3_unit(direction));
-        memcpy(values, &unit, sizeof unit);
-    }
-}
-
 static ensue_status add_attribute(const mesh_reader *source, const ens_gltf_column *column,
                                   ens_domain domain, ens_mesh *mesh) {
     ens_attribute attribute = column->attribute;
@@ -174,7 +168,7 @@ static ensue_status add_attribute(const mesh_reader *source, const ens_gltf_colu
         return ENSUE_NO_MEMORY;
     if (attribute.role == ENS_ROLE_NORMAL || attribute.role == ENS_ROLE_TANGENT)
         for (size_t vertex = 0; vertex < source->vertices.count; vertex++)
-            make_unit(column->attribute.values + vertex * width);
+            ens_gltf_make_unit(column->attribute.values + vertex * width);
     for (size_t element = 0; element < count; element++) {
         const float *from =
             column->attribute.values + source->element_vertex[domain][element] * width;

@@ -59,8 +59,6 @@ void ens_gltf_numbers(ens_gltf_reader *reader, const json_t *object, const char 
 json_t *ens_gltf_extension(const json_t *object, const char *name);
 // The notes that Ensue left on an object, if it wrote the file.
 json_t *ens_gltf_notes(const ens_gltf_reader *reader, const json_t *object);
-// A JSON number as an index; ENS_NONE if it cannot be one.
-uint32_t ens_gltf_as_index(const json_t *value);
 // An entry of one of the file's lists, such as "accessors".
 ensue_status ens_gltf_item(ens_gltf_reader *reader, const char *list, uint32_t index,
                            json_t **item);

@@ -88,6 +88,19 @@ ensue_status ens_gltf_attribute_for(ens_arena *arena, const char *semantic,
     return ENSUE_OK;
 }
 
+bool ens_gltf_make_unit(float *direction) {
+    const double length = d3_length(d3(direction[0], direction[1], direction[2]));
+    for (int k = 0; length > 0 && fabs(length - 1) > 1e-6 && k < 3; k++)
+        direction[k] = (float)(direction[k] / length);
+    return length > 0;
+}
+
+uint32_t ens_gltf_as_index(const json_t *value) {
+    const double number = json_is_number(value) ? json_number_value(value) : -1;
+    return number >= 0 && number < ENS_NONE && number == floor(number) ? (uint32_t)number
+                                                                       : ENS_NONE;
+}
+
 static void release_json(void *json) { json_decref(json); }
 
 ensue_status ens_gltf_keep_json(ens_arena *arena, json_t *json) {

@@ -65,6 +65,11 @@ uint32_t ens_gltf_type_width(const char *name);
 ensue_status ens_gltf_attribute_for(ens_arena *arena, const char *semantic,
                                     ens_attribute *attribute);
 
+// Makes three floats a unit vector, leaving their bits if they are one. False if they are zero.
+bool ens_gltf_make_unit(float *direction);
+
+// A JSON number as an index; ENS_NONE if it cannot be one.
+uint32_t ens_gltf_as_index(const json_t *value);
 // Has `arena` hold the reference to `json`.
 ensue_status ens_gltf_keep_json(ens_arena *arena, json_t *json);
 

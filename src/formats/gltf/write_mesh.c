@@ -1,0 +1,415 @@
+// All of a mesh's primitives share one set of vertices: its points, in order, and then the copies
+// that seams need. Notes in its extras say how to put the polygons together again.
+#include "formats/gltf/writer.h"
+#include "geometry/normals.h"
+#include "geometry/seams.h"
+#include "geometry/topology.h"
+#include "geometry/triangulate.h"
+#include <string.h>
+
+enum { WIDEST = 4, INFLUENCES_A_SET = 4 };
+
+typedef struct mesh_writer {
+    ens_glb_writer *writer;
+    ens_arena *scratch;
+    const ens_object *object;
+    const ens_rigging *rigging;
+    ens_mesh mesh;
+    ens_seams seams;
+    size_t vertex_count;
+    const uint32_t *corner_face;
+    uint32_t *face_material;
+    uint32_t material_count;
+    json_t *json, *notes;
+    json_t *shared; // the "attributes" and "targets" of every primitive
+} mesh_writer;
+
+static const char *set_name(ens_arena *arena, const char *name, uint32_t set) {
+    return set ? ens_format(arena, "%s%u", name, set) : name;
+}
+
+// Labels past the object's materials all become one more, the default.
+static ensue_status sort_out_materials(mesh_writer *job) {
+    const ens_attribute *labels = ens_mesh_find(&job->mesh, ENS_MATERIAL);
+    const uint32_t listed = (uint32_t)job->object->materials.count;
+    job->face_material = ENS_NEW(job->scratch, uint32_t, job->mesh.face_count);
+    if (!job->face_material)
+        return ENSUE_NO_MEMORY;
+    job->material_count = listed ? listed : 1;
+    if (!labels || labels->domain != ENS_ON_FACES || labels->role != ENS_ROLE_LABEL)
+        return ENSUE_OK;
+    for (uint32_t face = 0; face < job->mesh.face_count; face++) {
+        const uint32_t label = (uint32_t)labels->labels[face];
+        job->face_material[face] = label < listed ? label : listed;
+        if (label >= listed)
+            job->material_count = listed + 1;
+    }
+    return ens_mesh_remove(job->scratch, &job->mesh, ENS_MATERIAL);
+}
+
+// glTF wants every UV set that a material uses, and no gaps in their numbers.
+static ensue_status fill_uv_sets(mesh_writer *job) {
+    uint32_t needed = 0;
+    for (uint32_t label = 0; label < job->material_count; label++) {
+        const uint32_t sets = ens_glb_uv_sets(ens_object_material(job->object, (int32_t)label));
+        needed = sets > needed ? sets : needed;
+    }
+    for (uint32_t set = ENS_GLB_MOST_UV_SETS; set-- > 0;) {
+        const char *name = set_name(job->scratch, ENS_UV, set);
+        if (!name)
+            return ENSUE_NO_MEMORY;
+        const ens_attribute *found = ens_mesh_find(&job->mesh, name);
+        if (found && found->role == ENS_ROLE_UV)
+            needed = needed > set ? needed : set;
+        else if (set < needed)
+            ens_mesh_add_values(job->scratch, &job->mesh, name, ENS_ON_POINTS, ENS_ROLE_UV, 2);
+    }
+    return ens_arena_status(job->scratch);
+}
+
+static const ens_attribute_morphs *morphs_of(const mesh_writer *job, const char *name) {
+    for (uint32_t i = 0; i < job->rigging->morphed_attribute_count; i++)
+        if (strcmp(job->rigging->morphed_attributes[i].name, name) == 0)
+            return &job->rigging->morphed_attributes[i];
+    return NULL;
+}
+
+static ensue_status split_vertices(mesh_writer *job) {
+    ENS_TRY(ens_seams_create(job->scratch, &job->mesh, &job->seams));
+    for (uint32_t i = 0; i < job->mesh.attribute_count; i++) {
+        const ens_attribute *attribute = &job->mesh.attributes[i];
+        if (attribute->domain != ENS_ON_CORNERS && attribute->domain != ENS_ON_FACES)
+            continue;
+        const uint32_t *corner_rows = attribute->domain == ENS_ON_FACES ? job->corner_face : NULL;
+        ENS_TRY(ens_seams_split(job->scratch, &job->seams, attribute->values,
+                                attribute->width * sizeof(float), corner_rows));
+        const ens_attribute_morphs *morphs = morphs_of(job, attribute->name);
+        if (morphs)
+            ENS_TRY(ens_seams_split(job->scratch, &job->seams, morphs->element_rows,
+                                    sizeof(uint32_t), corner_rows));
+    }
+    job->vertex_count = job->seams.vertices.count;
+    return ENSUE_OK;
+}
+
+// ENS_NONE where a point that no face uses has no value.
+static uint32_t element_of(const mesh_writer *job, ens_domain domain, size_t vertex) {
+    const ens_vertex *at = &job->seams.vertices.at[vertex];
+    return domain == ENS_ON_POINTS                              ? at->point
+           : domain == ENS_ON_CORNERS || at->corner == ENS_NONE ? at->corner
+                                                                : job->corner_face[at->corner];
+}
+
+// Brings a value into glTF's conventions and within its limits.
+static void conform(ens_role role, float *value) {
+    if (role == ENS_ROLE_UV)
+        value[1] = 1 - value[1];
+    for (int k = 0; role == ENS_ROLE_COLOR && k < 4; k++)
+        value[k] = (float)ens_clamp(value[k], 0, 1);
+    if (role == ENS_ROLE_TANGENT)
+        value[3] = value[3] < 0 ? -1 : 1;
+    if ((role == ENS_ROLE_NORMAL || role == ENS_ROLE_TANGENT) && !ens_gltf_make_unit(value))
+        value[role == ENS_ROLE_NORMAL ? 1 : 0] = 1;
+}
+
+static float float_at(const ens_attribute *attribute, size_t index) {
+    if (attribute->role == ENS_ROLE_LABEL)
+        return (float)attribute->labels[index];
+    return isfinite(attribute->values[index]) ? attribute->values[index] : 0;
+}
+
+// One accessor for each morph. `morphs` has no element_rows when its rows are the points.
+static ensue_status put_targets(const mesh_writer *job, const char *semantic,
+                                const ens_attribute *attribute,
+                                const ens_attribute_morphs *morphs) {
+    const size_t from_width = attribute->width;
+    const uint32_t width = strcmp(semantic, "TANGENT") == 0 ? 3 : attribute->width;
+    const unsigned use =
+        ENS_GLB_VERTICES | ENS_GLB_SPARSE | (morphs->element_rows ? 0 : ENS_GLB_BOUNDED);
+    for (uint32_t morph = 0; morph < job->rigging->morph_count; morph++) {
+        ENS_SCRATCH(scratch);
+        float *rows = ens_alloc(&scratch, morphs->row_count, from_width * sizeof(float));
+        float *values = ens_alloc(&scratch, job->vertex_count, width * sizeof(float));
+        if (!rows || !values)
+            return ENSUE_NO_MEMORY;
+        ens_offsets_add(&morphs->offsets[morph], attribute->width, 1, rows);
+        for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
+            const uint32_t element = element_of(job, attribute->domain, vertex);
+            if (element == ENS_NONE)
+                continue;
+            const size_t row = morphs->element_rows ? morphs->element_rows[element] : element;
+            for (size_t k = 0; k < width; k++) {
+                const float offset = rows[row * from_width + k];
+                const float sign = attribute->role == ENS_ROLE_UV && k == 1 ? -1 : 1;
+                values[vertex * width + k] = isfinite(offset) ? sign * offset : 0;
+            }
+        }
+        ens_glb_put(
+            job->writer, json_array_get(json_object_get(job->shared, "targets"), morph), semantic,
+            json_integer(ens_glb_floats(job->writer, values, job->vertex_count, width, use)));
+    }
+    return job->writer->status;
+}
+
+static ensue_status put_values(const mesh_writer *job, const char *semantic,
+                               const ens_attribute *attribute, unsigned use) {
+    ENS_SCRATCH(scratch);
+    const size_t width = attribute->width;
+    float *values = ens_alloc(&scratch, job->vertex_count, width * sizeof(float));
+    if (!values)
+        return ENSUE_NO_MEMORY;
+    for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
+        const uint32_t element = element_of(job, attribute->domain, vertex);
+        for (size_t k = 0; element != ENS_NONE && k < width; k++)
+            values[vertex * width + k] = float_at(attribute, element * width + k);
+        conform(attribute->role, values + vertex * width);
+    }
+    const uint32_t accessor = ens_glb_floats(job->writer, values, job->vertex_count,
+                                             attribute->width, ENS_GLB_VERTICES | use);
+    ens_glb_put(job->writer, ens_glb_member(job->writer, job->shared, "attributes"), semantic,
+                json_integer(accessor));
+    return ENSUE_OK;
+}
+
+static ensue_status put_positions(const mesh_writer *job) {
+    const ens_rigging *rigging = job->rigging;
+    const ens_attribute points = {.width = 3, .values = (float *)job->mesh.points};
+    ENS_TRY(ens_glb_check_points(job->writer, job->object, &job->mesh));
+    ENS_TRY(put_values(job, "POSITION", &points, ENS_GLB_BOUNDED));
+    ens_offsets *offsets = ENS_NEW(job->scratch, ens_offsets, rigging->morph_count);
+    if (!offsets)
+        return ENSUE_NO_MEMORY;
+    json_t *extras = ens_glb_member(job->writer, job->json, "extras");
+    for (uint32_t morph = 0; morph < rigging->morph_count; morph++) {
+        offsets[morph] = rigging->morphs[morph].points;
+        ens_glb_append(job->writer, job->shared, "targets", json_object());
+        ens_glb_append(job->writer, job->json, "weights",
+                       ens_glb_number(rigging->morphs[morph].weight));
+        ens_glb_append(job->writer, extras, "targetNames",
+                       ens_glb_text(rigging->morphs[morph].name));
+    }
+    const ens_attribute_morphs morphs = {.row_count = job->mesh.point_count, .offsets = offsets};
+    return put_targets(job, "POSITION", &points, &morphs);
+}
+
+// The number of a set that follows an unbroken run of them from the first, or ENS_NONE.
+static uint32_t set_of(const mesh_writer *job, const ens_attribute *attribute, const char *first) {
+    for (uint32_t set = 0;; set++) {
+        const char *name = set_name(job->scratch, first, set);
+        const ens_attribute *found = name ? ens_mesh_find(&job->mesh, name) : NULL;
+        if (!found || found->role != attribute->role)
+            return ENS_NONE;
+        if (found == attribute)
+            return set;
+    }
+}
+
+// NULL when memory runs out.
+static const char *semantic_of(const mesh_writer *job, const ens_attribute *attribute) {
+    const ens_role role = attribute->role;
+    if (role == ENS_ROLE_NORMAL && strcmp(attribute->name, ENS_NORMAL) == 0)
+        return "NORMAL";
+    if (role == ENS_ROLE_TANGENT && strcmp(attribute->name, ENS_TANGENT) == 0)
+        return "TANGENT";
+    const uint32_t set = role == ENS_ROLE_UV      ? set_of(job, attribute, ENS_UV)
+                         : role == ENS_ROLE_COLOR ? set_of(job, attribute, ENS_COLOR)
+                                                  : ENS_NONE;
+    if (set != ENS_NONE)
+        return ens_format(job->scratch, role == ENS_ROLE_UV ? "TEXCOORD_%u" : "COLOR_%u", set);
+    char *semantic = ens_format(job->scratch, "_%s", attribute->name);
+    for (char *letter = semantic; semantic && *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter -= 'a' - 'A';
+        else if (*letter < ' ' || *letter > '~')
+            *letter = '_';
+    while (semantic && json_object_get(json_object_get(job->shared, "attributes"), semantic))
+        semantic = ens_format(job->scratch, "%s_", semantic);
+    return semantic;
+}
+
+static void note_indices(const mesh_writer *job, const char *key, const uint32_t *values,
+                         size_t count) {
+    if (count)
+        ens_glb_put(job->writer, job->notes, key,
+                    json_integer(ens_glb_integers(job->writer, values, count, 1, ENS_GLB_PLAIN)));
+}
+
+static ensue_status note_edge_attribute(const mesh_writer *job, const ens_attribute *attribute) {
+    const size_t edge_count = job->mesh.edge_count, count = edge_count * attribute->width;
+    if (!count)
+        return ENSUE_OK;
+    float *values = ENS_NEW_RAW(job->scratch, float, count);
+    if (!values)
+        return ENSUE_NO_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        values[i] = float_at(attribute, i);
+    if (!json_object_get(job->notes, "edges"))
+        note_indices(job, "edges", (const uint32_t *)job->mesh.edges, 2 * edge_count);
+    const uint32_t accessor =
+        ens_glb_floats(job->writer, values, edge_count, attribute->width, ENS_GLB_PLAIN);
+    ens_glb_append(
+        job->writer, job->notes, "edgeAttributes",
+        json_pack("{s:o, s:i}", "name", ens_glb_text(attribute->name), "values", accessor));
+    return ENSUE_OK;
+}
+
+static ensue_status put_attribute(const mesh_writer *job, const ens_attribute *attribute) {
+    ens_glb_writer *writer = job->writer;
+    if (attribute->width > WIDEST) {
+        ens_warn(writer->context,
+                 "%s: the attribute %s is wider than glTF allows, so it is left out", writer->path,
+                 attribute->name);
+        return ENSUE_OK;
+    }
+    if (attribute->domain == ENS_ON_EDGES)
+        return note_edge_attribute(job, attribute);
+    const char *semantic = semantic_of(job, attribute);
+    if (!semantic)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(put_values(job, semantic, attribute, ENS_GLB_PLAIN));
+    ens_glb_put(writer, ens_glb_member(writer, job->notes, "attributes"), semantic,
+                json_pack("{s:o, s:s, s:s}", "name", ens_glb_text(attribute->name), "domain",
+                          ens_gltf_domains[attribute->domain], "role",
+                          ens_gltf_roles[attribute->role]));
+    const ens_attribute_morphs *morphs = morphs_of(job, attribute->name);
+    return morphs ? put_targets(job, semantic, attribute, morphs) : ENSUE_OK;
+}
+
+// The position of an entry among its point's when the heaviest come first. Viewers that take only
+// four influences then get the best four.
+static size_t rank_of(const ens_skin *skin, uint32_t point, uint32_t entry) {
+    size_t rank = 0;
+    for (uint32_t other = skin->start[point]; other < skin->start[point + 1]; other++)
+        rank += skin->weights[other] > skin->weights[entry] ||
+                (skin->weights[other] == skin->weights[entry] && other < entry);
+    return rank;
+}
+
+static ensue_status put_weights(const mesh_writer *job, const ens_skin *skin) {
+    ens_glb_writer *writer = job->writer;
+    size_t most = 0;
+    for (uint32_t point = 0; point < job->mesh.point_count; point++)
+        if (skin->start[point + 1] - skin->start[point] > most)
+            most = skin->start[point + 1] - skin->start[point];
+    const size_t sets = (most + INFLUENCES_A_SET - 1) / INFLUENCES_A_SET;
+    const size_t set_size = job->vertex_count * INFLUENCES_A_SET, total = sets * set_size;
+    uint32_t *joints = ENS_NEW(job->scratch, uint32_t, total);
+    float *weights = ENS_NEW(job->scratch, float, total);
+    if (!joints || !weights)
+        return ENSUE_NO_MEMORY;
+    for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
+        const uint32_t point = job->seams.vertices.at[vertex].point;
+        for (uint32_t entry = skin->start[point]; entry < skin->start[point + 1]; entry++) {
+            const size_t rank = rank_of(skin, point, entry);
+            const size_t at = rank / INFLUENCES_A_SET * set_size + vertex * INFLUENCES_A_SET +
+                              rank % INFLUENCES_A_SET;
+            joints[at] = skin->joints[entry];
+            weights[at] = skin->weights[entry];
+        }
+    }
+    json_t *attributes = json_object_get(job->shared, "attributes");
+    for (size_t set = 0; set < sets; set++) {
+        ens_glb_put(
+            writer, attributes, ens_format(job->scratch, "JOINTS_%zu", set),
+            json_integer(ens_glb_integers(writer, joints + set * set_size, job->vertex_count,
+                                          INFLUENCES_A_SET, ENS_GLB_VERTICES)));
+        ens_glb_put(writer, attributes, ens_format(job->scratch, "WEIGHTS_%zu", set),
+                    json_integer(ens_glb_floats(writer, weights + set * set_size, job->vertex_count,
+                                                INFLUENCES_A_SET, ENS_GLB_VERTICES)));
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status put_primitives(const mesh_writer *job) {
+    ens_glb_writer *writer = job->writer;
+    ens_triangles triangles;
+    ENS_TRY(ens_triangulate(job->scratch, &job->mesh, &triangles));
+    uint32_t *labels = ENS_NEW_RAW(job->scratch, uint32_t, triangles.count);
+    uint32_t *indices = ens_alloc_raw(job->scratch, triangles.count, 3 * sizeof(uint32_t));
+    if (!labels || !indices)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t triangle = 0; triangle < triangles.count; triangle++)
+        labels[triangle] = job->face_material[triangles.face[triangle]];
+    ens_groups groups;
+    ENS_TRY(ens_group_by(job->scratch, labels, triangles.count, job->material_count, &groups));
+    for (size_t i = 0; i < 3 * (size_t)triangles.count; i++)
+        indices[i] = job->seams.corner_vertex[triangles.corners[groups.items[i / 3]][i % 3]];
+
+    for (uint32_t label = 0; label < job->material_count; label++) {
+        const uint32_t material =
+            ens_glb_material(writer, ens_object_material(job->object, (int32_t)label));
+        ens_glb_append(writer, job->notes, "materials", json_integer(material));
+        const size_t first = groups.start[label], count = groups.start[label + 1] - first;
+        if (!count)
+            continue;
+        json_t *primitive = json_copy(job->shared);
+        ens_glb_put(writer, primitive, "material", json_integer(material));
+        ens_glb_put(writer, primitive, "indices",
+                    json_integer(ens_glb_integers(writer, indices + 3 * first, 3 * count, 1,
+                                                  ENS_GLB_TRIANGLES)));
+        ens_glb_append(writer, job->json, "primitives", primitive);
+    }
+    if (triangles.count != job->mesh.face_count ||
+        memcmp(indices, job->seams.corner_vertex, job->mesh.corner_count * sizeof *indices) != 0)
+        note_indices(job, "corners", job->seams.corner_vertex, job->mesh.corner_count);
+    return ENSUE_OK;
+}
+
+static ensue_status note_topology(const mesh_writer *job) {
+    const ens_mesh *mesh = &job->mesh;
+    const size_t seam_count = job->vertex_count - mesh->point_count;
+    uint32_t *seam_points = ENS_NEW_RAW(job->scratch, uint32_t, seam_count);
+    uint32_t *sizes = ENS_NEW_RAW(job->scratch, uint32_t, mesh->face_count);
+    if (!seam_points || !sizes)
+        return ENSUE_NO_MEMORY;
+    for (size_t i = 0; i < seam_count; i++)
+        seam_points[i] = job->seams.vertices.at[mesh->point_count + i].point;
+    for (uint32_t face = 0; face < mesh->face_count; face++)
+        sizes[face] = ens_face_size(mesh, face);
+    ens_glb_put(job->writer, job->notes, "points", json_integer(mesh->point_count));
+    note_indices(job, "seams", seam_points, seam_count);
+    if (mesh->corner_count != 3 * (size_t)mesh->face_count)
+        note_indices(job, "faceSizes", sizes, mesh->face_count);
+    if (job->material_count > 1)
+        note_indices(job, "faceMaterials", job->face_material, mesh->face_count);
+    return ENSUE_OK;
+}
+
+ensue_status ens_glb_check_points(const ens_glb_writer *writer, const ens_object *object,
+                                  const ens_mesh *mesh) {
+    for (uint32_t point = 0; point < mesh->point_count; point++)
+        if (!v3_finite(mesh->points[point]))
+            return ens_fail(writer->context, ENSUE_FAILED,
+                            "%s: point %u of %s is NaN or infinite, which glTF cannot hold; check "
+                            "the object's scale and the effect's settings",
+                            writer->path, point, object->name);
+    return ENSUE_OK;
+}
+
+ensue_status ens_glb_mesh(ens_glb_writer *writer, const ens_object *object,
+                          const ens_rigging *rigging, uint32_t *index) {
+    ENS_SCRATCH(scratch);
+    mesh_writer job = {writer, &scratch, object, rigging, rigging->mesh, .shared = json_object()};
+    ENS_TRY(ens_gltf_keep_json(&scratch, job.shared));
+    job.corner_face = ens_corner_faces(&scratch, &job.mesh);
+    if (!job.corner_face)
+        return ENSUE_NO_MEMORY;
+    // Without normals a viewer shades every face flat. Only a glTF that had none meant that.
+    if (!rigging->file_point_count && !ens_mesh_find(&job.mesh, ENS_NORMAL))
+        ENS_TRY(ens_mesh_compute_normals(&scratch, &job.mesh, ENS_CREASE_ANGLE));
+    ENS_TRY(sort_out_materials(&job));
+    ENS_TRY(fill_uv_sets(&job));
+    ENS_TRY(split_vertices(&job));
+
+    job.json = ens_glb_add(writer, "meshes", index);
+    ens_glb_put(writer, job.json, "name", ens_glb_text(object->name));
+    job.notes = ens_glb_notes(writer, job.json);
+    ENS_TRY(put_positions(&job));
+    for (uint32_t i = 0; i < job.mesh.attribute_count; i++)
+        ENS_TRY(put_attribute(&job, &job.mesh.attributes[i]));
+    if (rigging->skin)
+        ENS_TRY(put_weights(&job, rigging->skin));
+    ENS_TRY(put_primitives(&job));
+    ENS_TRY(note_topology(&job));
+    return writer->status;
+}
