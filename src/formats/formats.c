@@ -186,6 +186,23 @@ static ensue_status order_paths(ensue_context *context, ens_arena *arena, const 
     return ENSUE_OK;
 }
 
+// Files that count in seconds go first, since one may state the frame rate that places the frames
+// of the others. A cache goes into the scene of the file before it, and leaves its own empty.
+static ensue_status read_files(ensue_context *context, ens_arena *arena, const ens_names *paths,
+                               ens_read_options options, ens_scene *files) {
+    for (int in_frames = 0; in_frames < 2; in_frames++) {
+        for (size_t i = 0; i < paths->count; i++) {
+            const format *kind = format_of(paths->at[i]);
+            if ((kind->one_frame || kind->is_cache) == in_frames)
+                ENS_TRY(
+                    kind->read(context, arena, paths->at[i], &options, &files[i - kind->is_cache]));
+        }
+        for (size_t i = 0; i < paths->count && options.fps == 0; i++)
+            options.fps = files[i].fps;
+    }
+    return ENSUE_OK;
+}
+
 ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens_names *paths,
                              const ens_read_options *options, ens_scene *scene) {
     ENS_SCRATCH(scratch);
@@ -194,18 +211,16 @@ ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens
     ens_names ordered = {0};
     ENS_TRY(order_paths(context, &scratch, paths, &ordered));
 
+    ens_scene *files = ENS_NEW(&scratch, ens_scene, ordered.count);
+    if (!files)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(read_files(context, arena, &ordered, *options, files));
+
     // A file that lacks the chosen clip plays its first.
     bool clip_found = !options->clip || strcmp(options->clip, "all") == 0;
     for (size_t i = 0; i < ordered.count; i++) {
-        const char *path = ordered.at[i];
-        ens_scene file = {0};
-        ENS_TRY(format_of(path)->read(context, arena, path, options, &file));
-        if (i + 1 < ordered.count && format_of(ordered.at[i + 1])->is_cache) {
-            const char *cache = ordered.at[++i];
-            ENS_TRY(format_of(cache)->read(context, arena, cache, options, &file));
-        }
-        clip_found = clip_found || has_clip(&file, options->clip);
-        ENS_TRY(merge_file(arena, path, &file, scene));
+        clip_found = clip_found || has_clip(&files[i], options->clip);
+        ENS_TRY(merge_file(arena, ordered.at[i], &files[i], scene));
     }
     return clip_found ? ENSUE_OK : fail_missing_clip(context, scene, options->clip);
 }

@@ -2,6 +2,7 @@
 
 #include "formats/file.h"
 #include "formats/image.h"
+#include "formats/lines.h"
 #include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
@@ -109,10 +110,11 @@ ensue_status ens_find_companion(ens_arena *arena, const char *from, const char *
     for (char *c = plain; (c = strchr(c, '\\'));)
         *c = '/';
     ENS_TRY(find_tail(arena, from, plain, path));
-    if (*path || !strchr(plain, '%'))
+    if (*path)
         return ENSUE_OK;
     decode_percents(plain);
-    return find_tail(arena, from, plain, path);
+    const char *decoded = ens_as_utf8(arena, plain);
+    return decoded ? find_tail(arena, from, decoded, path) : ENSUE_NO_MEMORY;
 }
 
 ensue_status ens_library_picture(ensue_context *context, ens_library *library, const char *from,

@@ -13,6 +13,27 @@ static ensue_status append_utf8(ens_arena *arena, ens_bytes *text, uint32_t code
     return ENSUE_OK;
 }
 
+static bool is_utf8(const char *text) {
+    int trailing = 0;
+    for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
+        const bool continues = *c >> 6 == 2;
+        if (continues != (trailing > 0) || *c == 0xc0 || *c == 0xc1 || *c > 0xf4)
+            return false;
+        trailing = continues ? trailing - 1 : (*c >= 0xc0) + (*c >= 0xe0) + (*c >= 0xf0);
+    }
+    return trailing == 0;
+}
+
+const char *ens_as_utf8(ens_arena *arena, const char *text) {
+    if (is_utf8(text))
+        return text;
+    ens_bytes converted = {0};
+    for (size_t i = 0, length = strlen(text); i <= length; i++)
+        if (append_utf8(arena, &converted, (uint8_t)text[i]) != ENSUE_OK)
+            return NULL;
+    return (const char *)converted.at;
+}
+
 // Notepad and PowerShell save UTF-16, always with a byte-order mark.
 static ensue_status decode_utf16(ens_arena *arena, ens_bytes *bytes) {
     const int high = bytes->at[0] == 0xff;
@@ -154,6 +175,10 @@ char *ens_lines_rest(ens_lines *lines) {
     *end = '\0';
     lines->at = end;
     return rest;
+}
+
+const char *ens_lines_name(ens_lines *lines, ens_arena *arena) {
+    return ens_as_utf8(arena, ens_lines_rest(lines));
 }
 
 static bool ends_word(char c) { return !c || ens_is_blank(c) || c == '#'; }

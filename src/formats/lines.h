@@ -47,10 +47,16 @@ char *ens_lines_keyword(ens_lines *lines);
 // The rest of the line as a name or path. Only a # with a blank on both sides starts a comment
 // here, since "Material #25" is a common name.
 char *ens_lines_rest(ens_lines *lines);
+// The same as UTF-8; see ens_as_utf8.
+const char *ens_lines_name(ens_lines *lines, ens_arena *arena);
 // False, having read nothing, unless the next word is a number. It may be infinite or NaN.
 bool ens_lines_number(ens_lines *lines, double *value);
 // Reads up to `most` numbers, and gives how many there were.
 size_t ens_lines_numbers(ens_lines *lines, double *values, size_t most);
+
+// The text itself if it is UTF-8. Else it is taken for Latin-1, which older Windows programs write,
+// and converted. NULL when memory runs out.
+const char *ens_as_utf8(ens_arena *arena, const char *text);
 
 // A name that is safe to write as the rest of a line, or as one word. NULL when memory runs out.
 char *ens_name_for_line(ens_arena *arena, const char *name);

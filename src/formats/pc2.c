@@ -168,9 +168,7 @@ ensue_status ens_pc2_read(ensue_context *context, ens_arena *arena, const char *
     *cache = (point_cache){path, .to_world = ens_file_to_world(options), .loop = options->loop};
     ENS_TRY(open_cache(context, arena, cache));
     const header *head = &cache->head;
-    const double fps = options->fps > 0 ? options->fps
-                       : scene->fps > 0 ? scene->fps
-                                        : ENS_DEFAULT_FPS;
+    const double fps = options->fps > 0 ? options->fps : ENS_DEFAULT_FPS;
     // A third of a frame is not exact as a float, and the error would add up over the samples.
     const double samples_a_frame = round(1.0 / head->frames_a_sample);
     const bool whole = (float)(1 / samples_a_frame) == head->frames_a_sample;

@@ -34,12 +34,12 @@ class Recorder {
         void Clear() { row() = {recorder.terms.size(), recorder.terms.size()}; }
         void AddWithWeight(uint32_t from, float weight) {
             auto &all = recorder.terms;
-            for (size_t i = row().first; i < row().second; i++) {
-                if (all[i].from == from) {
-                    all[i].weight += weight;
-                    return;
-                }
+            size_t &place = recorder.latest_term[from];
+            if (place >= row().first && place < row().second) {
+                all[place].weight += weight;
+                return;
             }
+            place = all.size();
             all.push_back({from, weight});
             row().second++;
         }
@@ -54,7 +54,7 @@ class Recorder {
         int index;
     };
 
-    explicit Recorder(size_t count) : rows(count) {
+    Recorder(size_t old_count, size_t count) : rows(count), latest_term(old_count, SIZE_MAX) {
         constexpr size_t USUAL_TERMS = 7;
         terms.reserve(count * USUAL_TERMS);
     }
@@ -77,6 +77,7 @@ class Recorder {
 
   private:
     std::vector<std::pair<size_t, size_t>> rows; // each value's range of terms
+    std::vector<size_t> latest_term;             // of each old value
     std::vector<ens_stencil_term> terms;
 };
 
@@ -121,10 +122,13 @@ ens_channel record_channel(ens_arena *arena, const Far::TopologyRefiner &refiner
     const ens_channel made = {allocate<ens_stencils>(arena, levels),
                               allocate<uint32_t>(arena, last.GetNumFaceVertices())};
 
+    const auto count_at = [&](int level) {
+        const Far::TopologyLevel &at = refiner.GetLevel(level);
+        return points ? at.GetNumVertices() : at.GetNumFVarValues(channel);
+    };
     const Far::PrimvarRefiner interpolator(refiner);
     for (int level = 1; level <= levels; level++) {
-        const Far::TopologyLevel &fine = refiner.GetLevel(level);
-        Recorder recorder(points ? fine.GetNumVertices() : fine.GetNumFVarValues(channel));
+        Recorder recorder(count_at(level - 1), count_at(level));
         if (points)
             interpolator.Interpolate(level, OldValues(), recorder);
         else

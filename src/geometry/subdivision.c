@@ -8,6 +8,8 @@
 enum {
     GRAIN = 4096,
     FULLY_SHARP = 10,
+    MOST_AT_A_POINT = ENS_MAX_VALENCE / 2, // each face can bring two edges
+    MOST_IN_A_FACE = 4096,                 // a face's tables grow as the square of its size
     // Roughly what a final face takes at the peak: for the points, and for each corner attribute.
     BYTES_A_FACE = 300,
     BYTES_A_FACE_A_CHANNEL = 150
@@ -271,17 +273,16 @@ static ensue_status check_valences(ensue_context *context, const ens_subdivision
     uint32_t *uses = ENS_NEW(&scratch, uint32_t, mesh->point_count);
     if (!uses)
         return ENSUE_NO_MEMORY;
-    const uint32_t limit = ENS_MAX_VALENCE / 2; // a corner can bring two edges
     bool crowded = false;
     for (uint32_t corner = 0; corner < mesh->corner_count; corner++)
-        crowded |= ++uses[mesh->corner_point[corner]] > limit;
+        crowded |= ++uses[mesh->corner_point[corner]] > MOST_AT_A_POINT;
     for (uint32_t face = 0; face < mesh->face_count; face++)
-        crowded |= ens_face_size(mesh, face) > limit;
+        crowded |= ens_face_size(mesh, face) > MOST_IN_A_FACE;
     if (crowded)
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s: a face or point with over %u corners cannot be subdivided; remesh it "
-                        "or leave out --subdivide",
-                        plan->name, limit);
+                        "%s: a face of over %d corners, or a point of over %d faces, cannot be "
+                        "subdivided; remesh it or leave out --subdivide",
+                        plan->name, MOST_IN_A_FACE, MOST_AT_A_POINT);
     return ENSUE_OK;
 }
 

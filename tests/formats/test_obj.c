@@ -83,6 +83,15 @@ TEST(files_as_people_save_them_read_like_the_clean_one) {
     CHECK(!ensue_context_warning(context, 0));
 }
 
+TEST(latin_1_names_become_utf_8) {
+    put_picture("crème.png", 1, 2, 3);
+    put_text("a.mtl", "newmtl caf\xe9\nmap_Kd cr\xe8me.png\n");
+    const ens_object *object =
+        object_from("a.obj", "mtllib a.mtl\no G\xe2teau\nusemtl café\n" TRIANGLE "f 1 2 3");
+    assert_string_equal(object->name, "Gâteau");
+    CHECK(channel_of(object->materials.at[0], ENS_TEXTURE_COLOR, 1) == 2);
+}
+
 TEST(faults_are_errors_with_a_line_number) {
     static const char *const faults[][2] = {
         {"v 0 nan 0", "line 4: a vertex has a NaN"},
@@ -273,7 +282,7 @@ TEST(names_stay_text_and_materials_stay_apart) {
 }
 
 RUN_TESTS(CASE(polygons_and_their_corners_are_kept),
-          CASE(files_as_people_save_them_read_like_the_clean_one),
+          CASE(files_as_people_save_them_read_like_the_clean_one), CASE(latin_1_names_become_utf_8),
           CASE(faults_are_errors_with_a_line_number), CASE(points_are_taken_as_they_are),
           CASE(groups_are_objects_unless_they_share_points), CASE(smoothing_groups_give_normals),
           CASE(point_colours_become_linear), CASE(materials_take_classic_and_pbr_keys),

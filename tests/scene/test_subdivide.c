@@ -49,6 +49,23 @@ TEST(a_cube_follows_catmull_and_clark) {
     }
 }
 
+TEST(spot_matches_its_published_subdivision) {
+    ens_names paths = {0};
+    CHECK_OK(ENS_PUSH(arena, paths, test_data("assets/props/spot/spot_control_mesh.obj")));
+    CHECK_OK(ENS_PUSH(arena, paths, test_data("assets/props/spot/spot_quadrangulated.obj")));
+    ens_scene scene = {0};
+    CHECK_OK(ens_read_scenes(context, arena, &paths, &(ens_read_options){0}, &scene));
+    const ens_mesh mesh = subdivided(scene.objects.at[0]->mesh, 2);
+    const ens_mesh *published = &scene.objects.at[1]->mesh;
+    CHECK(mesh.point_count == published->point_count);
+    for (uint32_t i = 0; i < mesh.point_count; i++) {
+        uint32_t k = 0;
+        while (k < mesh.point_count && v3_distance(mesh.points[k], published->points[i]) > 2e-5)
+            k++;
+        CHECK(k < mesh.point_count);
+    }
+}
+
 TEST(triangles_follow_loop) {
     const ens_mesh tetrahedron = object_from("a.obj", "v 1 1 1\nv 1 -1 -1\nv -1 1 -1\nv -1 -1 1\n"
                                                       "f 1 2 3\nf 1 4 2\nf 1 3 4\nf 2 4 3\n")
@@ -184,8 +201,8 @@ TEST(a_level_that_cannot_fit_is_refused) {
         ENSUE_BAD_SETTING, "Box: 20 levels of subdivision would make 6597069766656 faces");
 }
 
-RUN_TESTS(CASE(a_cube_follows_catmull_and_clark), CASE(triangles_follow_loop),
-          CASE(creases_stay_sharp_or_wear_off), CASE(seams_labels_and_fields_are_carried),
-          CASE(borders_and_non_manifold_edges_hold),
+RUN_TESTS(CASE(a_cube_follows_catmull_and_clark), CASE(spot_matches_its_published_subdivision),
+          CASE(triangles_follow_loop), CASE(creases_stay_sharp_or_wear_off),
+          CASE(seams_labels_and_fields_are_carried), CASE(borders_and_non_manifold_edges_hold),
           CASE(moving_objects_are_subdivided_after_they_move), CASE(skin_weights_are_carried),
           CASE(a_level_that_cannot_fit_is_refused))

@@ -269,7 +269,10 @@ static ensue_status read_file(ensue_context *context, ens_library *library, cons
         const char *keyword = ens_lines_keyword(&lines);
         if (!strcmp(keyword, "newmtl")) {
             ENS_TRY(apply(context, library, &read));
-            read = (statements){claim(wanted, ens_lines_rest(&lines))};
+            const char *name = ens_lines_name(&lines, &scratch);
+            if (!name)
+                return ENSUE_NO_MEMORY;
+            read = (statements){claim(wanted, name)};
         }
         for (key which = 0; read.material && which < KEYS; which++)
             if (!strcmp(keyword, key_names[which]))

@@ -44,7 +44,8 @@ static ensue_status write_picture(writer *mtl, ens_channel_source source, const 
             return ENSUE_OK;
     }
     const ens_image *image = source.image;
-    const char *own_name = ens_name_for_word(&scratch, image->name);
+    const bool usable = image->name && strlen(image->name) <= LONGEST_PICTURE_NAME;
+    const char *own_name = ens_name_for_word(&scratch, usable ? image->name : NULL);
     if (!own_name)
         return ENSUE_NO_MEMORY;
     if (source.channel != WHOLE)
@@ -52,8 +53,8 @@ static ensue_status write_picture(writer *mtl, ens_channel_source source, const 
                                     (ens_channel_source[]){source, source, source}, 3, &image));
     const char *subtype = strchr(image->media_type, '/');
     const char *extension = !subtype ? "png" : !strcmp(subtype, "/jpeg") ? "jpg" : subtype + 1;
-    *name = ens_format(mtl->arena, "%s_textures/%zu_%.*s.%s", mtl->stem, mtl->pictures.count,
-                       LONGEST_PICTURE_NAME, own_name, extension);
+    *name = ens_format(mtl->arena, "%s_textures/%zu_%s.%s", mtl->stem, mtl->pictures.count,
+                       own_name, extension);
     const char *path = *name ? ens_path_beside(&scratch, mtl->obj_path, *name) : NULL;
     if (!path)
         return ENSUE_NO_MEMORY;
@@ -123,12 +124,11 @@ static ensue_status put_material(writer *mtl, const char *name, const ens_materi
 }
 
 static ensue_status add_unique_name(ens_arena *arena, const char *wished, ens_names *names) {
-    const char *base = ens_name_for_line(arena, wished), *name = base;
-    for (size_t i = 0, copies = 1; name && i < names->count; i++) {
-        if (strcmp(names->at[i], name) == 0) {
-            name = ens_format(arena, "%s.%03zu", base, copies++);
-            i = SIZE_MAX; // compare the new name with all again
-        }
+    const char *name = ens_name_for_line(arena, wished);
+    for (size_t i = 0; name && i < names->count;) {
+        const bool taken = strcmp(names->at[i], name) == 0;
+        name = taken ? ens_format(arena, "%s.%03zu", name, names->count) : name;
+        i = taken ? 0 : i + 1;
     }
     return name ? ENS_PUSH(arena, *names, name) : ENSUE_NO_MEMORY;
 }

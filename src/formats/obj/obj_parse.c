@@ -196,7 +196,9 @@ static ensue_status read_face(parser *obj) {
 
 static ensue_status read_object(parser *obj) {
     ens_obj_file *file = obj->file;
-    const char *name = ens_lines_rest(&obj->lines);
+    const char *name = ens_lines_name(&obj->lines, obj->arena);
+    if (!name)
+        return ENSUE_NO_MEMORY;
     const ens_obj_section section = {*name ? name : NULL, file->points.count};
     const ens_obj_section *last = &file->sections.at[file->sections.count - 1];
     // The same name again, before any new point, goes on with the same object.
@@ -211,7 +213,9 @@ static ensue_status read_object(parser *obj) {
 }
 
 static ensue_status read_group(parser *obj) {
-    const char *name = ens_lines_rest(&obj->lines);
+    const char *name = ens_lines_name(&obj->lines, obj->arena);
+    if (!name)
+        return ENSUE_NO_MEMORY;
     const bool unnamed = !*name || !strcmp(name, "default") || !strcmp(name, "(null)");
     obj->state.group = unnamed ? NULL : name;
     obj->state_changed = true;
@@ -228,7 +232,9 @@ static ensue_status read_smoothing(parser *obj) {
 }
 
 static ensue_status read_material_use(parser *obj) {
-    const char *name = ens_lines_rest(&obj->lines);
+    const char *name = ens_lines_name(&obj->lines, obj->arena);
+    if (!name)
+        return ENSUE_NO_MEMORY;
     ens_material *material = NULL;
     bool is_new = false;
     if (*name && strcmp(name, "(null)") != 0)
