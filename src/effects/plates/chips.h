@@ -1,0 +1,42 @@
+// Crumbling: pressed edges lose chips, which fall as rigid bodies.
+#pragma once
+
+#include "effects/plates/outline.h"
+
+typedef struct ens_chip {
+    int32_t piece;          // its own number once it is lost, and until then its plate's
+    bool is_lost, was_lost; // now, and a step ago
+    uint32_t body;
+    ens_affine start;       // where its plate's frame was when it broke off
+    ens_affine now, before; // where that frame has fallen to with it
+    float strength;         // the overlap that breaks it, in metres
+} ens_chip;
+
+typedef struct ens_chips {
+    ensue_context *context;
+    ens_arena *arena;
+    const ens_statue *statue;
+    ens_outlines *outlines;
+    ens_chip *all; // of each shard; NULL when nothing crumbles
+    uint32_t *shard_of_node;
+    int32_t next_piece;
+    uint64_t seed;
+    ens_d3 gravity, wind;
+    double ground;
+    struct ens_world *world; // made for the first chip
+} ens_chips;
+
+// The statue and the outlines are borrowed.
+ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
+                              const ens_pattern_setup *setup, const ens_statue *statue,
+                              ens_outlines *outlines, ens_chips *chips);
+
+ensue_status ens_chips_fall(ens_chips *chips, double seconds);
+
+// Breaks off the plate's chips whose nodes are too deep in another plate, and draws its outline
+// back to the new edge. `velocity` is that of the plate's `frame`.
+ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *frame,
+                             ens_d3 velocity, const float *node_depths, double time);
+
+// Whether the shard is lost at this share of the last step, and if so the frame of its points.
+bool ens_chip_frame(const ens_chips *chips, uint32_t shard, float share, ens_frame *frame);

@@ -1,0 +1,20 @@
+// Automatic cracks: cells round scattered seeds, and chips along their edges.
+#pragma once
+
+#include "effects/plates/sheet.h"
+
+typedef struct ens_scatter {
+    uint32_t count;
+    const float *density; // of each of the sheet's points; positive
+    double irregular;
+    uint64_t seed;
+} ens_scatter;
+
+// Cuts the sheet into exactly `count` regions, by distance along it. Each connected part gets at
+// least one; if there are too many parts for that, the smallest join the nearest region.
+ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatter,
+                                ens_sheet *sheet);
+
+// Cuts chips into the edges of a split sheet's regions. Region r becomes the regions from
+// first_shard[r], which is its core, to first_shard[r + 1] - 1.
+ensue_status ens_scatter_chips(uint64_t seed, ens_sheet *sheet, uint32_t *first_shard);

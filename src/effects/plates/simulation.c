@@ -1,0 +1,264 @@
+#include "effects/plates/simulation.h"
+
+#include "base/pool.h"
+#include <float.h>
+
+// In seconds:
+static const float OPENING_TIME = 0.08f;
+static const float PRESSURE_TIME = 0.05f, AXIS_TIME = 0.4f; // that buckles take to follow a push
+static const double CALM_FROM = 0.55, CALM_BY = 0.9;        // after the skin has stopped
+static const double LONGEST_STEP = 1, SETTLING_STEP = 1.0 / 24;
+
+static const float WHOLLY_RIGID = 0.9995f; // a map's mean may round to just under 1
+// A bend or shear that keeps the area still breaks a stiff plate loose, but counts for less.
+static const float MISFIT_WEIGHT = 0.25f;
+
+typedef struct stepping {
+    ens_plates *plates;
+    float seconds;
+    float liveliness; // 1, falling to 0 once the skin is still
+} stepping;
+
+ensue_status ens_plates_create(ensue_context *context, ens_arena *arena,
+                               const ens_pattern_setup *setup, ens_plates **plates) {
+    ENS_SCRATCH(scratch);
+    ens_pattern pattern;
+    ENS_TRY(ens_pattern_create(context, &scratch, setup, &pattern));
+    const uint32_t count = pattern.plates.label_count;
+    ens_plates *p = *plates = ENS_NEW(arena, ens_plates, 1);
+    ENS_TRY(ens_arena_status(arena));
+    *p = (ens_plates){.context = context,
+                      .name = setup->name,
+                      .fits = ENS_NEW(arena, ens_plate_fit, count),
+                      .states = ENS_NEW(arena, ens_plate_state, count),
+                      .states_before = ENS_NEW(arena, ens_plate_state, count),
+                      .memories = ENS_NEW(arena, ens_plate_memory, count),
+                      .sinks = ens_alloc(arena, pattern.under.points.count, sizeof *p->sinks)};
+    ENS_TRY(ens_arena_status(arena));
+    ENS_TRY(ens_statue_create(context, arena, setup, &pattern, &p->surface, &p->statue));
+    ENS_TRY(ens_front_create(arena, &pattern, setup->settings, &p->front));
+    ENS_TRY(ens_outlines_create(arena, &pattern, &p->statue, &p->surface, &p->outlines));
+    ENS_TRY(ens_crowd_create(arena, &p->statue, &p->outlines, &p->crowd));
+    ENS_TRY(ens_chips_create(context, arena, setup, &p->statue, &p->outlines, &p->chips));
+    for (uint32_t plate = 0; plate < count; plate++)
+        p->memories[plate].origin = p->statue.rest_frames[plate].origin;
+    return ens_plates_ride(p, setup->skin->points, setup->settings);
+}
+
+static ensue_status for_each_plate(stepping *step, ens_task task) {
+    return ens_parallel_for(step->plates->context, step->plates->statue.plate_count,
+                            ENS_PLATE_GRAIN, task, step);
+}
+
+static float life_of(const ens_plates *plates, uint32_t plate) {
+    if (plates->settings.alive >= 1)
+        return 1;
+    const ens_range terms = plates->statue.plates[plate].fit_terms;
+    float life = 0, whole = 0;
+    for (uint32_t i = terms.first; i < terms.end; i++) {
+        const ens_fit_term *term = &plates->statue.fit_terms[i];
+        life += term->share * plates->front.life[term->point];
+        whole += term->share;
+    }
+    return life / whole;
+}
+
+static ensue_status fit_plates(void *user, size_t begin, size_t end) {
+    ens_plates *plates = ((stepping *)user)->plates;
+    for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
+        ens_plate_fit *fit = &plates->fits[plate];
+        ens_fit_plate(&plates->statue, &plates->surface, plate, fit);
+        ens_outline_feel(&plates->outlines, &plates->statue, &plates->surface, plate, fit);
+        fit->life = life_of(plates, plate);
+    }
+    return ENSUE_OK;
+}
+
+ensue_status ens_plates_ride(ens_plates *plates, const ens_v3 *points,
+                             const ensue_plates_settings *settings) {
+    plates->settings = *settings;
+    points = ens_front_blend(&plates->front, points, settings->alive, settings->front_width);
+    const ensue_status status = ens_posed_skin_move(plates->context, &plates->surface, points);
+    if (status == ENSUE_BAD_INPUT)
+        return ens_fail(plates->context, status,
+                        "%s has points that are not finite; mend its animation", plates->name);
+    ENS_TRY(status);
+    return for_each_plate(&(stepping){plates}, fit_plates);
+}
+
+// The strain that rounding alone can give a plate, which grows with its distance from the origin.
+static float rounding_strain(const ens_plates *plates, uint32_t plate) {
+    const float distance = lanes_length(plates->fits[plate].frame.origin) +
+                           lanes_length(plates->statue.rest_frames[plate].origin);
+    return 2e-4f + 8 * FLT_EPSILON * distance / plates->statue.plates[plate].width;
+}
+
+// How far a plate can be parted. It seals as it freezes, and a shell that is not there cannot
+// crack.
+static float looseness(const ens_plates *plates, float life) {
+    return least(3 * (plates->statue.encases ? least(life, 1 - life) : life), 1);
+}
+
+static void part_or_heal(const stepping *step, uint32_t plate) {
+    const ens_plates *plates = step->plates;
+    const ensue_plates_settings *settings = &plates->settings;
+    const ens_plate_fit *fit = &plates->fits[plate];
+    const float width = plates->statue.plates[plate].width;
+    ens_plate_state *state = &plates->states[plate];
+    ens_plate_memory *memory = &plates->memories[plate];
+
+    const float rigidity = (float)settings->rigidity * plates->statue.plates[plate].rigidity;
+    const float rounding = rounding_strain(plates, plate), loose = looseness(plates, fit->life);
+    const bool is_rigid = rigidity >= WHOLLY_RIGID;
+    const float limit = is_rigid       ? 0
+                        : rigidity > 0 ? (float)settings->threshold * (1 - rigidity) / rigidity
+                                       : INFINITY;
+    // Being squeezed or shoved by its neighbours strains a plate as the skin does.
+    const float pushed =
+        plates->crowd.presses[plate].deepest + (is_rigid ? lanes_length(state->offset) : 0);
+    memory->strain = most(most(fabsf(fit->stretch), MISFIT_WEIGHT * fit->misfit), pushed / width);
+    memory->is_restless =
+        most(fabsf(fit->stretch - memory->stretch), fabsf(fit->misfit - memory->misfit)) > rounding;
+
+    const bool is_strained = memory->strain > limit + rounding;
+    memory->has_cracked = is_strained && state->separation == 0 && loose > 0;
+    memory->is_opening = is_strained || (memory->is_opening && state->separation < loose);
+    if (memory->is_opening)
+        state->separation += step->seconds / OPENING_TIME;
+    else if (settings->heal)
+        state->separation -=
+            settings->heal_time > 0 ? step->seconds / (float)settings->heal_time : 1;
+    const float last_sliver = 1e-4f; // what rounding leaves after the last step of healing
+    state->separation = state->separation < last_sliver && !memory->is_opening
+                            ? 0
+                            : least(state->separation, loose);
+
+    const float freedom = is_rigid ? loose : state->separation;
+    state->firmness = is_rigid ? loose : rigidity * state->separation;
+    plates->crowd.reach[plate] = settings->collide ? freedom * (float)settings->slide * width : 0;
+    plates->crowd.mobility[plate] = freedom > 0 ? 1 / (width * width) : 0;
+}
+
+static ensue_status part_plates(void *user, size_t begin, size_t end) {
+    const stepping *step = user;
+    ens_plates *plates = step->plates;
+    for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
+        plates->states_before[plate] = plates->states[plate];
+        part_or_heal(step, plate);
+        ens_contacts_place(&plates->crowd.contacts, plate, &plates->fits[plate],
+                           &plates->states[plate]);
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status find_contacts(void *user, size_t begin, size_t end) {
+    ens_plates *plates = ((stepping *)user)->plates;
+    ens_crowd *crowd = &plates->crowd;
+    for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
+        crowd->contacts.counts[plate] = 0;
+        if (plates->settings.collide)
+            ens_contacts_find(&crowd->contacts, plate, crowd->mobility);
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status take_pushes(void *user, size_t begin, size_t end) {
+    const stepping *step = user;
+    ens_plates *plates = step->plates;
+    ens_crowd *crowd = &plates->crowd;
+    const float quickly = step->liveliness * -expm1f(-step->seconds / PRESSURE_TIME);
+    const float slowly = step->liveliness * -expm1f(-step->seconds / AXIS_TIME);
+    for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
+        ens_plate_state *state = &plates->states[plate];
+        const ens_press *press = &crowd->presses[plate];
+        const float width = plates->statue.plates[plate].width;
+        state->offset += (crowd->offsets[plate] - state->offset) * step->liveliness;
+        crowd->offsets[plate] = state->offset =
+            ens_within_reach(state->offset, crowd->reach[plate]);
+        crowd->velocities[plate] *= step->liveliness;
+
+        const float depth = press->sum > 0 ? press->sum_of_squares / press->sum : 0;
+        state->pressure +=
+            (most(depth / width - rounding_strain(plates, plate), 0) - state->pressure) * quickly;
+        for (int i = 0; i < 2; i++)
+            state->axis[i] += (press->axis[i] / width - state->axis[i]) * slowly;
+        ens_contacts_place(&crowd->contacts, plate, &plates->fits[plate], state);
+    }
+    return ENSUE_OK;
+}
+
+// Contacts can shuffle for ever in a crowd, so once the skin is still the plates are eased to rest.
+static float find_liveliness(ens_plates *plates, double seconds) {
+    bool is_restless = false;
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
+        is_restless |= plates->memories[plate].is_restless;
+    for (uint32_t plate = 0; is_restless && plate < plates->statue.plate_count; plate++) {
+        plates->memories[plate].stretch = plates->fits[plate].stretch;
+        plates->memories[plate].misfit = plates->fits[plate].misfit;
+    }
+    plates->still_for = is_restless ? 0 : plates->still_for + seconds;
+    return (float)ens_smoothstep(CALM_BY, CALM_FROM, plates->still_for);
+}
+
+static ensue_status move_plates(stepping *step, double time) {
+    ens_plates *plates = step->plates;
+    ens_contacts_begin_step(&plates->crowd.contacts);
+    ENS_TRY(for_each_plate(step, part_plates));
+    step->liveliness = find_liveliness(plates, step->seconds);
+    if (step->liveliness > 0) {
+        ENS_TRY(for_each_plate(step, find_contacts));
+        ens_crowd_step(&plates->crowd, step->seconds, (float)plates->settings.bounce);
+    }
+    ENS_TRY(for_each_plate(step, take_pushes));
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
+        if (plates->memories[plate].has_cracked && !isnan(time))
+            ENS_TRY(ens_record_event(plates->context,
+                                     (ens_event){"crack", time,
+                                                 to_d3(lanes_v3(plates->fits[plate].frame.origin)),
+                                                 plates->memories[plate].strain}));
+    return ENSUE_OK;
+}
+
+static ensue_status crumble(const stepping *step, double time) {
+    ens_plates *plates = step->plates;
+    ENS_TRY(ens_chips_fall(&plates->chips, step->seconds));
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++) {
+        const ens_lanes moved = plates->fits[plate].frame.origin - plates->memories[plate].origin;
+        if (plates->states[plate].separation > 0 && step->liveliness > 0)
+            ENS_TRY(ens_chips_break(&plates->chips, plate, &plates->crowd.contacts.frames[plate],
+                                    to_d3(lanes_v3(moved / step->seconds)),
+                                    plates->crowd.node_depths, time));
+    }
+    return ENSUE_OK;
+}
+
+static bool is_whole(const ens_plates *plates) {
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
+        if (plates->states[plate].separation > 0)
+            return false;
+    return true;
+}
+
+static bool moves_plates_alike(const ensue_plates_settings *a, const ensue_plates_settings *b) {
+    return a->rigidity == b->rigidity && a->threshold == b->threshold && a->slide == b->slide &&
+           a->collide == b->collide && a->alive == b->alive;
+}
+
+ensue_status ens_plates_step(ens_plates *plates, const ens_v3 *points,
+                             const ensue_plates_settings *settings, double seconds, double time) {
+    if (seconds == 0 || !moves_plates_alike(settings, &plates->stepped_with))
+        plates->still_for = 0;
+    plates->stepped_with = *settings;
+    ens_front_follow(&plates->front, points, settings->alive);
+    ENS_TRY(ens_plates_ride(plates, points, settings));
+
+    stepping step = {plates, (float)(seconds > 0 ? fmin(seconds, LONGEST_STEP) : SETTLING_STEP)};
+    do
+        ENS_TRY(move_plates(&step, time));
+    while (seconds == 0 && step.liveliness > 0 && !is_whole(plates));
+    if (plates->chips.all && seconds > 0)
+        ENS_TRY(crumble(&step, time));
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
+        plates->memories[plate].origin = plates->fits[plate].frame.origin;
+    return ENSUE_OK;
+}

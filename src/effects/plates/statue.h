@@ -1,0 +1,99 @@
+// What is fixed for the shot: the plates, laid out for the loops that move them.
+//
+// Each plate has a frame of its own, with the origin at its centre and z along its normal. A plate
+// is one or more shards, and each of its shards has a run of points and of corners in the result.
+#pragma once
+
+#include "effects/plates/pattern.h"
+#include "effects/plates/posed_skin.h"
+#include "geometry/combine.h"
+
+enum { ENS_PLATE_GRAIN = 32 }; // plates to a task
+
+typedef struct ens_range {
+    uint32_t first, end;
+} ens_range;
+
+// A point on the outside of a plate.
+typedef struct ens_plate_point {
+    ens_v3 rest, normal; // in the plate's frame
+    ens_anchor anchor;
+    float thickness;
+    uint32_t under; // the point of the skin beneath that is nearest at rest
+} ens_plate_point;
+
+// A plate's centre and turn are linear in the skin's points, so it is fitted to those directly.
+typedef struct ens_fit_term {
+    ens_v3 moment; // the point's share of the plate's area, times where that lies in its frame
+    float share;
+    uint32_t point;
+} ens_fit_term;
+
+typedef struct ens_area_term {
+    uint32_t face;
+    float share; // of the skin's face that the plate covers
+} ens_area_term;
+
+typedef struct ens_plate {
+    ens_range shards, points, fit_terms, area_terms;
+    float area, width;
+    ens_v3 facing;   // its area vector over its area
+    float spread[3]; // the mean of xx, xy and yy over it
+    float gyration;  // the radius that its mass turns at
+    float rigidity;  // the map's share of the setting
+    float loose[2];  // the way that it tilts when parted; up to 1 long
+    float crest;     // 1 if its middle rises as it buckles, -1 if that stays low
+} ens_plate;
+
+typedef struct ens_shard {
+    ens_range points, corners;
+} ens_shard;
+
+// A point of the skin beneath.
+typedef struct ens_under_point {
+    ens_anchor anchor;
+    float deepest; // that it can be pressed further without passing the middle of the body
+} ens_under_point;
+
+typedef enum ens_side { ENS_SIDE_OUTER, ENS_SIDE_INNER, ENS_SIDE_UNDER } ens_side;
+
+// The faces of the result. Its points are the plates' outsides, the same again for their undersides
+// if they have thickness, and then the skin beneath.
+typedef struct ens_result_faces {
+    ens_mesh mesh; // with no positions
+    uint32_t first_under_point, first_under_corner;
+    int32_t *pieces, *sides; // of each face; a chip counts as its plate
+    uint32_t *shards;        // of each face; ENS_NONE beneath
+    ens_origins origins;
+    // What each plate corner's normal adds to its point's, in the plate's frame. NULL when the
+    // points' normals will do.
+    ens_v3 *creases;
+} ens_result_faces;
+
+typedef struct ens_statue {
+    uint32_t plate_count, shard_count, point_count;
+    ens_plate *plates;
+    ens_frame *rest_frames;
+    ens_shard *shards;
+    ens_plate_point *points;
+    ens_fit_term *fit_terms;
+    ens_area_term *area_terms;
+    float width; // of a plate of average area
+    bool is_solid, encases;
+
+    float clearance; // between the plates' undersides and the skin beneath, at rest
+    float *insets;   // of each skin point, from the plates' outside to the skin beneath
+    ens_under_point *under;
+    ens_geodesic_mesh under_rings;
+
+    ens_result_faces result;
+} ens_statue;
+
+// Also makes the surface that the plates ride, in its rest pose.
+ensue_status ens_statue_create(ensue_context *context, ens_arena *arena,
+                               const ens_pattern_setup *setup, const ens_pattern *pattern,
+                               ens_posed_skin *surface, ens_statue *statue);
+
+// A point of a split sheet as a point of one of the statue's plates.
+ens_plate_point ens_statue_point(const ens_statue *statue, const ens_posed_skin *rest,
+                                 const ens_sheet *sheet, uint32_t point, uint32_t plate);
