@@ -1,8 +1,9 @@
 #include "preview/bounces.h"
 
+#include "preview/floor_map.h"
 #include "preview/rgb.h"
 
-enum { MAX_LAYERS = 12, BOUNCE_LIGHT_RAYS = ENS_PACKET / 2 };
+enum { MAX_LAYERS = 12 };
 
 // A clear material shows its own colour after this distance, in stage units, and is deeper beyond.
 static const float TINT_DEPTH = 0.22f;
@@ -15,8 +16,8 @@ float ens_scatter(float roughness) { return ens_ease(0.06f, 0.16f, roughness); }
 // since the studio's lights are blurred separately and the tail would only add noise.
 static ens_v3 rough_normal(const ens_sighting *seen, ens_v3 normal, float roughness, int ray,
                            int rays) {
-    const int number = ray * ENS_PATTERN_CELLS + seen->cell;
-    const float share = 0.8f * ((float)number + 0.5f) / (float)(rays * ENS_PATTERN_CELLS);
+    const int number = ray * ENS_BLOCK_CELLS + seen->cell % ENS_BLOCK_CELLS;
+    const float share = 0.8f * ((float)number + 0.5f) / (float)(rays * ENS_BLOCK_CELLS);
     const float slope = ens_scatter(roughness) * roughness * roughness * sqrtf(share / (1 - share));
     if (slope == 0)
         return normal;
@@ -46,16 +47,7 @@ static void surface_along(const ens_set *set, ens_ray ray, const ens_hit *hit, f
 
 static ens_exposure expose(const ens_set *set, const ens_surface *surface) {
     const ens_probe probe = {surface->lifted, surface->smooth_normal, surface->facet_normal};
-    return ens_expose_alone(set, &probe, BOUNCE_LIGHT_RAYS);
-}
-
-// The share of the studio's brightness that a ray which hits nothing finds.
-static ens_v3 floor_shade(const ens_set *set, ens_ray ray) {
-    ens_probe probe;
-    if (!ens_probe_floor(set, ray, &probe) || !ens_floor_may_be_shaded(set, probe.origin))
-        return rgb_grey(1);
-    const ens_exposure exposure = ens_expose_alone(set, &probe, BOUNCE_LIGHT_RAYS);
-    return ens_studio_floor_shade(exposure.key, exposure.sky);
+    return ens_expose_alone(set, &probe, ENS_FEW_RAYS);
 }
 
 void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays,
@@ -73,7 +65,7 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
                              ens_mirror_direction(surface, normal, seen->direction)};
         const ens_hit hit = ens_trace(set->tracer, ray);
         if (hit.part == ENS_NONE) {
-            lighting->open = v3_madd(lighting->open, floor_shade(set, ray), weight);
+            lighting->open = v3_madd(lighting->open, ens_floor_shade_along(set, ray), weight);
             continue;
         }
         const float spread = roughness * roughness + surface->bend;
@@ -161,8 +153,8 @@ ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
             const ens_v3 beyond = path.bent ? ens_studio_reflection(set->studio, path.ray.direction,
                                                                     path.blur + 0.1f, rgb_grey(1))
                                             : seen->backdrop;
-            return v3_add(path.light,
-                          v3_mul(path.weight, v3_mul(beyond, floor_shade(set, path.ray))));
+            return v3_add(path.light, v3_mul(path.weight,
+                                             v3_mul(beyond, ens_floor_shade_along(set, path.ray))));
         }
         if (path.depth > 0)
             path.weight = v3_mul(path.weight, tint_after(path.medium, hit.distance / TINT_DEPTH));

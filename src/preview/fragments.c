@@ -133,7 +133,7 @@ void ens_find_fragments(const ens_stage *stage, const ens_tracer *tracer, const 
         if (pixel->count == 1 && shows_an_image(stage, &own->hit)) {
             for (pixel->count = 0; pixel->count < FEW; pixel->count++, own++)
                 pixel->at[pixel->count] =
-                    (ens_fragment){own->hit, own->x, own->y, 0, 0, 1.0f / FEW};
+                    (ens_fragment){own->hit, own->x, own->y, 0, 0, 1.0f / FEW, pixel->count > 0};
         } else if (pixel->count > 1 || sampling == ENS_SIXTEEN_RAYS) {
             const int column = x + p % 2, row = y + p / 2;
             for (int i = 0; i < MANY; i++) {

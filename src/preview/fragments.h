@@ -18,6 +18,7 @@ typedef struct ens_fragment {
     float x, y;                     // where its ray crosses the picture
     float shift_across, shift_down; // from there to the fragment's middle
     float coverage;                 // its share of the pixel
+    bool is_twin; // on the same patch as the one before, and only apart to sharpen an image
 } ens_fragment;
 
 typedef struct ens_pixel_fragments {

@@ -82,6 +82,20 @@ static float half_height(const frustum *planes, float aspect) {
     return ens_maxf(ens_maxf(width / aspect, height) / 2, 1e-3f);
 }
 
+// Room for the floor under the action, where its shadow falls, if that costs little.
+static frustum with_ground(frustum planes, const ens_lens *lens, const ens_subject *subject,
+                           float aspect) {
+    const float floor = ens_to_stage(&subject->space, d3(0, subject->floor, 0)).y;
+    frustum wider = planes;
+    for (size_t i = 0; i < subject->action.count; i++) {
+        ens_v3 under = v3(subject->action.at[i].x, floor, subject->action.at[i].z);
+        widen(&wider, lens, &(ens_stage_points){&under, 1});
+    }
+    const bool is_cheap =
+        half_height(&wider, aspect) < SCENERY_ALLOWANCE * half_height(&planes, aspect);
+    return is_cheap && subject->scenery.count == 0 ? wider : planes;
+}
+
 void ens_fit_lens(const ens_subject *subject, ens_view view, ens_lens *lens) {
     const double level = cos(view.elevation);
     lens->forward =
@@ -100,6 +114,8 @@ void ens_fit_lens(const ens_subject *subject, ens_view view, ens_lens *lens) {
     widen(&with_scenery, lens, &subject->scenery);
     if (half_height(&with_scenery, aspect) < SCENERY_ALLOWANCE * half_height(&planes, aspect))
         planes = with_scenery;
+
+    planes = with_ground(planes, lens, subject, aspect);
 
     const float half = half_height(&planes, aspect);
     const float distance =

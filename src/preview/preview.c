@@ -1,6 +1,7 @@
 #include "preview/preview.h"
 
 #include "formats/file.h"
+#include "preview/floor_map.h"
 #include "preview/options.h"
 #include "preview/sink.h"
 
@@ -105,7 +106,8 @@ static ensue_status draw_frame(ensue_context *context, shoot *job, int frame) {
     const double began = ens_now();
     ENS_TRY(ens_stage_set(context, &scratch, &job->stage, poses));
     ENS_TRY(ens_tracer_update(context, job->tracer));
-    const ens_set set = {&job->stage, job->tracer, &job->studio, &job->pattern};
+    ens_set set = {&job->stage, job->tracer, &job->studio, &job->pattern};
+    ENS_TRY(ens_map_floor(context, &scratch, &set));
     ENS_TRY(ens_render(context, &set, &lens, &job->options.quality, &job->picture));
     ens_draw_legend(&job->coloring, &job->picture);
     ens_record_time(context, "render", began);

@@ -7,7 +7,7 @@
 
 typedef struct ens_quality {
     ens_edge_sampling edges;
-    int light_rays;      // a pixel, to the key and again to the sky; at least 4
+    int light_rays;      // a pixel, to the key and again to the sky
     int reflection_rays; // a pixel of rough metal
 } ens_quality;
 

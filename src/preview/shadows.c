@@ -7,29 +7,53 @@ static const float FLOOR_BOUNCE = 0.55f; // the light from the floor nearby, whi
 
 static float fraction(double x) { return (float)(x - floor(x)); }
 
-// A Fibonacci lattice of `count` points. Every ninth of them is well spread too.
-static ens_light_sample make_sample(const ens_softbox *key, int number, int count) {
-    const float even = ((float)number + 0.5f) / (float)count;
-    const float golden = fraction(0.5 + number * 0.6180339887498949);
+// A Fibonacci lattice of `count` points, every ninth of which is well spread too. Each block moves
+// it by half a step to one of a point's nearest neighbours, so that together they halve its gaps.
+static ens_d2 lattice_point(int number, int count, int block) {
+    const double golden = 0.6180339887498949;
+    int steps[2] = {1, 2};
+    while (steps[0] * steps[1] * 2 < count) {
+        steps[1] += steps[0];
+        steps[0] = steps[1] - steps[0];
+    }
+    ens_d2 point = d2((number + 0.25) / count, number * golden);
+    for (int k = 0; k < 2; k++)
+        if (block >> k & 1)
+            point =
+                d2_add(point, d2(0.5 * steps[k] / count, 0.5 * remainder(steps[k] * golden, 1)));
+    return point;
+}
+
+static ens_light_sample make_sample(const ens_softbox *key, int number, int count, int block) {
+    const ens_d2 point = lattice_point(number, count, block);
+    const float even = fraction(point.x), golden = fraction(point.y);
     const float radius = sqrtf(even), angle = 2 * (float)ENS_PI * golden;
     const float x = radius * cosf(angle), y = radius * sinf(angle);
     // The key's shadow is that of an ellipse, whose edge fades more gently than a rectangle's.
     const ens_v3 to_key = v3_madd(v3_madd(key->toward, key->across, x * key->half_width), key->up,
                                   y * key->half_height);
-    const float reach = fraction(0.5 + number * 0.7548776662466927);
+    const double plastic = 0.7548776662466927; // as unlike the golden ratio as can be
+    const float reach = fraction((double)block / ENS_PATTERN_BLOCKS + number * plastic);
     return (ens_light_sample){v3_unit(to_key), v3(x, y, sqrtf(1 - even)),
                               SKY_REACH * ens_mixf(0.15f, 1, reach)};
 }
 
 ensue_status ens_light_pattern_create(ens_arena *arena, const ens_studio *studio, int rays,
                                       ens_light_pattern *pattern) {
-    const int count = rays * ENS_PATTERN_CELLS;
-    *pattern = (ens_light_pattern){rays, ENS_NEW(arena, ens_light_sample, count)};
+    const int count = rays * ENS_BLOCK_CELLS;
+    *pattern =
+        (ens_light_pattern){rays, ENS_NEW(arena, ens_light_sample, rays * ENS_PATTERN_CELLS)};
     if (!pattern->samples)
         return ENSUE_NO_MEMORY;
-    for (int i = 0; i < count; i++)
-        pattern->samples[i % ENS_PATTERN_CELLS * rays + i / ENS_PATTERN_CELLS] =
-            make_sample(&studio->boxes[0], i, count);
+    for (int cell = 0; cell < ENS_PATTERN_CELLS; cell++)
+        for (int ray = 0; ray < rays; ray++)
+            pattern->samples[cell * rays + ray] =
+                make_sample(&studio->boxes[0], ray * ENS_BLOCK_CELLS + cell % ENS_BLOCK_CELLS,
+                            count, cell / ENS_BLOCK_CELLS);
+    for (int ray = 0; ray < ENS_FEW_RAYS; ray++)
+        pattern->few[ray] = make_sample(&studio->boxes[0], ray, ENS_FEW_RAYS, 0);
+    for (int ray = 0; ray < ENS_MANY_RAYS; ray++)
+        pattern->many[ray] = make_sample(&studio->boxes[0], ray, ENS_MANY_RAYS, 0);
     return ENSUE_OK;
 }
 
@@ -114,7 +138,7 @@ void ens_expose_together(const ens_set *set, int cell, const ens_probe *probes, 
                                          v3_scale(lane_color(sky, lane), 1 / (float)rays)};
 }
 
-ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, int rays) {
+ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, ens_ray_count rays) {
     enum { HALF = ENS_PACKET / 2 };
     probe_lanes lanes;
     ens_packet packet = {.count = ENS_PACKET};
@@ -122,8 +146,8 @@ ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, int ra
         set_lane(&lanes, &packet, lane, probe);
 
     ens_exposure sum = {0};
-    for (const ens_light_sample *samples = set->pattern->samples;
-         samples < set->pattern->samples + rays; samples += HALF) {
+    const ens_light_sample *all = rays == ENS_FEW_RAYS ? set->pattern->few : set->pattern->many;
+    for (const ens_light_sample *samples = all; samples < all + rays; samples += HALF) {
         float passed[3][ENS_PACKET];
         for (int i = 0; i < HALF; i++) {
             aim_at_key(&packet, i, samples[i]);
@@ -139,13 +163,19 @@ ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, int ra
     return (ens_exposure){v3_scale(sum.key, 1 / (float)rays), v3_scale(sum.sky, 1 / (float)rays)};
 }
 
+// It starts just under the floor, so that whatever stands there shades it.
+ens_probe ens_floor_probe(const ens_set *set, float x, float z) {
+    const float floor = set->stage->floor;
+    const ens_v3 up = {0, 1, 0};
+    return (ens_probe){v3(x, floor - ens_clearance(v3(0, floor, 0)), z), up, up};
+}
+
 bool ens_probe_floor(const ens_set *set, ens_ray ray, ens_probe *probe) {
     const float height = ray.origin.y - set->stage->floor, least_dip = 1e-4f;
     if (height <= 0 || ray.direction.y > -least_dip)
         return false;
-    const ens_v3 up = {0, 1, 0};
-    *probe = (ens_probe){v3_madd(ray.origin, ray.direction, height / -ray.direction.y), up, up};
-    probe->origin.y = set->stage->floor - ens_clearance(v3(0, set->stage->floor, 0));
+    const ens_v3 point = v3_madd(ray.origin, ray.direction, height / -ray.direction.y);
+    *probe = ens_floor_probe(set, point.x, point.z);
     return true;
 }
 

@@ -9,7 +9,7 @@ static const struct {
     double azimuth, elevation, width, height;
     ens_v3 light;
 } RIG[ENS_SOFTBOXES] = {
-    {-48, 50, 30, 24, {0.80f, 0.76f, 0.69f}},  // key
+    {-56, 50, 24, 19, {0.88f, 0.835f, 0.76f}}, // key
     {58, 14, 26, 46, {0.17f, 0.185f, 0.21f}},  // fill
     {138, 30, 14, 52, {0.20f, 0.21f, 0.23f}},  // rim
     {-118, 20, 10, 56, {0.10f, 0.10f, 0.10f}}, // kicker
@@ -93,7 +93,7 @@ ens_v3 ens_studio_reflection(const ens_studio *studio, ens_v3 direction, float b
 }
 
 ens_v3 ens_studio_floor_shade(ens_v3 key, ens_v3 sky) {
-    const ens_v3 by_key = {0.46f, 0.445f, 0.41f}, by_sky = {0.48f, 0.495f, 0.53f};
+    const ens_v3 by_key = {0.47f, 0.455f, 0.42f}, by_sky = {0.49f, 0.505f, 0.54f};
     const ens_v3 lost =
         v3_add(v3_mul(by_key, v3_sub(rgb_grey(1), key)), v3_mul(by_sky, v3_sub(rgb_grey(1), sky)));
     return v3_sub(rgb_grey(1), lost);

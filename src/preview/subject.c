@@ -4,8 +4,9 @@
 
 // A still object no higher than this share of its width, with the rest above it, is a floor.
 static const double FLATNESS = 0.25;
-// A still object this many times the size of all that moves is a set, and may be cropped.
-static const double SET_SIZE = 4;
+// A still object this many times the size of all that moves is a set, and may be cropped. Without
+// an effect's result to go by, what moves may only be a small part of the subject.
+static const double SET_SIZE = 4, SET_SIZE_WITHOUT_EFFECT = 12;
 // A piece that goes this far from the others, in sizes of them all at first, has left the shot.
 static const double STRAY_DISTANCE = 0.9;
 
@@ -102,6 +103,10 @@ static bool is_floor_like(const cast *all, size_t number) {
 }
 
 static void assign_roles(cast *all, const ens_objects *chosen) {
+    double set_size = SET_SIZE_WITHOUT_EFFECT;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->scene->objects.at[i]->is_result)
+            set_size = SET_SIZE;
     extent moving = NOWHERE;
     for (size_t i = 0; i < all->count; i++)
         if (all->actors[i].moves)
@@ -110,7 +115,7 @@ static void assign_roles(cast *all, const ens_objects *chosen) {
     for (size_t i = 0; i < all->count; i++) {
         actor *one = &all->actors[i];
         const bool is_set =
-            is_somewhere(moving) && size_of(one->whole) > SET_SIZE * size_of(moving);
+            is_somewhere(moving) && size_of(one->whole) > set_size * size_of(moving);
         if (chosen)
             one->role = ens_objects_contain(chosen, all->scene->objects.at[i]) ? ACTION : IGNORED;
         else
@@ -183,7 +188,7 @@ static int prominence(const cast *all, size_t number) {
         return 0;
     if (object->is_result)
         return 3;
-    return object->motion == ENS_RIGID && all->actors[number].moves ? 1 : 2;
+    return object->motion == ENS_RIGID ? 1 : 2;
 }
 
 static ensue_status collect_figure(ens_arena *arena, const cast *all, world_points *points) {

@@ -1,0 +1,40 @@
+// A tile of the picture while it is drawn: each pixel's fragments, with what is known of their
+// light.
+#pragma once
+
+#include "preview/fragments.h"
+#include "preview/shading.h"
+
+// A tile includes a border, which is lit for its neighbours' sake but not drawn.
+enum { ENS_TILE_SPAN = 72, ENS_BORDER_BEFORE = 2, ENS_BORDER_AFTER = 3 };
+
+typedef enum ens_patch_kind { ENS_ON_BACKDROP, ENS_ON_FLOOR, ENS_ON_OBJECT } ens_patch_kind;
+
+typedef struct ens_patch {
+    ens_patch_kind kind;
+    float coverage;
+    ens_probe probe;
+    ens_lighting own, pooled; // from its own rays, and from its neighbours' too
+    bool has_bounces, is_twin;
+    // For objects only:
+    float width;  // of a pixel here
+    float traced; // see ens_traced_share
+    ens_v3 direction;
+    ens_surface surface;
+} ens_patch;
+
+typedef struct ens_pixel_patches {
+    ens_patch *begin, *end;
+} ens_pixel_patches;
+
+typedef struct ens_tile {
+    int left, top, width, height;
+    ens_pixel_patches pixels[ENS_TILE_SPAN][ENS_TILE_SPAN];
+    ens_patch patches[ENS_TILE_SPAN * ENS_TILE_SPAN * ENS_MAX_FRAGMENTS];
+    size_t patch_count;
+} ens_tile;
+
+// Fills each patch's `pooled` from the three by three pixels around it, without crossing edges.
+void ens_pool_lighting(const ens_set *set, ens_tile *tile);
+// The pooled lighting, with the last of its grain evened out over the whole pattern.
+ens_lighting ens_final_lighting(const ens_tile *tile, int x, int y, const ens_patch *patch);
