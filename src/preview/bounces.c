@@ -3,7 +3,7 @@
 #include "preview/floor_map.h"
 #include "preview/rgb.h"
 
-enum { MAX_LAYERS = 12 };
+enum { MAX_LAYERS = 12, RAYS_BEHIND = 4 }; // the rays are shared among a pixel's fragments
 
 // A clear material shows its own colour after this distance, in stage units, and is deeper beyond.
 static const float TINT_DEPTH = 0.22f;
@@ -16,7 +16,7 @@ float ens_scatter(float roughness) { return ens_ease(0.06f, 0.16f, roughness); }
 // since the studio's lights are blurred separately and the tail would only add noise.
 static ens_v3 rough_normal(const ens_sighting *seen, ens_v3 normal, float roughness, int ray,
                            int rays) {
-    const int number = ray * ENS_BLOCK_CELLS + seen->cell % ENS_BLOCK_CELLS;
+    const int number = seen->cell % ENS_BLOCK_CELLS * rays + ray;
     const float share = 0.8f * ((float)number + 0.5f) / (float)(rays * ENS_BLOCK_CELLS);
     const float slope = ens_scatter(roughness) * roughness * roughness * sqrtf(share / (1 - share));
     if (slope == 0)
@@ -145,7 +145,9 @@ static float add_layer(const ens_set *set, passage *path, ens_surface *surface) 
 ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
     const ens_surface *first = seen->surface;
     passage path = {.ray = {first->position, seen->direction}, .weight = rgb_grey(1)};
-    pass_through(&path, first, rough_normal(seen, first->normal, first->roughness, 0, 1));
+    pass_through(&path, first,
+                 rough_normal(seen, first->normal, first->roughness, seen->place % RAYS_BEHIND,
+                              RAYS_BEHIND));
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         const ens_hit hit = ens_trace(set->tracer, path.ray);
         if (hit.part == ENS_NONE) {

@@ -7,8 +7,8 @@
 typedef struct ens_sighting {
     const ens_surface *surface;
     ens_v3 direction;
-    float width; // of the pixel there
-    int cell;
+    float width;     // of the pixel there
+    int cell, place; // its pixel's cell, and its own number within the pixel
     ens_v3 backdrop; // behind the pixel
 } ens_sighting;
 

@@ -13,7 +13,7 @@ enum {
     TICKS_A_SECOND = 100,
     LEAST_DELAY = 2, // browsers play anything shorter slowly
     MOST_DELAY = UINT16_MAX,
-    TOLERANCE = 1, // a pixel that drifts by no more than this, of 255, is not drawn again
+    TOLERANCE = 2, // a pixel that drifts by no more than this, of 255, is not drawn again
 };
 
 typedef struct waiting_frame {

@@ -68,7 +68,7 @@ static ens_lighting pooled_lighting(const ens_set *set, const ens_tile *tile, in
     pool pooled = {0};
     for (int row = y - 1; row <= y + 1; row++)
         for (int column = x - 1; column <= x + 1; column++)
-            pool_pixel(&pooled, patch, tile->pixels[row][column]);
+            pool_pixel(&pooled, patch, *ens_tile_pixel(tile, column, row));
     ens_lighting lighting = patch->own;
     if (pooled.weight > 0)
         lighting.exposure = pooled_exposure(set, patch, &pooled);
@@ -88,32 +88,50 @@ static ens_lighting pooled_lighting(const ens_set *set, const ens_tile *tile, in
     return lighting;
 }
 
-void ens_pool_lighting(const ens_set *set, ens_tile *tile) {
-    for (int y = 1; y < tile->height - 1; y++)
-        for (int x = 1; x < tile->width - 1; x++)
-            for (ens_patch *one = tile->pixels[y][x].begin; one < tile->pixels[y][x].end; one++)
-                one->pooled =
-                    one->kind == ENS_ON_BACKDROP ? one->own : pooled_lighting(set, tile, x, y, one);
+// Averages one period of the pattern: `pooled` along a row, or `along_row` down a column.
+static inline ens_exposure average_period(const ens_pixel_patches *pixel, bool down,
+                                          const ens_patch *patch) {
+    const ptrdiff_t stride = down ? ENS_TILE_SPAN : 1;
+    const ens_exposure *middle = down ? &patch->along_row : &patch->pooled.exposure;
+    ens_exposure mean = *middle;
+    for (int step = 1 - ENS_BORDER_BEFORE; step < ENS_BORDER_AFTER; step++) {
+        if (step == 0)
+            continue;
+        const ens_patch *other = pixel[step * stride].begin;
+        const ens_exposure *theirs = down ? &other->along_row : &other->pooled.exposure;
+        const float weight = kinship(patch, other) * (1.0f / ENS_PATTERN_SIDE);
+        mean.key = v3_madd(mean.key, v3_sub(theirs->key, middle->key), weight);
+        mean.sky = v3_madd(mean.sky, v3_sub(theirs->sky, middle->sky), weight);
+    }
+    return mean;
 }
 
-// Four blocks of three by three pixels hold every cell once. They are averaged only where they
-// differ by no more than grain does, which leaves the edges of shadows sharp.
-ens_lighting ens_final_lighting(const ens_tile *tile, int x, int y, const ens_patch *patch) {
-    const float grain = 0.07f;
-    const ens_exposure *middle = &patch->pooled.exposure;
-    ens_v3 key = {0}, sky = {0};
-    for (int block = 0; block < ENS_PATTERN_BLOCKS; block++) {
-        const ens_patch *other =
-            tile->pixels[y - 1 + block / 2 * ENS_BLOCK_SIDE][x - 1 + block % 2 * ENS_BLOCK_SIDE]
-                .begin;
-        const float weight = kinship(patch, other) / ENS_PATTERN_BLOCKS;
-        key = v3_madd(key, v3_sub(other->pooled.exposure.key, middle->key), weight);
-        sky = v3_madd(sky, v3_sub(other->pooled.exposure.sky, middle->sky), weight);
+void ens_pool_lighting(const ens_set *set, ens_tile *tile) {
+    for (int y = 1; y < tile->height - 1; y++) {
+        const ens_pixel_patches *row = ens_tile_pixel(tile, 0, y);
+        for (int x = 1; x < tile->width - 1; x++)
+            for (ens_patch *one = row[x].begin; one < row[x].end; one++)
+                one->pooled =
+                    one->kind == ENS_ON_BACKDROP ? one->own : pooled_lighting(set, tile, x, y, one);
+        for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++)
+            for (ens_patch *one = row[x].begin; one < row[x].end; one++)
+                one->along_row = average_period(&row[x], false, one);
     }
+}
+
+// Takes the smooth value only where it differs by no more than grain does, which leaves the edges
+// of shadows sharp.
+static ens_v3 without_grain(ens_v3 sharp, ens_v3 smooth, float grain) {
+    return v3_lerp(smooth, sharp,
+                   ens_ease(grain / 2, 2 * grain, fabsf(rgb_mean(v3_sub(sharp, smooth)))));
+}
+
+ens_lighting ens_final_lighting(const ens_set *set, const ens_tile *tile, int x, int y,
+                                const ens_patch *patch) {
+    const float grain = 0.33f / sqrtf((float)set->pattern->rays);
+    const ens_exposure smooth = average_period(ens_tile_pixel(tile, x, y), true, patch);
     ens_lighting lighting = patch->pooled;
-    lighting.exposure.key =
-        v3_madd(middle->key, key, 1 - ens_ease(grain / 2, grain, fabsf(rgb_mean(key))));
-    lighting.exposure.sky =
-        v3_madd(middle->sky, sky, 1 - ens_ease(grain / 2, grain, fabsf(rgb_mean(sky))));
+    lighting.exposure.key = without_grain(lighting.exposure.key, smooth.key, grain);
+    lighting.exposure.sky = without_grain(lighting.exposure.sky, smooth.sky, grain);
     return lighting;
 }

@@ -6,7 +6,7 @@
 #include "preview/shading.h"
 
 // A tile includes a border, which is lit for its neighbours' sake but not drawn.
-enum { ENS_TILE_SPAN = 72, ENS_BORDER_BEFORE = 2, ENS_BORDER_AFTER = 3 };
+enum { ENS_TILE_SPAN = 96, ENS_BORDER_BEFORE = 3, ENS_BORDER_AFTER = 4 };
 
 typedef enum ens_patch_kind { ENS_ON_BACKDROP, ENS_ON_FLOOR, ENS_ON_OBJECT } ens_patch_kind;
 
@@ -15,6 +15,7 @@ typedef struct ens_patch {
     float coverage;
     ens_probe probe;
     ens_lighting own, pooled; // from its own rays, and from its neighbours' too
+    ens_exposure along_row;   // `pooled`, averaged over a row of the pattern
     bool has_bounces, is_twin;
     // For objects only:
     float width;  // of a pixel here
@@ -29,12 +30,17 @@ typedef struct ens_pixel_patches {
 
 typedef struct ens_tile {
     int left, top, width, height;
-    ens_pixel_patches pixels[ENS_TILE_SPAN][ENS_TILE_SPAN];
+    ens_pixel_patches pixels[ENS_TILE_SPAN * ENS_TILE_SPAN];
     ens_patch patches[ENS_TILE_SPAN * ENS_TILE_SPAN * ENS_MAX_FRAGMENTS];
     size_t patch_count;
 } ens_tile;
 
-// Fills each patch's `pooled` from the three by three pixels around it, without crossing edges.
+static inline const ens_pixel_patches *ens_tile_pixel(const ens_tile *tile, int x, int y) {
+    return &tile->pixels[y * ENS_TILE_SPAN + x];
+}
+
+// Shares what the patches' rays found among neighbours, without crossing edges.
 void ens_pool_lighting(const ens_set *set, ens_tile *tile);
-// The pooled lighting, with the last of its grain evened out over the whole pattern.
-ens_lighting ens_final_lighting(const ens_tile *tile, int x, int y, const ens_patch *patch);
+// After that, the lighting of a patch that is not in the border.
+ens_lighting ens_final_lighting(const ens_set *set, const ens_tile *tile, int x, int y,
+                                const ens_patch *patch);

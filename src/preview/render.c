@@ -57,7 +57,8 @@ static void start_object(const frame_job *job, const ens_fragment *fragment, ens
 
 static void add_patches(const frame_job *job, ens_tile *tile, int x, int y,
                         const ens_pixel_fragments *fragments) {
-    tile->pixels[y][x].begin = &tile->patches[tile->patch_count];
+    ens_pixel_patches *pixel = &tile->pixels[y * ENS_TILE_SPAN + x];
+    pixel->begin = &tile->patches[tile->patch_count];
     for (int i = 0; i < fragments->count; i++) {
         const ens_fragment *fragment = &fragments->at[i];
         ens_patch *made = &tile->patches[tile->patch_count++];
@@ -70,7 +71,7 @@ static void add_patches(const frame_job *job, ens_tile *tile, int x, int y,
         else
             start_object(job, fragment, made);
     }
-    tile->pixels[y][x].end = &tile->patches[tile->patch_count];
+    pixel->end = &tile->patches[tile->patch_count];
 }
 
 static void find_patches(const frame_job *job, ens_tile *tile) {
@@ -125,18 +126,23 @@ static void trace_shadows(const frame_job *job, ens_tile *tile) {
         for (int left = 0; left < tile->width; left += PACKET_SIDE)
             for (int y = top; y < top + PACKET_SIDE && y < tile->height; y++)
                 for (int x = left; x < left + PACKET_SIDE && x < tile->width; x++)
-                    enqueue(set, &queues[cell_at(tile, x, y)], tile->pixels[y][x]);
+                    enqueue(set, &queues[cell_at(tile, x, y)], *ens_tile_pixel(tile, x, y));
     for (int cell = 0; cell < ENS_PATTERN_CELLS; cell++)
         flush(set, &queues[cell]);
 }
 
 static void trace_bounces(const frame_job *job, ens_tile *tile, int x, int y) {
-    for (ens_patch *one = tile->pixels[y][x].begin; one < tile->pixels[y][x].end; one++) {
+    const ens_pixel_patches *pixel = ens_tile_pixel(tile, x, y);
+    for (ens_patch *one = pixel->begin; one < pixel->end; one++) {
         if (one->is_twin)
             one->own = one[-1].own;
         if (!one->has_bounces)
             continue;
-        const ens_sighting seen = {&one->surface, one->direction, one->width, cell_at(tile, x, y),
+        const ens_sighting seen = {&one->surface,
+                                   one->direction,
+                                   one->width,
+                                   cell_at(tile, x, y),
+                                   (int)(one - pixel->begin),
                                    backdrop_at(job, tile, x, y)};
         const bool has_reflection =
             one->is_twin && one[-1].traced > 0 && one->surface.metallic < 0.5f;
@@ -151,7 +157,7 @@ static ens_v3 patch_color(const frame_job *job, const ens_tile *tile, int x, int
                           const ens_patch *own) {
     if (own->kind == ENS_ON_BACKDROP)
         return backdrop_at(job, tile, x, y);
-    const ens_lighting lighting = ens_final_lighting(tile, x, y, own);
+    const ens_lighting lighting = ens_final_lighting(job->set, tile, x, y, own);
     if (own->kind == ENS_ON_FLOOR)
         return v3_mul(backdrop_at(job, tile, x, y),
                       ens_studio_floor_shade(lighting.exposure.key, lighting.exposure.sky));
@@ -161,7 +167,8 @@ static ens_v3 patch_color(const frame_job *job, const ens_tile *tile, int x, int
 // Tone-mapping comes before averaging, or the edge of a highlight would stay jagged.
 static void draw_pixel(const frame_job *job, const ens_tile *tile, int x, int y) {
     ens_v3 color = {0};
-    for (const ens_patch *one = tile->pixels[y][x].begin; one < tile->pixels[y][x].end; one++)
+    const ens_pixel_patches *pixel = ens_tile_pixel(tile, x, y);
+    for (const ens_patch *one = pixel->begin; one < pixel->end; one++)
         color = v3_madd(color, ens_tone_map(patch_color(job, tile, x, y, one)), one->coverage);
     ens_studio_encode(job->set->studio, color,
                       ens_canvas_at(job->canvas, tile->left + x, tile->top + y));

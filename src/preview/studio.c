@@ -15,7 +15,7 @@ static const struct {
     {-118, 20, 10, 56, {0.10f, 0.10f, 0.10f}}, // kicker
 };
 
-static const ens_v3 FLOOR = {0.56f, 0.57f, 0.59f};
+static const ens_v3 FLOOR = {0.68f, 0.69f, 0.71f};
 static const ens_v3 WALLS = {0.10f, 0.105f, 0.115f}, CEILING = {0.62f, 0.63f, 0.66f};
 // The light of the room as a whole on surfaces that face down and up.
 static const ens_v3 FROM_BELOW = {0.33f, 0.32f, 0.31f}, FROM_ABOVE = {0.30f, 0.315f, 0.345f};

@@ -67,8 +67,8 @@ static void describe_actor(cast *all, size_t number) {
                  !ens_keeps_its_mesh(object);
 }
 
-// The floor is under everything, but for what has dropped out of the scene and not come to rest.
-static double find_floor(cast *all) {
+// The height under everything, but for what has dropped out of the scene and not come to rest.
+static double find_lowest(cast *all) {
     const size_t last = all->survey->moment_count - 1;
     const extent opening = scene_extent(all, all->opening);
     const double far_below = opening.low.y - 0.25 * size_of(opening);
@@ -88,6 +88,18 @@ static double find_floor(cast *all) {
             floor = fmin(floor, one->whole.low.y);
     }
     return something_stays ? floor : lowest;
+}
+
+// Characters are animated standing on y = 0, and should not float because a heel or a sword dips
+// below it for a moment.
+static bool stands_on_zero(const cast *all, double lowest) {
+    const double size = size_of(scene_extent(all, all->opening));
+    if (lowest >= 0 || lowest < -0.12 * size)
+        return false;
+    for (size_t moment = 0; moment < all->survey->moment_count; moment++)
+        if (fabs(scene_extent(all, moment).low.y) < 0.01 * size)
+            return true;
+    return false;
 }
 
 static bool is_floor_like(const cast *all, size_t number) {
@@ -229,12 +241,13 @@ ensue_status ens_find_subject(ens_arena *arena, const ens_scene *scene, const en
             return ENSUE_OK;
     for (size_t i = 0; i < all.count; i++)
         describe_actor(&all, i);
-    subject->floor = find_floor(&all);
+    const double lowest = find_lowest(&all);
+    subject->floor = stands_on_zero(&all, lowest) ? 0 : lowest;
     assign_roles(&all, chosen);
 
     world_points action = {0}, scenery = {0}, figure = {0};
-    ENS_TRY(collect(&scratch, &all, ACTION, subject->floor, &action));
-    ENS_TRY(collect(&scratch, &all, SCENERY, subject->floor, &scenery));
+    ENS_TRY(collect(&scratch, &all, ACTION, lowest, &action));
+    ENS_TRY(collect(&scratch, &all, SCENERY, lowest, &scenery));
     ENS_TRY(collect_figure(&scratch, &all, &figure));
     if (action.count == 0)
         action = scenery;
