@@ -57,12 +57,11 @@ ensue_status ens_deform_by_morphs(ens_arena *arena, const ens_rigging *rigging,
     return ENSUE_OK;
 }
 
-// An ens_affine in floats, laid out so that blending is three vector operations.
-typedef union joint_matrix {
-    struct {
-        ens_v3 x, y, z, origin;
-    };
-    float entries[12];
+// x, y, z and a spare, so that each step of skinning is one instruction.
+typedef float lanes __attribute__((vector_size(16)));
+
+typedef struct joint_matrix {
+    lanes x, y, z, origin;
 } joint_matrix;
 
 typedef struct turned_attribute {
@@ -79,49 +78,58 @@ typedef struct skin_job {
     ENS_LIST(turned_attribute) attributes;
 } skin_job;
 
+static lanes to_lanes(ens_d3 v) { return (lanes){(float)v.x, (float)v.y, (float)v.z}; }
+
+static inline lanes rolled(lanes a) { return (lanes){a[1], a[2], a[0], a[3]}; }
+
+static inline lanes cross(lanes a, lanes b) { return rolled(a * rolled(b) - rolled(a) * b); }
+
+static inline lanes combine(const joint_matrix *m, const float *by) {
+    return m->x * by[0] + m->y * by[1] + m->z * by[2];
+}
+
+static inline lanes unit(lanes a) {
+    const lanes squares = a * a;
+    const float length = sqrtf(squares[0] + squares[1] + squares[2]);
+    return length > 0 ? a / length : a;
+}
+
 static joint_matrix blend_joints(const skin_job *job, size_t point) {
     const ens_skin *skin = job->skin;
-    joint_matrix blend = {.entries = {0}};
+    joint_matrix blend = {{0}};
     for (uint32_t entry = skin->start[point]; entry < skin->start[point + 1]; entry++) {
-        const float *entries = job->matrices[skin->joints[entry]].entries;
-        for (size_t i = 0; i < ENS_COUNT(blend.entries); i++)
-            blend.entries[i] += skin->weights[entry] * entries[i];
+        const joint_matrix *joint = &job->matrices[skin->joints[entry]];
+        const float weight = skin->weights[entry];
+        blend.x += joint->x * weight;
+        blend.y += joint->y * weight;
+        blend.z += joint->z * weight;
+        blend.origin += joint->origin * weight;
     }
     return blend;
 }
 
-static inline ens_v3 combine(ens_v3 x, ens_v3 y, ens_v3 z, ens_v3 by) {
-    return v3_madd(v3_madd(v3_scale(x, by.x), y, by.y), z, by.z);
-}
-
-static inline ens_v3 turn(const joint_matrix *m, ens_role role, ens_v3 vector) {
+static inline void turn_attribute(const skin_job *job, const turned_attribute *attribute,
+                                  joint_matrix m, size_t point) {
+    const float *from = attribute->from->values;
+    const size_t width = attribute->from->width;
+    const ens_role role = attribute->from->role;
     // Normals take the cofactors, which keep them at right angles to a stretched surface.
     if (role == ENS_ROLE_NORMAL)
-        return v3_unit(
-            combine(v3_cross(m->y, m->z), v3_cross(m->z, m->x), v3_cross(m->x, m->y), vector));
-    const ens_v3 turned = combine(m->x, m->y, m->z, vector);
-    return role == ENS_ROLE_TANGENT ? v3_unit(turned) : turned;
-}
+        m = (joint_matrix){cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)};
 
-static void turn_attribute(const skin_job *job, const turned_attribute *attribute,
-                           const joint_matrix *matrix, size_t point) {
-    const ens_attribute *from = attribute->from;
-    const size_t width = from->width;
-    if (from->domain == ENS_ON_POINTS) {
-        store_vector(turn(matrix, from->role, load_vector(from->values + point * width)),
-                     attribute->to + point * width);
-        return;
+    const uint32_t own = (uint32_t)point, *element = &own, *end = element + 1;
+    if (attribute->from->domain == ENS_ON_CORNERS) {
+        element = job->point_corners->items + job->point_corners->start[point];
+        end = job->point_corners->items + job->point_corners->start[point + 1];
     }
     // Away from creases a point's corners agree, and one result serves them all.
-    const ens_groups *corners = job->point_corners;
-    ens_v3 last = v3(0, 0, 0), turned = last;
-    for (uint32_t i = corners->start[point]; i < corners->start[point + 1]; i++) {
-        const size_t at = corners->items[i] * width;
-        const ens_v3 vector = load_vector(from->values + at);
-        if (!v3_equal(vector, last))
-            turned = turn(matrix, from->role, vector);
+    lanes turned = {0};
+    for (const float *last = NULL; element < end; element++) {
+        const float *vector = from + *element * width;
+        if (!last || !v3_equal(load_vector(vector), load_vector(last)))
+            turned = is_unit(role) ? unit(combine(&m, vector)) : combine(&m, vector);
         last = vector;
-        store_vector(turned, attribute->to + at);
+        memcpy(attribute->to + *element * width, &turned, sizeof(ens_v3));
     }
 }
 
@@ -129,9 +137,10 @@ static ensue_status skin_points(void *user, size_t begin, size_t end) {
     const skin_job *job = user;
     for (size_t point = begin; point < end; point++) {
         const joint_matrix m = blend_joints(job, point);
-        job->to[point] = v3_add(combine(m.x, m.y, m.z, job->from[point]), m.origin);
+        const lanes moved = combine(&m, (const float *)&job->from[point]) + m.origin;
+        job->to[point] = v3(moved[0], moved[1], moved[2]);
         for (size_t i = 0; i < job->attributes.count; i++)
-            turn_attribute(job, &job->attributes.at[i], &m, point);
+            turn_attribute(job, &job->attributes.at[i], m, point);
     }
     return ENSUE_OK;
 }
@@ -152,7 +161,8 @@ ensue_status ens_deform_by_skin(ensue_context *context, ens_arena *arena, const 
         return ENSUE_NO_MEMORY;
     for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
         const ens_affine *m = &transforms[joint];
-        matrices[joint] = (joint_matrix){{to_v3(m->x), to_v3(m->y), to_v3(m->z), to_v3(m->origin)}};
+        matrices[joint] =
+            (joint_matrix){to_lanes(m->x), to_lanes(m->y), to_lanes(m->z), to_lanes(m->origin)};
     }
 
     skin_job job = {skin, matrices, point_corners, from.points, mesh->points};

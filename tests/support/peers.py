@@ -28,6 +28,11 @@ def area_vectors(triangles):
     return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
 
 
+def without_repeats(triangles):
+    """Blender drops the triangles that use one point twice."""
+    return triangles[(triangles != np.roll(triangles, 1, axis=1)).any(2).all(1)]
+
+
 def farthest_stray(points, others):
     """How far a spread of `points` gets from the nearest of `others`."""
     spread = points[::max(1, len(points) // 300)]
@@ -74,6 +79,7 @@ class PeerTest(CliTest):
 
     def assert_same_surface(self, shown, meant, tolerance):
         """Two sets of triangles agree, to within `tolerance` of their size."""
+        shown, meant = without_repeats(shown), without_repeats(meant)
         self.assertEqual(len(shown), len(meant))
         if not len(meant):
             return

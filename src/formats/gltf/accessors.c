@@ -5,6 +5,9 @@
 // by these instead: one that sets a count, and one whose count is already known.
 enum { MOST_UNBACKED_ELEMENTS = 1 << 22, MOST_UNBACKED_VALUES = 1 << 28 };
 
+// Nor can a small file fill the memory by using the same bytes over and over.
+enum { FREE_VALUES = 1 << 27, MOST_VALUES_A_BYTE = 16 };
+
 // Elements in a buffer view, known to lie within it.
 typedef struct element_run {
     const uint8_t *at;
@@ -32,6 +35,10 @@ static ensue_status find_elements(ens_gltf_reader *reader, uint32_t accessor, co
         (run->count && (run->count - 1) * run->stride + size > bytes.size - offset))
         return ens_gltf_damaged(reader, "accessor %u claims %zu elements, more than the file holds",
                                 accessor, run->count);
+    reader->values_read += run->count * run->width;
+    if (reader->values_read > FREE_VALUES + reader->view_bytes * MOST_VALUES_A_BYTE)
+        return ens_gltf_damaged(reader, "it uses the same data too many times, as with accessor %u",
+                                accessor);
     run->at = bytes.at + offset;
     return ENSUE_OK;
 }

@@ -205,9 +205,11 @@ ensue_status ens_gltf_view(ens_gltf_reader *reader, uint32_t index, ens_gltf_byt
     ENS_TRY(ens_gltf_item(reader, "bufferViews", index, &json));
     ens_gltf_bytes *view = &reader->views[index];
     const json_t *meshopt = ens_gltf_extension(json, "EXT_meshopt_compression");
-    if (!view->at)
+    if (!view->at) {
         ENS_TRY(meshopt ? decompress(reader, index, meshopt, view)
                         : slice_buffer(reader, index, json, view));
+        reader->view_bytes += view->size;
+    }
     *bytes = *view;
     return ENSUE_OK;
 }

@@ -8,7 +8,7 @@ namespace {
 ensue_status copy_attribute(ens_arena *arena, draco::PointAttribute *from, uint32_t vertex_count,
                             ens_draco_attribute *attribute) {
     const size_t width = from->num_components();
-    float *values = ENS_NEW(arena, float, vertex_count *width);
+    float *values = static_cast<float *>(ens_alloc(arena, vertex_count, width * sizeof(float)));
     if (!values)
         return ENSUE_NO_MEMORY;
     from->set_normalized(false);

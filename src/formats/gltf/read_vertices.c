@@ -315,8 +315,15 @@ static ensue_status read_columns(table_reader *table) {
     const char *semantic;
     json_t *accessor;
     json_object_foreach(semantics, semantic, accessor) {
-        if (strcmp(semantic, "POSITION") != 0 && !ens_glob_match("JOINTS_*", semantic) &&
-            !ens_glob_match("WEIGHTS_*", semantic))
+        json_t *json;
+        ENS_TRY(ens_gltf_item(table->reader, "accessors", ens_gltf_as_index(accessor), &json));
+        if (semantic[0] == '_' &&
+            ens_glob_match("MAT?", ens_gltf_text(table->reader, json, "type", "")))
+            ens_warn(table->reader->context,
+                     "%s: the attribute %s holds matrices, so it is left out", table->reader->path,
+                     semantic);
+        else if (strcmp(semantic, "POSITION") != 0 && !ens_glob_match("JOINTS_*", semantic) &&
+                 !ens_glob_match("WEIGHTS_*", semantic))
             ENS_TRY(add_column(table, semantic));
     }
     table->vertices->positions.attribute.width = 3;

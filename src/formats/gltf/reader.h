@@ -23,9 +23,10 @@ typedef struct ens_gltf_reader {
     ens_arena *scratch; // lasts while the file is read
     const char *path;
     json_t *root;
-    bool is_ours;          // Ensue wrote it
-    const char *malformed; // the first key met whose value has the wrong type
-    ens_gltf_bytes binary; // a .glb's own buffer
+    bool is_ours;                   // Ensue wrote it
+    const char *malformed;          // the first key met whose value has the wrong type
+    size_t view_bytes, values_read; // so far
+    ens_gltf_bytes binary;          // a .glb's own buffer
     // One for each of the file's, filled when first needed:
     ens_gltf_bytes *buffers, *views;
     const ens_image **images;

@@ -49,6 +49,8 @@ static bool offsets_agree(const void *user, uint32_t a, uint32_t b) {
 }
 
 static ensue_status split_by_morph(const vertex_sets *sets, const ens_offsets *morph) {
+    if (!morph->count)
+        return ENSUE_OK;
     ENS_SCRATCH(scratch);
     ens_v3 *offsets = ENS_NEW(&scratch, ens_v3, sets->count);
     if (!offsets)

@@ -196,8 +196,10 @@ ensue_status ens_glb_animate(ens_glb_writer *writer, uint32_t node, ens_glb_keys
                 json_string_value(json_object_get(ens_glb_item(writer, "nodes", node), "name")));
     if (keys.path == ENS_GLB_ROTATION)
         align_rotations(&keys);
-    set_property(writer, node, keys.path, keys.values, keys.width);
-    if (!ens_glb_keys_move(&keys))
+    const bool moves = ens_glb_keys_move(&keys);
+    if (!moves || !keys.has_rest)
+        set_property(writer, node, keys.path, keys.values, keys.width);
+    if (!moves)
         return writer->status;
     drop_redundant(&keys);
     return write_channel(writer, node, &keys);
@@ -264,9 +266,13 @@ ensue_status ens_glb_replay(ens_glb_writer *writer, uint32_t node, ens_glb_path 
     ENS_SCRATCH(scratch);
     place_list places = {0};
     ENS_TRY(choose_places(writer->shot, &scratch, hierarchy, track, &places));
-    const ens_glb_keys keys = {
-        path,         width,     track->interpolation == ENS_KEYS_STEP,
-        places.count, places.at, ens_alloc(&scratch, places.count, width * sizeof(float))};
+    const ens_glb_keys keys = {.path = path,
+                               .width = width,
+                               .steps = track->interpolation == ENS_KEYS_STEP,
+                               .has_rest = true,
+                               .count = places.count,
+                               .places = places.at,
+                               .values = ens_alloc(&scratch, places.count, width * sizeof(float))};
     double *values = ENS_NEW(&scratch, double, width);
     if (!keys.values || !values)
         return ENSUE_NO_MEMORY;

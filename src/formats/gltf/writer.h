@@ -104,6 +104,7 @@ typedef struct ens_glb_keys {
     ens_glb_path path;
     uint32_t width;
     bool steps;
+    bool has_rest; // the node has its own value for when the clip is not playing
     size_t count;
     double *places; // in samples from the shot's first, ascending
     float *values;
@@ -115,7 +116,7 @@ ensue_status ens_glb_sampled_keys(ens_arena *arena, size_t count, ens_glb_path p
 // Stores a transform's translation, rotation or scale, and gives its width.
 uint32_t ens_glb_trs_part(const ens_trs *trs, ens_glb_path path, float *values);
 bool ens_glb_keys_move(const ens_glb_keys *keys);
-// Sets a node's property to the first key, and animates it by those that it needs, if any.
+// Animates a node by as few of the keys as will do, or just sets its value if they are all equal.
 // The arrays are used as working space.
 ensue_status ens_glb_animate(ens_glb_writer *writer, uint32_t node, ens_glb_keys keys);
 // Animates it by a hierarchy's track as that plays in the shot. The track may have no keys.
