@@ -98,7 +98,7 @@ static ensue_status record_shot(scene_writer *job, const ens_scene *scene) {
         for (size_t i = 0; i < takes.count; i++)
             ENS_TRY(record_pose(writer, takes.at[i], sample, &poses[i]));
         ENS_TRY(
-            ens_progress(writer->context, "frames", (double)(sample + 1) / (double)sample_count));
+            ens_progress(writer->context, "writing", (double)(sample + 1) / (double)sample_count));
     }
     return ENSUE_OK;
 }
