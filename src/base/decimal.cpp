@@ -6,6 +6,6 @@ char *ens_put_float(char *to, float value) {
     return std::to_chars(to, to + ENS_LONGEST_FLOAT, value).ptr;
 }
 
-char *ens_put_integer(char *to, uint64_t value) {
+char *ens_put_integer(char *to, int64_t value) {
     return std::to_chars(to, to + ENS_LONGEST_INTEGER, value).ptr;
 }

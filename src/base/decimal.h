@@ -12,7 +12,7 @@ enum { ENS_LONGEST_FLOAT = 15, ENS_LONGEST_INTEGER = 20 };
 // Each writes at most its longest, with no final zero, and gives the place after it.
 // A float is spelt in the shortest way that reads back the same.
 char *ens_put_float(char *to, float value);
-char *ens_put_integer(char *to, uint64_t value);
+char *ens_put_integer(char *to, int64_t value);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
+#include "formats/lines.h"
 #include "formats/obj/obj.h"
 #include "formats/pc2.h"
 #include "formats/ply/ply.h"
@@ -70,17 +71,6 @@ static ensue_status fail_unsupported(ensue_context *context, const char *path, b
 
 // Reading
 
-static bool is_lfs_pointer(const char *path) {
-    static const char signature[] = "version https://git-lfs";
-    char start[sizeof signature] = {0};
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return false;
-    const size_t got = fread(start, 1, sizeof start - 1, file);
-    fclose(file);
-    return got == sizeof start - 1 && strcmp(start, signature) == 0;
-}
-
 ensue_status ens_check_scene_file(ensue_context *context, const char *path) {
     struct stat info;
     if (stat(path, &info) != 0)
@@ -91,7 +81,7 @@ ensue_status ens_check_scene_file(ensue_context *context, const char *path) {
                         path);
     if (S_ISREG(info.st_mode) && info.st_size == 0)
         return ens_fail(context, ENSUE_BAD_INPUT, "%s is empty; export or copy it again", path);
-    if (S_ISREG(info.st_mode) && is_lfs_pointer(path))
+    if (S_ISREG(info.st_mode) && ens_file_starts_with(path, "version https://git-lfs"))
         return ens_fail(context, ENSUE_BAD_INPUT,
                         "%s is a Git LFS pointer, not the file itself; run `git lfs pull`", path);
     return ENSUE_OK;

@@ -1,7 +1,6 @@
 #include "formats/lines.h"
 
 #include "formats/file.h"
-#include <stdarg.h>
 #include <string.h>
 
 static ensue_status append_utf8(ens_arena *arena, ens_bytes *text, uint32_t code) {
@@ -89,6 +88,16 @@ ensue_status ens_lines_open(ensue_context *context, ens_arena *arena, const char
     return ens_lines_fail(lines, "this is not text; the file is damaged or of another format");
 }
 
+bool ens_file_starts_with(const char *path, const char *text) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    while (*text && fgetc(file) == (unsigned char)*text)
+        text++;
+    fclose(file);
+    return !*text;
+}
+
 // Ends the line that starts at `next` with a zero, and gives that place.
 static char *take_line(ens_lines *lines) {
     char *stop = memchr(lines->next, lines->separator, lines->end - lines->next);
@@ -134,12 +143,9 @@ bool ens_lines_next(ens_lines *lines) {
     return false;
 }
 
-void ens_lines_set_message(const ens_lines *lines, const char *format, ...) {
+void ens_lines_place_message(const ens_lines *lines) {
     char cause[400];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
-    va_end(values);
+    snprintf(cause, sizeof cause, "%s", ensue_context_message(lines->context, ENSUE_BAD_INPUT));
     ens_set_message(lines->context, "%s: line %zu: %s", lines->path, lines->number, cause);
 }
 

@@ -23,12 +23,17 @@ ensue_status ens_lines_open(ensue_context *context, ens_arena *arena, const char
 ensue_status ens_lines_start(ensue_context *context, ens_arena *arena, const char *path,
                              ens_bytes bytes, ens_lines *lines);
 
+// False too if the file cannot be read.
+bool ens_file_starts_with(const char *path, const char *text);
+
 // Moves to the next line that is not blank. False at the end.
 bool ens_lines_next(ens_lines *lines);
 
 // ENSUE_BAD_INPUT, with the file's name and the line's number before the message.
-#define ens_lines_fail(lines, ...) (ens_lines_set_message(lines, __VA_ARGS__), ENSUE_BAD_INPUT)
-void ens_lines_set_message(const ens_lines *lines, const char *format, ...) ENS_PRINTF(2);
+#define ens_lines_fail(lines, ...)                                                                 \
+    (ens_set_message((lines)->context, __VA_ARGS__), ens_lines_place_message(lines),               \
+     ENSUE_BAD_INPUT)
+void ens_lines_place_message(const ens_lines *lines);
 
 static inline bool ens_is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 static inline bool ens_is_digit(char c) { return c >= '0' && c <= '9'; }

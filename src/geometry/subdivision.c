@@ -172,7 +172,8 @@ static ensue_status refine_attribute(ensue_context *context, ens_arena *arena,
     case ENS_ON_CORNERS:
         return refine_corners(context, arena, plan, attribute);
     case ENS_ON_EDGES:
-        return refine_edges(arena, plan, attribute->values == creases_of(pose), attribute);
+        return refine_edges(arena, plan, creases_of(pose) && !strcmp(attribute->name, ENS_CREASE),
+                            attribute);
     default:
         return gather(arena, plan->refinement.face_from, plan->fine.face_count, 0, attribute);
     }

@@ -33,6 +33,8 @@ static ensue_status refine_weights(ens_arena *arena, const ens_stencils *stencil
         return ENSUE_NO_MEMORY;
     ens_indices joints = {0};
     ENS_LIST(float) weights = {0};
+    ENS_TRY(ENS_RESERVE(arena, joints, (size_t)stencils->count + 1));
+    ENS_TRY(ENS_RESERVE(arena, weights, (size_t)stencils->count + 1));
     for (uint32_t point = 0; point < stencils->count; point++) {
         for (uint32_t t = stencils->start[point]; t < stencils->start[point + 1]; t++) {
             const ens_stencil_term term = stencils->terms[t];

@@ -240,6 +240,9 @@ TEST(a_mesh_reads_back_to_the_bit_with_any_number_of_threads) {
     ens_mesh mesh;
     CHECK_OK(ens_shape_sphere(arena, 1e-3, 70, &mesh)); // several blocks of lines
     CHECK_OK(ens_mesh_compute_normals(arena, &mesh, ENS_CREASE_ANGLE));
+    ens_mesh_add_labels(arena, &mesh, "piece", ENS_ON_FACES)[9000] = INT32_MIN;
+    ens_mesh_add_values(arena, &mesh, "rest_x", ENS_ON_POINTS, ENS_ROLE_VALUE, 1)[1] = -1e-30f / 3;
+    ens_mesh_add_values(arena, &mesh, "uv1", ENS_ON_CORNERS, ENS_ROLE_UV, 2)[5] = 0.1f;
     const ens_object *ball = ens_object_create(arena, "Ball", &mesh);
     const ens_scene scene = scene_holding(ball, ball);
     ens_bytes files[2];
@@ -252,6 +255,12 @@ TEST(a_mesh_reads_back_to_the_bit_with_any_number_of_threads) {
     const ens_scene back = scene_from("a.obj", NULL);
     CHECK(back.objects.count == 2);
     check_same_mesh(&back.objects.at[1]->mesh, &mesh);
+}
+
+TEST(a_field_that_no_longer_fits_is_left_out) {
+    const ens_object *edited =
+        object_from("a.obj", TRIANGLE "f 1 2 3\n#:points attribute age value 1\n#= 1\n#= 2\n");
+    CHECK(!ens_mesh_find(&edited->mesh, "age") && warned_of("age no longer fits"));
 }
 
 TEST(names_stay_text_and_materials_stay_apart) {
@@ -289,4 +298,5 @@ RUN_TESTS(CASE(polygons_and_their_corners_are_kept),
           CASE(textures_are_found_however_their_paths_are_spelt),
           CASE(separate_maps_are_packed_and_survive_a_round_trip),
           CASE(a_mesh_reads_back_to_the_bit_with_any_number_of_threads),
+          CASE(a_field_that_no_longer_fits_is_left_out),
           CASE(names_stay_text_and_materials_stay_apart))

@@ -1,5 +1,6 @@
 #include "support/mesh_files.h"
 
+#include "base/random.h"
 #include "geometry/measure.h"
 #include "geometry/shapes.h"
 #include "geometry/subdivision.h"
@@ -87,9 +88,10 @@ TEST(creases_stay_sharp_or_wear_off) {
         CHECK_NEAR(v3_distance(sharp.points[sharp.edges[i].a], sharp.points[sharp.edges[i].b]), 0.5,
                    1e-6);
     const ens_v3 *normals = (ens_v3 *)attribute_on(&sharp, ENS_NORMAL, ENS_ON_CORNERS, 3)->values;
-    for (uint32_t c = 0; c < sharp.corner_count; c++)
-        CHECK_NEAR(v3_dot(normals[c], to_v3(d3_unit(ens_face_area_vector(&sharp, c / 4)))), 1,
-                   1e-6);
+    for (uint32_t c = 0; c < sharp.corner_count; c++) {
+        const ens_d3 facing = d3_unit(ens_face_area_vector(&sharp, c / 4));
+        CHECK_NEAR(d3_dot(to_d3(normals[c]), facing), 1, 1e-6);
+    }
 
     box = cube();
     crease_every_edge(&box, 1);
@@ -137,6 +139,37 @@ TEST(borders_and_non_manifold_edges_hold) {
     const ens_mesh mesh = subdivided(fins, 2);
     CHECK_NEAR(ens_mesh_area(&mesh), 3, 1e-5);
     CHECK(v3_equal(mesh.points[10], v3(9, 9, 9)));
+}
+
+// Faces on a few points picked at random: doubled, flipped, pinched and degenerate.
+static ens_mesh tangle(uint64_t seed) {
+    enum { POINTS = 6, MOST_FACES = 8, MOST_SIDES = 5 };
+    ens_random random = ens_random_stream(seed, 0);
+    ens_mesh mesh;
+    CHECK_OK(ens_mesh_create(arena, POINTS, 1 + seed % MOST_FACES, MOST_FACES * MOST_SIDES, &mesh));
+    for (uint32_t face = 0; face < mesh.face_count; face++)
+        mesh.face_start[face + 1] =
+            mesh.face_start[face] + 3 + (seed % 3 ? ens_random_bits(&random) % 3 : 0);
+    mesh.corner_count = mesh.face_start[mesh.face_count];
+    float *shades = ens_mesh_add_values(arena, &mesh, "shade", ENS_ON_CORNERS, ENS_ROLE_VALUE, 1);
+    for (uint32_t c = 0; c < mesh.corner_count; c++) {
+        mesh.corner_point[c] = ens_random_bits(&random) % POINTS;
+        mesh.points[mesh.corner_point[c]].x = (float)ens_random_unit(&random);
+        shades[c] = ens_random_bits(&random) % 4 == 0;
+    }
+    if (seed % 5 == 0)
+        crease_every_edge(&mesh, 2.5f);
+    return mesh;
+}
+
+TEST(any_tangle_stays_within_its_bounds) {
+    for (uint64_t seed = 0; seed < 500; seed++) {
+        const ens_mesh mesh = subdivided(tangle(seed), 2);
+        for (uint32_t c = 0; c < mesh.corner_count; c++) {
+            CHECK_BETWEEN(mesh.points[mesh.corner_point[c]].x, -1e-6, 1 + 1e-6);
+            CHECK_BETWEEN(ens_mesh_find(&mesh, "shade")->values[c], -1e-6, 1 + 1e-6);
+        }
+    }
 }
 
 // Grows with time, and gains a field that the object's own mesh lacks.
@@ -204,5 +237,6 @@ TEST(a_level_that_cannot_fit_is_refused) {
 RUN_TESTS(CASE(a_cube_follows_catmull_and_clark), CASE(spot_matches_its_published_subdivision),
           CASE(triangles_follow_loop), CASE(creases_stay_sharp_or_wear_off),
           CASE(seams_labels_and_fields_are_carried), CASE(borders_and_non_manifold_edges_hold),
-          CASE(moving_objects_are_subdivided_after_they_move), CASE(skin_weights_are_carried),
+          CASE(moving_objects_are_subdivided_after_they_move),
+          CASE(any_tangle_stays_within_its_bounds), CASE(skin_weights_are_carried),
           CASE(a_level_that_cannot_fit_is_refused))

@@ -4,6 +4,7 @@
 #include "formats/file.h"
 #include "formats/lines.h"
 #include <string.h>
+#include <unistd.h>
 
 enum { WHOLE = -1, GREEN = 1, BLUE = 2, LONGEST_PICTURE_NAME = 64 };
 
@@ -133,16 +134,6 @@ static ensue_status add_unique_name(ens_arena *arena, const char *wished, ens_na
     return name ? ENS_PUSH(arena, *names, name) : ENSUE_NO_MEMORY;
 }
 
-static bool is_anothers_file(const char *path) {
-    char start[sizeof ENS_OBJ_SIGNATURE] = {0};
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    const size_t got = fread(start, 1, sizeof start - 1, file);
-    fclose(file);
-    return got > 0 && strcmp(start, ENS_OBJ_SIGNATURE) != 0;
-}
-
 // The user did not choose this file's name, so it must not replace one of theirs.
 static ensue_status choose_stem(writer *mtl) {
     const char *stem = ens_path_stem(mtl->arena, mtl->obj_path);
@@ -155,7 +146,7 @@ static ensue_status choose_stem(writer *mtl) {
         if (!path)
             break;
         mtl->stem = stem;
-        if (!is_anothers_file(path))
+        if (access(path, F_OK) != 0 || ens_file_starts_with(path, ENS_OBJ_SIGNATURE))
             return ENSUE_OK;
         stem = ens_format(mtl->arena, "%s.ensue", stem);
     }

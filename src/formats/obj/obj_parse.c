@@ -1,7 +1,9 @@
 #include "formats/obj/obj_parse.h"
 
+#include "formats/fields.h"
 #include "formats/frames.h"
 #include "formats/lines.h"
+#include "formats/obj/obj.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +19,7 @@ typedef struct parser {
     ens_wanted_materials wanted;
     ens_obj_run state; // what the next face belongs to
     bool state_changed;
+    ens_obj_field *field; // the one that values go to, or NULL
     bool warned_of_unknown;
     // An index may refer to a later line, so the highest is checked at the end.
     struct {
@@ -248,6 +251,30 @@ static ensue_status read_library(parser *obj) {
     return ENS_PUSH(obj->arena, obj->libraries, ens_lines_rest(&obj->lines));
 }
 
+// Any comment but a field's declaration is ignored.
+static ensue_status read_comment(parser *obj, const char *keyword) {
+    static const char *const domains[] = ENS_OBJ_FIELD_KEYWORDS;
+    for (ens_domain domain = 0; domain < ENS_COUNT(domains); domain++) {
+        if (!domains[domain] || strcmp(keyword, domains[domain]) != 0)
+            continue;
+        obj->field = NULL;
+        char *name = ENS_NEW(obj->arena, char, ENS_FIELD_NAME_SIZE);
+        ens_obj_field field = {.attribute.domain = domain};
+        if (!name || !ens_field_parse(obj->lines.at, name, &field.attribute))
+            return name ? ENSUE_OK : ENSUE_NO_MEMORY;
+        ens_obj_section *section = &obj->file->sections.at[obj->state.section];
+        ENS_TRY(ENS_PUSH(obj->arena, section->fields, field));
+        obj->field = &section->fields.at[section->fields.count - 1];
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status read_field_values(parser *obj) {
+    for (double number = 0; obj->field && ens_lines_number(&obj->lines, &number);)
+        ENS_TRY(ENS_PUSH(obj->arena, obj->field->numbers, number));
+    return ENSUE_OK;
+}
+
 static ensue_status skip_loose(parser *obj) {
     ens_warn(obj->lines.context, "%s: lines, points and curves were left out", obj->lines.path);
     return ENSUE_OK;
@@ -257,14 +284,23 @@ static ensue_status read_statement(parser *obj) {
     static const struct {
         const char *keyword;
         ensue_status (*read)(parser *);
-    } statements[] = {{"f", read_face},          {"v", read_point},
-                      {"vt", read_uv},           {"vn", read_normal},
-                      {"o", read_object},        {"g", read_group},
-                      {"s", read_smoothing},     {"usemtl", read_material_use},
-                      {"mtllib", read_library},  {"fo", read_face},
-                      {"#mrgb", read_polypaint}, {"l", skip_loose},
-                      {"p", skip_loose},         {"vp", skip_loose},
-                      {"curv", skip_loose},      {"surf", skip_loose}};
+    } statements[] = {{"f", read_face},
+                      {"v", read_point},
+                      {"vt", read_uv},
+                      {"vn", read_normal},
+                      {ENS_OBJ_VALUES_KEYWORD, read_field_values},
+                      {"o", read_object},
+                      {"g", read_group},
+                      {"s", read_smoothing},
+                      {"usemtl", read_material_use},
+                      {"mtllib", read_library},
+                      {"fo", read_face},
+                      {"#mrgb", read_polypaint},
+                      {"l", skip_loose},
+                      {"p", skip_loose},
+                      {"vp", skip_loose},
+                      {"curv", skip_loose},
+                      {"surf", skip_loose}};
     static const char harmless[] =
         " cstype deg parm end curv2 trim hole mg usemap maplib lod bevel ";
     char *keyword = ens_lines_keyword(&obj->lines);
@@ -272,8 +308,10 @@ static ensue_status read_statement(parser *obj) {
         if (*keyword == *statements[i].keyword && !strcmp(keyword, statements[i].keyword))
             return statements[i].read(obj);
 
+    if (*keyword == '#')
+        return read_comment(obj, keyword);
     const char *known = strstr(harmless, keyword);
-    if (*keyword == '#' || (known && known[-1] == ' ' && known[strlen(keyword)] == ' '))
+    if (known && known[-1] == ' ' && known[strlen(keyword)] == ' ')
         return ENSUE_OK;
     // Skipping a broken vertex would shift every index after it.
     const char *after = keyword + strspn(keyword, "vtnf");

@@ -3,10 +3,16 @@
 
 #include "formats/obj/mtl.h"
 
+typedef struct ens_obj_field {
+    ens_attribute attribute; // its values are in `numbers`
+    ENS_LIST(double) numbers;
+} ens_obj_field;
+
 // What an `o` statement starts. The first stands for all that comes before any.
 typedef struct ens_obj_section {
     const char *name; // or NULL
     uint32_t first_point;
+    ENS_LIST(ens_obj_field) fields;
 } ens_obj_section;
 
 // Faces in a row with no change of object, group, material or smoothing between them.

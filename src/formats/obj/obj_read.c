@@ -4,6 +4,7 @@
 #include "formats/obj/obj.h"
 
 #include "base/pixels.h"
+#include "formats/fields.h"
 #include "formats/frames.h"
 #include "formats/obj/obj_parse.h"
 #include "formats/sequence.h"
@@ -27,7 +28,7 @@ typedef struct builder {
     ens_arena *arena;
     const ens_obj_file *file;
     ens_library *library;
-    const char *stem;
+    const char *path, *stem;
     // Only where objects' points mingle, so that each takes just those it uses: scratch, one a
     // point.
     uint32_t *renumbered;
@@ -265,6 +266,32 @@ static ensue_status build_normals(const builder *build, const part *from, ens_me
     return ENSUE_OK;
 }
 
+static ensue_status build_fields(const builder *build, const part *from, ens_mesh *mesh) {
+    const ens_obj_section *section = &build->file->sections.at[from->runs->section];
+    for (size_t i = 0; i < section->fields.count; i++) {
+        const ens_obj_field *field = &section->fields.at[i];
+        ens_attribute attribute = field->attribute;
+        const size_t count = (size_t)ens_domain_size(mesh, attribute.domain) * attribute.width;
+        if (field->numbers.count != count) {
+            ens_warn(build->context, "%s: the field %s no longer fits its mesh, and was left out",
+                     build->path, attribute.name);
+            continue;
+        }
+        attribute.values = ENS_NEW_RAW(build->arena, float, count);
+        if (!attribute.values)
+            return ENSUE_NO_MEMORY;
+        for (size_t k = 0; k < count; k++) {
+            const double number = field->numbers.at[k];
+            if (attribute.role == ENS_ROLE_LABEL)
+                attribute.labels[k] = (int32_t)fmin(fmax(number, INT32_MIN), INT32_MAX);
+            else
+                attribute.values[k] = (float)number;
+        }
+        ENS_TRY(ens_field_add(build->context, build->arena, build->path, attribute, mesh));
+    }
+    return ENSUE_OK;
+}
+
 // The object
 
 static ensue_status assign_materials(const builder *build, const part *from, ens_object *object) {
@@ -343,6 +370,7 @@ static ensue_status build_object(const builder *build, const part *from,
     if (build->file->uvs.count)
         ENS_TRY(build_uvs(build, from, &mesh));
     ENS_TRY(build_normals(build, from, &mesh));
+    ENS_TRY(build_fields(build, from, &mesh));
     ens_object *object = ens_object_create(build->arena, name_of(build, from), &mesh);
     if (!object)
         return ENSUE_NO_MEMORY;
@@ -360,7 +388,7 @@ static ensue_status read_frame(ensue_context *context, ens_arena *arena, const c
         return ENSUE_OK;
     parts all = {0};
     ENS_TRY(find_parts(&scratch, &file, &all));
-    builder build = {context, arena, &file, library, stem};
+    builder build = {context, arena, &file, library, path, stem};
     if (!share_out_points(&file, &all))
         build.renumbered = ens_alloc_none(&scratch, file.points.count);
     ENS_TRY(ens_arena_status(&scratch));

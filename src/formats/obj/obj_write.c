@@ -3,6 +3,7 @@
 
 #include "base/decimal.h"
 #include "base/pool.h"
+#include "formats/fields.h"
 #include "formats/frames.h"
 #include "formats/lines.h"
 #include "formats/obj/mtl.h"
@@ -20,7 +21,7 @@ typedef struct writer {
     ens_names material_names;
 } writer;
 
-// An object's `v`, `vt` or `vn` lines.
+// An object's `v`, `vt` or `vn` lines, or a field's.
 typedef struct vertex_lines {
     const char *keyword;
     const float *values; // NULL if there are none
@@ -29,6 +30,7 @@ typedef struct vertex_lines {
     const uint32_t *of_corner; // each corner's line
     const float *colors;       // four a point, or NULL
     size_t first;              // the file's number for the first line
+    bool are_labels;
 } vertex_lines;
 
 typedef struct object_lines {
@@ -118,12 +120,22 @@ static char *put_floats(char *to, const float *values, uint32_t count) {
     return to;
 }
 
+static char *put_labels(char *to, const int32_t *labels, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        *to++ = ' ';
+        to = ens_put_integer(to, labels[i]);
+    }
+    return to;
+}
+
 static char *put_vertices(const block *lines, char *to) {
     const vertex_lines *vertices = lines->vertices;
     for (size_t line = lines->begin; line < lines->end; line++) {
         const size_t element = vertices->picks ? vertices->picks[line] : line;
         to = stpcpy(to, vertices->keyword);
-        to = put_floats(to, vertices->values + element * vertices->width, vertices->width);
+        const void *values = vertices->values + element * vertices->width;
+        to = vertices->are_labels ? put_labels(to, values, vertices->width)
+                                  : put_floats(to, values, vertices->width);
         if (vertices->colors)
             to = put_floats(to, vertices->colors + element * 4, 3);
         *to++ = '\n';
@@ -133,7 +145,8 @@ static char *put_vertices(const block *lines, char *to) {
 
 static char *put_index(char *to, char before, const vertex_lines *lines, uint32_t corner) {
     *to++ = before;
-    return lines->values ? ens_put_integer(to, lines->first + lines->of_corner[corner]) : to;
+    return lines->values ? ens_put_integer(to, (int64_t)(lines->first + lines->of_corner[corner]))
+                         : to;
 }
 
 static char *put_faces(const frame *job, const block *lines, char *to) {
@@ -172,7 +185,7 @@ static size_t room_for(const frame *job, const block *lines) {
     const size_t count = lines->end - lines->begin;
     if (lines->vertices) {
         const size_t numbers = lines->vertices->width + (lines->vertices->colors ? 3 : 0);
-        return count * (sizeof "vn\n" + numbers * (1 + ENS_LONGEST_FLOAT));
+        return count * (sizeof "vn\n" + numbers * (1 + ENS_LONGEST_FLOAT)) + ENS_LONGEST_INTEGER;
     }
     const uint32_t *start = lines->object->mesh.face_start;
     const size_t corners = start[lines->end] - start[lines->begin];
@@ -204,6 +217,29 @@ static ensue_status add_line(ens_arena *arena, frame *job, const char *keyword, 
                 : ENSUE_NO_MEMORY;
 }
 
+static ensue_status add_fields(ens_arena *arena, frame *job, const object_lines *object) {
+    static const char *const keywords[] = ENS_OBJ_FIELD_KEYWORDS;
+    for (uint32_t i = 0; i < object->mesh.attribute_count; i++) {
+        const ens_attribute *field = &object->mesh.attributes[i];
+        const bool has_own_lines =
+            !strcmp(field->name, ENS_UV) || !strcmp(field->name, ENS_COLOR) ||
+            !strcmp(field->name, ENS_NORMAL) || !strcmp(field->name, ENS_MATERIAL);
+        if (has_own_lines || field->role == ENS_ROLE_TANGENT || !keywords[field->domain])
+            continue;
+        const char *name = ens_name_for_word(arena, field->name);
+        vertex_lines *lines = ENS_NEW(arena, vertex_lines, 1);
+        if (!name || !lines)
+            return ENSUE_NO_MEMORY;
+        *lines = (vertex_lines){ENS_OBJ_VALUES_KEYWORD, field->values, field->width,
+                                ens_domain_size(&object->mesh, field->domain),
+                                .are_labels = field->role == ENS_ROLE_LABEL};
+        ENS_TRY(
+            add_line(arena, job, keywords[field->domain], ens_field_declare(arena, field, name)));
+        ENS_TRY(add_blocks(arena, job, object, lines));
+    }
+    return ENSUE_OK;
+}
+
 static ensue_status plan_blocks(ens_arena *arena, frame *job) {
     ENS_TRY(add_line(arena, job, ENS_OBJ_SIGNATURE ":", "metres, Y up"));
     if (job->file->mtl_name)
@@ -220,6 +256,7 @@ static ensue_status plan_blocks(ens_arena *arena, frame *job) {
         if (job->has_normals)
             ENS_TRY(add_line(arena, job, "s", "1"));
         ENS_TRY(add_blocks(arena, job, object, NULL));
+        ENS_TRY(add_fields(arena, job, object));
     }
     return ENSUE_OK;
 }

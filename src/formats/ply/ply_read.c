@@ -1,15 +1,13 @@
 #include "formats/ply/ply.h"
 
 #include "base/pixels.h"
+#include "formats/fields.h"
 #include "formats/frames.h"
 #include "formats/ply/ply_table.h"
 #include "formats/sequence.h"
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { WIDEST_ATTRIBUTE = 64, LONGEST_NAME = 256 };
 
 typedef struct reader {
     ensue_context *context;
@@ -105,7 +103,7 @@ static ensue_status check_index(const reader *file, const ens_ply_element *eleme
                                 int32_t index) {
     if ((uint32_t)index < file->mesh.point_count)
         return ENSUE_OK;
-    char fault[LONGEST_NAME];
+    char fault[100];
     snprintf(fault, sizeof fault, "uses vertex %d, but there are %u, numbered from 0", index,
              file->mesh.point_count);
     return fail_row(file, element, row, fault);
@@ -191,24 +189,8 @@ static ensue_status read_edges(reader *file) {
 
 // Attributes
 
-// Normals are made unit, and left out if any has no direction. NaN becomes 0.
 static ensue_status add_attribute(reader *file, ens_attribute attribute) {
-    const size_t count = ens_domain_size(&file->mesh, attribute.domain);
-    bool mended = false;
-    for (size_t i = 0; attribute.role != ENS_ROLE_LABEL && i < count * attribute.width; i++) {
-        if (!isfinite(attribute.values[i])) {
-            attribute.values[i] = 0;
-            mended = true;
-        }
-    }
-    if (mended)
-        ens_warn(file->context, "%s: NaN or infinite values of %s were set to 0", file->path,
-                 attribute.name);
-    for (size_t i = 0; attribute.role == ENS_ROLE_NORMAL && i < count; i++)
-        if (!ens_make_unit((ens_v3 *)attribute.values + i))
-            return ENSUE_OK;
-    attribute.name = ens_format(file->arena, "%s", attribute.name);
-    return attribute.name ? ens_mesh_set(file->arena, &file->mesh, attribute) : ENSUE_NO_MEMORY;
+    return ens_field_add(file->context, file->arena, file->path, attribute, &file->mesh);
 }
 
 // Makes one attribute's values from several properties. A missing one gives 1.
@@ -297,38 +279,11 @@ static ensue_status read_corner_list(reader *file, ens_ply_property *list,
     return add_attribute(file, attribute);
 }
 
-// Whether the rest of Ensue can rely on the attribute being what its role and name say.
-static bool is_well_formed(const ens_attribute *attribute) {
-    static const uint32_t role_widths[] = {[ENS_ROLE_UV] = 2,
-                                           [ENS_ROLE_COLOR] = 4,
-                                           [ENS_ROLE_NORMAL] = 3,
-                                           [ENS_ROLE_TANGENT] = 4,
-                                           [ENS_ROLE_VECTOR] = 3};
-    static const char *const role_names[] = ENS_PLY_ROLES;
-    const uint32_t width = role_widths[attribute->role];
-    if (attribute->width < 1 || attribute->width > WIDEST_ATTRIBUTE ||
-        (width && attribute->width != width) || !strcmp(attribute->name, ENS_MATERIAL))
-        return false;
-    // These roles' names are also those of their first attributes: uv, uv1 and so on.
-    for (ens_role role = ENS_ROLE_UV; role <= ENS_ROLE_TANGENT; role++) {
-        const size_t length = strlen(role_names[role]);
-        if (!strncmp(attribute->name, role_names[role], length) &&
-            !attribute->name[length + strspn(attribute->name + length, "0123456789")])
-            return attribute->role == role && attribute->domain != ENS_ON_EDGES;
-    }
-    return true;
-}
-
-// Reads the attribute that a comment declares; see ply_table.h.
+// A declared attribute is in the properties NAME_0, NAME_1 and so on, or the list corner_NAME.
 static ensue_status read_declared(reader *file, const char *comment) {
-    static const char *const role_names[] = ENS_PLY_ROLES;
-    char name[LONGEST_NAME], role[16], width[8], part[LONGEST_NAME + 16];
-    if (sscanf(comment, "attribute %255s %15s %7s", name, role, width) != 3)
-        return ENSUE_OK;
-    ens_attribute attribute = {name, .width = strtoul(width, NULL, 10)};
-    while (attribute.role < ENS_COUNT(role_names) && strcmp(role_names[attribute.role], role) != 0)
-        attribute.role++;
-    if (attribute.role == ENS_COUNT(role_names) || !is_well_formed(&attribute))
+    char name[ENS_FIELD_NAME_SIZE], part[sizeof name + ENS_NUMBER_SIZE];
+    ens_attribute attribute = {0};
+    if (!ens_field_parse(comment, name, &attribute))
         return ENSUE_OK;
 
     snprintf(part, sizeof part, "corner_%s", name);
@@ -336,8 +291,8 @@ static ensue_status read_declared(reader *file, const char *comment) {
     if (list && !list->used)
         return read_corner_list(file, list, attribute);
     for (attribute.domain = ENS_ON_POINTS; attribute.domain <= ENS_ON_FACES; attribute.domain++) {
-        ens_ply_property *parts[WIDEST_ATTRIBUTE] = {0};
-        bool complete = is_well_formed(&attribute);
+        ens_ply_property *parts[ENS_WIDEST_FIELD] = {0};
+        bool complete = ens_field_is_well_formed(&attribute);
         for (uint32_t i = 0; complete && i < attribute.width; i++) {
             snprintf(part, sizeof part, "%s_%u", name, i);
             parts[i] = find_property(file->elements[attribute.domain], part, false);
@@ -365,7 +320,7 @@ static ensue_status read_custom(reader *file, ens_domain domain) {
         const char *name = property->name + (property->name[0] == '_' && property->name[1]);
         const ens_role role = ens_ply_is_real(property->type) ? ENS_ROLE_VALUE : ENS_ROLE_LABEL;
         ens_attribute attribute = {name, domain, role, 1, .values = &property->values.at->real};
-        if (!is_well_formed(&attribute) || ens_mesh_find(&file->mesh, name))
+        if (!ens_field_is_well_formed(&attribute) || ens_mesh_find(&file->mesh, name))
             attribute.name = ens_format(file->arena, "%s_%s", element->name, name);
         ENS_TRY(attribute.name ? add_attribute(file, attribute) : ENSUE_NO_MEMORY);
     }

@@ -51,10 +51,3 @@ static inline bool ens_ply_is_real(ens_ply_type type) { return type >= ENS_PLY_F
 // The values go in `arena`, and everything else in `scratch`.
 ensue_status ens_ply_table_read(ensue_context *context, ens_arena *arena, ens_arena *scratch,
                                 const char *path, ens_ply_table *table);
-
-// PLY has no attributes wider than one number, and none on corners. A header line
-//     comment attribute NAME ROLE WIDTH
-// says that the properties NAME_0, NAME_1 and so on are one attribute, or else that the faces' list
-// corner_NAME is. These are the roles' names, in the order of ens_role.
-#define ENS_PLY_ROLES                                                                              \
-    { "value", "label", "uv", "color", "normal", "tangent", "vector" }

@@ -1,8 +1,9 @@
 #include "formats/ply/ply.h"
 
 #include "base/pool.h"
+#include "formats/fields.h"
 #include "formats/frames.h"
-#include "formats/ply/ply_table.h"
+#include "formats/lines.h"
 #include "geometry/combine.h"
 #include <string.h>
 
@@ -96,9 +97,8 @@ static bool is_reserved(const char *name) {
     return false;
 }
 
-// One number is a plain property; anything else is declared in a comment. See ply_table.h.
+// One number is a plain property; anything else is declared in a comment.
 static ensue_status add_field(encoder *file, const ens_attribute *attribute) {
-    static const char *const role_names[] = ENS_PLY_ROLES;
     ens_arena *arena = file->arena;
     const char *name = ens_name_for_word(arena, attribute->name);
     name = name && is_reserved(name) ? ens_format(arena, "field_%s", name) : name;
@@ -106,10 +106,10 @@ static ensue_status add_field(encoder *file, const ens_attribute *attribute) {
     if (!name || !names)
         return ENSUE_NO_MEMORY;
     const bool plain = attribute->width == 1 && attribute->domain != ENS_ON_CORNERS;
-    if (!plain)
-        ENS_TRY(add_line(arena, &file->comments,
-                         ens_format(arena, "comment attribute %s %s %u", name,
-                                    role_names[attribute->role], attribute->width)));
+    if (!plain) {
+        ENS_TRY(ens_bytes_append(arena, &file->comments, "comment ", strlen("comment ")));
+        ENS_TRY(add_line(arena, &file->comments, ens_field_declare(arena, attribute, name)));
+    }
     if (attribute->domain == ENS_ON_CORNERS) {
         name = ens_format(arena, "corner_%s", name);
         return name ? add_list(file, attribute, name) : ENSUE_NO_MEMORY;
