@@ -89,7 +89,8 @@ TEST(creases_stay_sharp_or_wear_off) {
                    1e-6);
     const ens_v3 *normals = (ens_v3 *)attribute_on(&sharp, ENS_NORMAL, ENS_ON_CORNERS, 3)->values;
     for (uint32_t c = 0; c < sharp.corner_count; c++) {
-        const ens_d3 facing = d3_unit(ens_face_area_vector(&sharp, c / 4));
+        const uint32_t face = c / 4;
+        const ens_d3 facing = d3_unit(ens_face_area_vector(&sharp, face));
         CHECK_NEAR(d3_dot(to_d3(normals[c]), facing), 1, 1e-6);
     }
 
