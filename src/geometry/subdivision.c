@@ -1,6 +1,8 @@
 #include "geometry/subdivision.h"
 
 #include "base/pool.h"
+#include "base/text.h"
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -213,12 +215,25 @@ static ensue_status refine_pose(ensue_context *context, ens_arena *arena,
 
 // Planning
 
+// What a container allows; infinite outside one.
+static double container_limit(void) {
+    char text[ENS_NUMBER_SIZE] = "";
+    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
+    if (!file)
+        return INFINITY;
+    double limit = 0;
+    const bool stated = fgets(text, sizeof text, file) && ens_read_number(text, &limit);
+    fclose(file);
+    return stated ? limit : INFINITY;
+}
+
+// Half of what there is, since the result has yet to be posed and written.
 static double memory_limit(void) {
     double limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     struct rlimit cap;
     if (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
         limit = fmin(limit, (double)cap.rlim_cur);
-    return limit;
+    return fmin(limit, container_limit()) / 2;
 }
 
 static bool is_all_triangles(const ens_mesh *mesh) {

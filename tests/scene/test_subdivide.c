@@ -109,8 +109,9 @@ TEST(seams_labels_and_fields_are_carried) {
     float *heights = ens_mesh_add_values(arena, &box, "rest_y", ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
     float *shades = ens_mesh_add_values(arena, &box, "shade", ENS_ON_CORNERS, ENS_ROLE_VALUE, 1);
     for (int i = 0; i < 24; i++) {
-        sides[i / 4] = i / 4;
-        shades[i] = (float)sides[i / 4];
+        const int side = i / 4;
+        sides[side] = side;
+        shades[i] = (float)side;
         ids[i % 8] = i % 8;
         heights[i % 8] = box.points[i % 8].y;
     }
