@@ -84,8 +84,8 @@ static inline lanes rolled(lanes a) { return (lanes){a[1], a[2], a[0], a[3]}; }
 
 static inline lanes cross(lanes a, lanes b) { return rolled(a * rolled(b) - rolled(a) * b); }
 
-static inline lanes combine(const joint_matrix *m, const float *by) {
-    return m->x * by[0] + m->y * by[1] + m->z * by[2];
+static inline lanes combine(const joint_matrix *m, ens_v3 by) {
+    return m->x * by.x + m->y * by.y + m->z * by.z;
 }
 
 static inline lanes unit(lanes a) {
@@ -124,9 +124,9 @@ static inline void turn_attribute(const skin_job *job, const turned_attribute *a
     }
     // Away from creases a point's corners agree, and one result serves them all.
     lanes turned = {0};
-    for (const float *last = NULL; element < end; element++) {
-        const float *vector = from + *element * width;
-        if (!last || !v3_equal(load_vector(vector), load_vector(last)))
+    for (ens_v3 last = v3(0, 0, 0); element < end; element++) {
+        const ens_v3 vector = load_vector(from + *element * width);
+        if (!v3_equal(vector, last))
             turned = is_unit(role) ? unit(combine(&m, vector)) : combine(&m, vector);
         last = vector;
         memcpy(attribute->to + *element * width, &turned, sizeof(ens_v3));
@@ -137,7 +137,7 @@ static ensue_status skin_points(void *user, size_t begin, size_t end) {
     const skin_job *job = user;
     for (size_t point = begin; point < end; point++) {
         const joint_matrix m = blend_joints(job, point);
-        const lanes moved = combine(&m, (const float *)&job->from[point]) + m.origin;
+        const lanes moved = combine(&m, job->from[point]) + m.origin;
         job->to[point] = v3(moved[0], moved[1], moved[2]);
         for (size_t i = 0; i < job->attributes.count; i++)
             turn_attribute(job, &job->attributes.at[i], m, point);

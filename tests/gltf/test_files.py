@@ -148,7 +148,7 @@ class Clips(GltfTest):
     def test_one_clip_an_object(self):
         gltf = single()
         gltf.keys(0, "translation", [1, 10], [[0, 0, 0], [1, 0, 0]], clip="First")
-        gltf.keys(gltf.node(name="Other", mesh=0), "scale", [5, 20], [[1] * 3, [2] * 3], clip="Next")
+        gltf.keys(gltf.node(name="Other", mesh=0), "scale", [5, 20], [[1] * 3, [2] * 3], clip="Two")
         self.assertIn("--clip all", self.convert(gltf)[1])
         keys = self.convert(gltf, "--clip", "all")[0].key_frames()
         np.testing.assert_allclose(keys["Thing", "translation"], [1, 10, 20], atol=1e-4)

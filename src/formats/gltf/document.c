@@ -1,19 +1,15 @@
 #include "formats/file.h"
 #include "formats/gltf/reader.h"
 #include <float.h>
-#include <stdarg.h>
 #include <string.h>
 
-void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *format, ...) {
-    char cause[400];
-    va_list values;
-    va_start(values, format);
-    vsnprintf(cause, sizeof cause, format, values);
-    va_end(values);
+void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *cause) {
+    // A malformed value was replaced by its default, so it is the likelier cause.
     if (reader->malformed)
-        snprintf(cause, sizeof cause, "a \"%s\" has a value that glTF does not allow",
-                 reader->malformed);
-    ens_set_message(reader->context, "%s: %s; export the file again", reader->path, cause);
+        cause = ens_format(reader->scratch, "a \"%s\" has a value that glTF does not allow",
+                           reader->malformed);
+    ens_set_message(reader->context, "%s: %s; export the file again", reader->path,
+                    cause ? cause : "it is damaged");
 }
 
 // Whether a member is there and `usable`. Some exporters write null for what is absent.

@@ -39,8 +39,9 @@ typedef struct ens_gltf_reader {
 ensue_status ens_gltf_open(ens_gltf_reader *reader);
 
 // Fails with "PATH: what is wrong; export the file again".
-#define ens_gltf_damaged(reader, ...) (ens_gltf_set_damage(reader, __VA_ARGS__), ENSUE_BAD_INPUT)
-void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *format, ...) ENS_PRINTF(2);
+#define ens_gltf_damaged(reader, ...)                                                              \
+    (ens_gltf_set_damage(reader, ens_format((reader)->scratch, __VA_ARGS__)), ENSUE_BAD_INPUT)
+void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *cause);
 
 // A member of an object, which may itself be NULL. One that is absent gives the fallback, or NULL;
 // so does one of the wrong type, which is also noted in `malformed`.

@@ -89,7 +89,7 @@ typedef ENS_LIST(float) float_list;
 static uint32_t share_times(ens_glb_writer *writer, const float_list *times) {
     for (size_t i = 0; i < writer->key_times.count; i++) {
         const ens_track *written = writer->key_times.at[i].source;
-        if (written->key_count == times->count &&
+        if (times->count && written->key_count == times->count &&
             memcmp(written->times, times->at, times->count * sizeof(float)) == 0)
             return writer->key_times.at[i].index;
     }
@@ -231,8 +231,12 @@ static ensue_status choose_places(const ens_shot *shot, ens_arena *arena,
                                   const ens_hierarchy *hierarchy, const ens_track *track,
                                   place_list *places) {
     const size_t sample_count = ens_shot_sample_count(shot);
+    places->at = ENS_NEW_RAW(arena, double, sample_count);
+    if (!places->at)
+        return ENSUE_NO_MEMORY;
+    places->count = places->capacity = sample_count;
     for (size_t sample = 0; sample < sample_count; sample++)
-        ENS_TRY(ENS_PUSH(arena, *places, (double)sample));
+        places->at[sample] = (double)sample;
     const double start = place_at(shot, hierarchy->start);
     const double length = place_at(shot, hierarchy->end) - start;
     const bool steps = track->interpolation == ENS_KEYS_STEP;
