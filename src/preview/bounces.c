@@ -45,9 +45,30 @@ static void surface_along(const ens_set *set, ens_ray ray, const ens_hit *hit, f
     ens_surface_at(set->stage, hit, &beam, surface);
 }
 
-static ens_exposure expose(const ens_set *set, const ens_surface *surface) {
+// How the surfaces that bounced rays find are lit.
+typedef struct bounce_light {
+    const ens_light_sample *shared; // where many rays will be averaged, each needs only this one
+    ens_last_light *last;
+    float near; // how close the last place must be to serve
+} bounce_light;
+
+static ens_exposure expose(const ens_set *set, const ens_surface *surface,
+                           const bounce_light *how) {
     const ens_probe probe = {surface->lifted, surface->smooth_normal, surface->facet_normal};
-    return ens_expose_alone(set, &probe, ENS_FEW_RAYS);
+    if (how->shared)
+        return ens_expose_once(set, &probe, *how->shared);
+    ens_last_light *last = how->last;
+    if (v3_dot(probe.normal, last->probe.normal) < 0.9f ||
+        v3_distance(probe.origin, last->probe.origin) > how->near)
+        *last = (ens_last_light){probe, ens_expose_alone(set, &probe, ENS_FEW_RAYS)};
+    return last->exposure;
+}
+
+// The stride keeps the light's direction unrelated to the rough facet's.
+static const ens_light_sample *sample_for(const ens_set *set, const ens_sighting *seen, int ray,
+                                          int rays) {
+    const int stride = 11, number = seen->cell % ENS_BLOCK_CELLS * rays + ray;
+    return &set->pattern->many[number * stride % ENS_MANY_RAYS];
 }
 
 void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays,
@@ -57,6 +78,7 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
     // Other materials reflect so little that their noise does not show.
     if (ens_scatter(roughness) == 0 || surface->metallic < 0.5f)
         rays = 1;
+    const bool is_pooled = ens_scatter(roughness) == 1 || surface->metallic < 0.5f;
     const float weight = 1 / (float)rays;
     lighting->open = lighting->reflected = rgb_grey(0);
     for (int i = 0; i < rays; i++) {
@@ -73,8 +95,9 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
         surface_along(set, ray, &hit, seen->width + hit.distance * spread, &found);
         found.roughness = ens_maxf(found.roughness, 0.45f); // sharp highlights would sparkle
         found.clearcoat = 0;
-        const ens_lighting there = {expose(set, &found),
-                                    .behind = v3_mul(found.color, ens_studio_floor_color())};
+        const ens_lighting there = {
+            expose(set, &found, is_pooled ? sample_for(set, seen, i, rays) : NULL),
+            .behind = v3_mul(found.color, ens_studio_floor_color())};
         const ens_v3 light = ens_shade(set->studio, &found, ray.direction, &there, 0);
         lighting->reflected = v3_madd(lighting->reflected, light, weight);
     }
@@ -88,6 +111,7 @@ typedef struct passage {
     ens_v3 medium;        // their colour
     float blur;           // radians
     bool bent;
+    const ens_light_sample *shared;
 } passage;
 
 static ens_v3 tint_after(ens_v3 color, float depths) {
@@ -134,7 +158,8 @@ static float add_layer(const ens_set *set, passage *path, ens_surface *surface) 
         return 1;
     surface->bend = ens_maxf(surface->bend, path->blur);
     const ens_exposure unshaded = {rgb_grey(1), rgb_grey(1)};
-    const ens_lighting lighting = {surface->transmission > 0.8f ? unshaded : expose(set, surface)};
+    const ens_lighting lighting = {
+        surface->transmission > 0.5f ? unshaded : expose(set, surface, path->shared)};
     const ens_v3 light = ens_shade(set->studio, surface, path->ray.direction, &lighting, 0);
     path->light = v3_add(path->light, v3_mul(path->weight, light));
     const float reflected =
@@ -145,16 +170,18 @@ static float add_layer(const ens_set *set, passage *path, ens_surface *surface) 
 ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
     const ens_surface *first = seen->surface;
     passage path = {.ray = {first->position, seen->direction}, .weight = rgb_grey(1)};
+    const int ray = seen->place % RAYS_BEHIND;
+    if (first->transmission > 0 && ens_scatter(first->roughness) == 1)
+        path.shared = sample_for(set, seen, ray, RAYS_BEHIND);
     pass_through(&path, first,
-                 rough_normal(seen, first->normal, first->roughness, seen->place % RAYS_BEHIND,
-                              RAYS_BEHIND));
+                 rough_normal(seen, first->normal, first->roughness, ray, RAYS_BEHIND));
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         const ens_hit hit = ens_trace(set->tracer, path.ray);
         if (hit.part == ENS_NONE) {
-            // Lights seen through curved glass are tiny, and would sparkle unless blurred.
-            const ens_v3 beyond = path.bent ? ens_studio_reflection(set->studio, path.ray.direction,
-                                                                    path.blur + 0.1f, rgb_grey(1))
-                                            : seen->backdrop;
+
+            const ens_v3 beyond =
+                path.bent ? ens_studio_through_glass(set->studio, path.ray.direction, path.blur)
+                          : seen->backdrop;
             return v3_add(path.light, v3_mul(path.weight,
                                              v3_mul(beyond, ens_floor_shade_along(set, path.ray))));
         }

@@ -3,6 +3,12 @@
 
 #include "preview/shading.h"
 
+// The light where the last bounced ray landed, which serves for the next if it lands close by.
+typedef struct ens_last_light {
+    ens_probe probe; // all zeros at first
+    ens_exposure exposure;
+} ens_last_light;
+
 // A surface that the camera sees, and which of the pattern's rays it traces.
 typedef struct ens_sighting {
     const ens_surface *surface;
@@ -10,6 +16,7 @@ typedef struct ens_sighting {
     float width;     // of the pixel there
     int cell, place; // its pixel's cell, and its own number within the pixel
     ens_v3 backdrop; // behind the pixel
+    ens_last_light *last_reflected, *last_behind;
 } ens_sighting;
 
 // Fills the lighting's `open` and `reflected`, with up to `rays` rays for a rough surface.

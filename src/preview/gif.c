@@ -5,7 +5,6 @@
 #include "preview/sink.h"
 #include <errno.h>
 #include <gif_lib.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -13,7 +12,6 @@ enum {
     TICKS_A_SECOND = 100,
     LEAST_DELAY = 2, // browsers play anything shorter slowly
     MOST_DELAY = UINT16_MAX,
-    TOLERANCE = 2, // a pixel that drifts by no more than this, of 255, is not drawn again
 };
 
 typedef struct waiting_frame {
@@ -27,7 +25,7 @@ typedef struct gif {
     FILE *waiting;
     size_t frame_count;
     int64_t last_start;
-    ens_canvas shown; // each pixel as it was when last drawn
+    ens_canvas shown; // the latest frame
     ens_histogram *histogram;
 
     GifFileType *file;
@@ -56,11 +54,6 @@ static ensue_status fail_to_write(ensue_context *context, const gif *film) {
                     strerror(errno));
 }
 
-static bool differs(const uint8_t a[3], const uint8_t b[3]) {
-    return abs(a[0] - b[0]) > TOLERANCE || abs(a[1] - b[1]) > TOLERANCE ||
-           abs(a[2] - b[2]) > TOLERANCE;
-}
-
 // Brings `shown` up to date, and gives the rectangle that changed: one pixel, if none did.
 static ens_rectangle take_changes(gif *film, const ens_canvas *picture) {
     int left = picture->width, right = -1, top = picture->height, bottom = -1;
@@ -68,7 +61,7 @@ static ens_rectangle take_changes(gif *film, const ens_canvas *picture) {
         for (int x = 0; x < picture->width; x++) {
             const uint8_t *now = ens_canvas_at(picture, x, y);
             uint8_t *shown = ens_canvas_at(&film->shown, x, y);
-            if (film->frame_count > 0 && !differs(now, shown))
+            if (film->frame_count > 0 && memcmp(now, shown, 3) == 0)
                 continue;
             memcpy(shown, now, 3);
             ens_histogram_add(film->histogram, now);

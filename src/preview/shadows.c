@@ -138,6 +138,20 @@ void ens_expose_together(const ens_set *set, int cell, const ens_probe *probes, 
                                          v3_scale(lane_color(sky, lane), 1 / (float)rays)};
 }
 
+ens_exposure ens_expose_once(const ens_set *set, const ens_probe *probe, ens_light_sample sample) {
+    probe_lanes lanes;
+    ens_packet packet = {.count = 2};
+    float passed[3][ENS_PACKET];
+    set_lane(&lanes, &packet, 0, probe);
+    set_lane(&lanes, &packet, 1, probe);
+    aim_at_key(&packet, 0, sample);
+    aim_at_sky(&lanes, &packet, 1, sample);
+    ens_trace_light(set->tracer, &packet, passed);
+    return (ens_exposure){
+        lane_color(passed, 0),
+        v3_scale(lane_color(passed, 1), floor_dimming(&packet, 1, set->stage->floor))};
+}
+
 ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, ens_ray_count rays) {
     enum { HALF = ENS_PACKET / 2 };
     probe_lanes lanes;

@@ -64,6 +64,8 @@ ensue_status ens_light_pattern_create(ens_arena *arena, const ens_studio *studio
 // Up to ENS_PACKET points, each with the rays of one cell.
 void ens_expose_together(const ens_set *set, int cell, const ens_probe *probes, int count,
                          ens_exposure *exposures);
+// One point, with one ray of each kind.
+ens_exposure ens_expose_once(const ens_set *set, const ens_probe *probe, ens_light_sample sample);
 // One point, with `rays` of each kind.
 ens_exposure ens_expose_alone(const ens_set *set, const ens_probe *probe, ens_ray_count rays);
 

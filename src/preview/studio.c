@@ -9,16 +9,17 @@ static const struct {
     double azimuth, elevation, width, height;
     ens_v3 light;
 } RIG[ENS_SOFTBOXES] = {
-    {-56, 50, 24, 19, {0.88f, 0.835f, 0.76f}}, // key
-    {58, 14, 26, 46, {0.17f, 0.185f, 0.21f}},  // fill
-    {138, 30, 14, 52, {0.20f, 0.21f, 0.23f}},  // rim
-    {-118, 20, 10, 56, {0.10f, 0.10f, 0.10f}}, // kicker
+    {-56, 50, 24, 19, {0.84f, 0.80f, 0.73f}},   // key
+    {58, 14, 26, 46, {0.17f, 0.185f, 0.21f}},   // fill
+    {138, 30, 14, 52, {0.20f, 0.21f, 0.23f}},   // rim
+    {-132, 20, 10, 56, {0.08f, 0.08f, 0.08f}},  // kicker
+    {-66, -2, 12, 50, {0.15f, 0.145f, 0.135f}}, // a low strip, for a sheen on upright things
 };
 
 static const ens_v3 FLOOR = {0.68f, 0.69f, 0.71f};
 static const ens_v3 WALLS = {0.10f, 0.105f, 0.115f}, CEILING = {0.62f, 0.63f, 0.66f};
 // The light of the room as a whole on surfaces that face down and up.
-static const ens_v3 FROM_BELOW = {0.33f, 0.32f, 0.31f}, FROM_ABOVE = {0.30f, 0.315f, 0.345f};
+static const ens_v3 FROM_BELOW = {0.30f, 0.29f, 0.28f}, FROM_ABOVE = {0.30f, 0.315f, 0.345f};
 
 static ens_softbox make_softbox(int number, double camera_azimuth) {
     const double degree = ENS_PI / 180;
@@ -78,10 +79,11 @@ static float softbox_brightness(const ens_softbox *box, ens_v3 direction, float 
     return covered * (float)ENS_PI / (4 * width * height);
 }
 
-ens_v3 ens_studio_reflection(const ens_studio *studio, ens_v3 direction, float blur, ens_v3 key) {
-    blur = ens_maxf(blur, 0.015f);
-    const float walls_from = 0, ceiling_from = 0.6f; // sines of the elevation
-    const float above = 0.5f + lobe_before(direction.y - walls_from, blur + 0.06f);
+// `walls_from` is the sine of the elevation at which the bright floor ends.
+static ens_v3 room_light(const ens_studio *studio, ens_v3 direction, float blur, ens_v3 key,
+                         float walls_from) {
+    const float ceiling_from = 0.6f;
+    const float above = 0.5f + lobe_before(direction.y - walls_from, blur + 0.08f);
     const float overhead = 0.5f + lobe_before(direction.y - ceiling_from, blur + 0.3f);
     ens_v3 seen = v3_lerp(FLOOR, v3_lerp(WALLS, CEILING, overhead), above);
     for (int i = 0; i < ENS_SOFTBOXES; i++) {
@@ -90,6 +92,17 @@ ens_v3 ens_studio_reflection(const ens_studio *studio, ens_v3 direction, float b
                        softbox_brightness(box, direction, blur));
     }
     return seen;
+}
+
+// The floor ends well below the horizon, which gives metal the dark band that shows its shape.
+ens_v3 ens_studio_reflection(const ens_studio *studio, ens_v3 direction, float blur, ens_v3 key) {
+    return room_light(studio, direction, ens_maxf(blur, 0.015f), key, -0.3f);
+}
+
+// Here the floor rises to match the backdrop. Lights seen through curved glass are tiny, and would
+// sparkle unless blurred.
+ens_v3 ens_studio_through_glass(const ens_studio *studio, ens_v3 direction, float blur) {
+    return room_light(studio, direction, blur + 0.1f, rgb_grey(1), 0.05f);
 }
 
 ens_v3 ens_studio_floor_shade(ens_v3 key, ens_v3 sky) {

@@ -11,7 +11,7 @@ typedef struct ens_softbox {
     ens_v3 light;                  // what a white surface that faces it shows
 } ens_softbox;
 
-enum { ENS_SOFTBOXES = 4, ENS_SRGB_STEPS = 4096 };
+enum { ENS_SOFTBOXES = 5, ENS_SRGB_STEPS = 4096 };
 
 typedef struct ens_studio {
     ens_softbox boxes[ENS_SOFTBOXES]; // the first is the key, which alone casts a shadow
@@ -26,6 +26,9 @@ ens_v3 ens_studio_key_light(const ens_studio *studio, ens_v3 normal);
 ens_v3 ens_studio_ambient_light(const ens_studio *studio, ens_v3 normal);
 // What a mirror shows in a direction, blurred over about `blur` radians. `key` dims the key.
 ens_v3 ens_studio_reflection(const ens_studio *studio, ens_v3 direction, float blur, ens_v3 key);
+
+// The same for a ray that has been through something clear.
+ens_v3 ens_studio_through_glass(const ens_studio *studio, ens_v3 direction, float blur);
 
 // The share of its brightness that the floor keeps, given the share of each light that reaches it.
 ens_v3 ens_studio_floor_shade(ens_v3 key, ens_v3 sky);

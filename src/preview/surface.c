@@ -82,12 +82,15 @@ static ens_v3 base_color(const spot *at, const ens_look *look, float *alpha) {
     float rgba[4] = {1, 1, 1, 1};
     sample_slot(at, look, ENS_TEXTURE_COLOR, rgba);
     const ens_attribute *colors = at->part->colors;
-    for (int c = 0; c < 4; c++) {
-        float painted = colors ? 0 : 1;
-        for (int k = 0; colors && k < 3; k++)
-            painted += at->weights[k] * corner_values(at, colors, k)[c];
-        rgba[c] = ens_saturate(rgba[c] * painted * look->material->color[c]);
+    if (colors) {
+        const float *const painted[] = {corner_values(at, colors, 0), corner_values(at, colors, 1),
+                                        corner_values(at, colors, 2)};
+        for (int c = 0; c < 4; c++)
+            rgba[c] *= at->weights[0] * painted[0][c] + at->weights[1] * painted[1][c] +
+                       at->weights[2] * painted[2][c];
     }
+    for (int c = 0; c < 4; c++)
+        rgba[c] = ens_saturate(rgba[c] * look->material->color[c]);
     *alpha = rgba[3];
     return v3(rgba[0], rgba[1], rgba[2]);
 }
@@ -231,7 +234,10 @@ void ens_surface_at(const ens_stage *stage, const ens_hit *hit, const ens_beam *
     find_shape(hit, beam, &at, edges, surface);
     const ens_look *look = look_of(&at);
     if (!look) {
-        surface->color = painted_color(stage, &at);
+        // A field glows a little, so that it can be read in cracks and shadows.
+        const ens_v3 color = painted_color(stage, &at);
+        surface->color = v3_scale(color, 0.85f);
+        surface->emission = v3_scale(color, 0.17f);
         return;
     }
     apply_material(&at, look, surface);
