@@ -5,10 +5,12 @@
 
 enum { MAX_LAYERS = 12, RAYS_BEHIND = 4 }; // the rays are shared among a pixel's fragments
 
-// A clear material shows its own colour after this distance, in stage units, and is deeper beyond.
-static const float TINT_DEPTH = 0.22f;
+// A clear material shows its own colour after this share of its object's size, and deepens beyond.
+static const float TINT_DEPTH = 0.4f;
 // Each boundary tints as this share of that distance would, so that thin sheets have colour too.
 static const float BOUNDARY_TINT = 0.2f;
+
+static const float REUSE_PIXELS = 1.8f; // how far one bounced ray's light serves others
 
 float ens_scatter(float roughness) { return ens_ease(0.06f, 0.16f, roughness); }
 
@@ -95,9 +97,10 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
         surface_along(set, ray, &hit, seen->width + hit.distance * spread, &found);
         found.roughness = ens_maxf(found.roughness, 0.45f); // sharp highlights would sparkle
         found.clearcoat = 0;
-        const ens_lighting there = {
-            expose(set, &found, is_pooled ? sample_for(set, seen, i, rays) : NULL),
-            .behind = v3_mul(found.color, ens_studio_floor_color())};
+        const bounce_light how = {is_pooled ? sample_for(set, seen, i, rays) : NULL,
+                                  seen->last_reflected, REUSE_PIXELS * seen->width};
+        const ens_lighting there = {expose(set, &found, &how),
+                                    .behind = v3_mul(found.color, ens_studio_floor_color())};
         const ens_v3 light = ens_shade(set->studio, &found, ray.direction, &there, 0);
         lighting->reflected = v3_madd(lighting->reflected, light, weight);
     }
@@ -109,10 +112,15 @@ typedef struct passage {
     ens_v3 light, weight; // gathered so far, and the share that what follows adds
     int depth;            // how many clear solids it is within
     ens_v3 medium;        // their colour
+    float tint_depth;     // the distance at which it shows
     float blur;           // radians
     bool bent;
-    const ens_light_sample *shared;
+    bounce_light lit;
 } passage;
+
+static float tint_depth_of(const ens_part *part) {
+    return TINT_DEPTH * (part->size > 0 ? part->size : 1);
+}
 
 static ens_v3 tint_after(ens_v3 color, float depths) {
     return v3(powf(color.x, depths), powf(color.y, depths), powf(color.z, depths));
@@ -158,8 +166,8 @@ static float add_layer(const ens_set *set, passage *path, ens_surface *surface) 
         return 1;
     surface->bend = ens_maxf(surface->bend, path->blur);
     const ens_exposure unshaded = {rgb_grey(1), rgb_grey(1)};
-    const ens_lighting lighting = {
-        surface->transmission > 0.5f ? unshaded : expose(set, surface, path->shared)};
+    const ens_lighting lighting = {surface->transmission > 0.5f ? unshaded
+                                                                : expose(set, surface, &path->lit)};
     const ens_v3 light = ens_shade(set->studio, surface, path->ray.direction, &lighting, 0);
     path->light = v3_add(path->light, v3_mul(path->weight, light));
     const float reflected =
@@ -169,10 +177,13 @@ static float add_layer(const ens_set *set, passage *path, ens_surface *surface) 
 
 ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
     const ens_surface *first = seen->surface;
-    passage path = {.ray = {first->position, seen->direction}, .weight = rgb_grey(1)};
+    passage path = {.ray = {first->position, seen->direction},
+                    .weight = rgb_grey(1),
+                    .tint_depth = tint_depth_of(seen->part),
+                    .lit = {NULL, seen->last_behind, REUSE_PIXELS * seen->width}};
     const int ray = seen->place % RAYS_BEHIND;
     if (first->transmission > 0 && ens_scatter(first->roughness) == 1)
-        path.shared = sample_for(set, seen, ray, RAYS_BEHIND);
+        path.lit.shared = sample_for(set, seen, ray, RAYS_BEHIND);
     pass_through(&path, first,
                  rough_normal(seen, first->normal, first->roughness, ray, RAYS_BEHIND));
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
@@ -186,12 +197,15 @@ ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
                                              v3_mul(beyond, ens_floor_shade_along(set, path.ray))));
         }
         if (path.depth > 0)
-            path.weight = v3_mul(path.weight, tint_after(path.medium, hit.distance / TINT_DEPTH));
+            path.weight =
+                v3_mul(path.weight, tint_after(path.medium, hit.distance / path.tint_depth));
         ens_surface surface;
         surface_along(set, path.ray, &hit, seen->width + hit.distance * path.blur, &surface);
         path.weight = v3_scale(path.weight, add_layer(set, &path, &surface));
         if (rgb_peak(path.weight) < 0.004f)
             break;
+        if (path.depth == 0)
+            path.tint_depth = tint_depth_of(&set->stage->parts[hit.part]);
         pass_through(&path, &surface, surface.normal);
     }
     return v3_add(path.light, v3_mul(path.weight, ens_studio_floor_color()));

@@ -11,6 +11,7 @@ typedef struct ens_last_light {
 
 // A surface that the camera sees, and which of the pattern's rays it traces.
 typedef struct ens_sighting {
+    const ens_part *part;
     const ens_surface *surface;
     ens_v3 direction;
     float width;     // of the pixel there

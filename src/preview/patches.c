@@ -13,6 +13,13 @@ static inline float kinship(const ens_patch *patch, const ens_patch *other) {
     return ens_saturate((agreement - 0.8f) * 8) * ens_saturate(2 - step / (0.6f * patch->width));
 }
 
+const ens_patch *ens_find_kin(const ens_patch *first, const ens_patch *patch) {
+    for (const ens_patch *other = first; other < patch; other++)
+        if (!other->lit_like && kinship(patch, other) == 1)
+            return other;
+    return NULL;
+}
+
 typedef struct pool {
     ens_lighting sum;
     float weight, reflection_weight, behind_weight;
@@ -54,7 +61,11 @@ static ens_exposure pooled_exposure(const ens_set *set, const ens_patch *patch,
     const ens_exposure shared = {v3_scale(pooled->sum.exposure.key, 1 / pooled->weight),
                                  v3_scale(pooled->sum.exposure.sky, 1 / pooled->weight)};
     const float lonely = 1 - ens_ease(2, 4.5f, pooled->weight);
-    if (lonely * patch->coverage < 0.1f)
+    // Shadows show little on metal and glass.
+    const ens_surface *surface = &patch->surface;
+    const float matt =
+        patch->kind == ENS_ON_OBJECT ? 1 - surface->metallic - surface->transmission : 1;
+    if (lonely * patch->coverage * matt * matt < 0.1f)
         return shared;
     const ens_ray_count rays = set->pattern->rays < ENS_FEW_RAYS ? ENS_FEW_RAYS : ENS_MANY_RAYS;
     const ens_exposure alone = ens_expose_alone(set, &patch->probe, rays);

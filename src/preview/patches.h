@@ -14,13 +14,15 @@ typedef struct ens_patch {
     ens_patch_kind kind;
     float coverage;
     ens_probe probe;
-    ens_lighting own, pooled; // from its own rays, and from its neighbours' too
-    ens_exposure along_row;   // `pooled`, averaged over a row of the pattern
+    ens_lighting own, pooled;         // from its own rays, and from its neighbours' too
+    ens_exposure along_row;           // `pooled`, averaged over a row of the pattern
+    const struct ens_patch *lit_like; // an earlier one of the pixel whose shadows serve, or NULL
     bool has_bounces, is_twin;
     // For objects only:
     float width;  // of a pixel here
     float traced; // see ens_traced_share
     ens_v3 direction;
+    const ens_part *part;
     ens_surface surface;
 } ens_patch;
 
@@ -39,6 +41,8 @@ static inline const ens_pixel_patches *ens_tile_pixel(const ens_tile *tile, int 
     return &tile->pixels[y * ENS_TILE_SPAN + x];
 }
 
+// The patch from `first` up to `patch` that lies on the same surface as `patch`, or NULL.
+const ens_patch *ens_find_kin(const ens_patch *first, const ens_patch *patch);
 // Shares what the patches' rays found among neighbours, without crossing edges.
 void ens_pool_lighting(const ens_set *set, ens_tile *tile);
 // After that, the lighting of a patch that is not in the border.

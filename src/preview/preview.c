@@ -78,6 +78,8 @@ static ensue_status set_up(ensue_context *context, ens_arena *arena, shoot *job)
 
     ENS_TRY(ens_stage_create(context, arena, job->scene, subject.space, subject.floor,
                              options->field ? &job->coloring : NULL, &job->stage));
+    for (size_t i = 0; i < job->stage.part_count; i++)
+        job->stage.parts[i].size = (float)(ens_largest_size(&survey, i) / subject.space.radius);
     ENS_TRY(ens_tracer_create(context, arena, &job->stage, &job->tracer));
     const ens_v3 right = lens_at(job, job->shot->first).right;
     ens_studio_init(&job->studio, atan2f(-right.z, right.x));

@@ -40,6 +40,28 @@ static void start_backdrop(const frame_job *job, const ens_fragment *fragment, e
     made->kind = shaded ? ENS_ON_FLOOR : ENS_ON_BACKDROP;
 }
 
+// Backs are drawn, so that open and inside-out meshes have no holes. But models pair one-sided
+// faces to give a sheet two looks, so a back gives way to a front just behind it.
+static void prefer_front(const ens_set *set, const ens_hit *back, const ens_beam *beam,
+                         ens_surface *surface) {
+    const float just_behind = 0.05f;
+    const ens_look *look = ens_look_at_hit(set->stage, back);
+    if (!look || look->material->double_sided || ens_is_see_through(surface))
+        return;
+    const ens_v3 start =
+        v3_madd(surface->position, surface->facet_normal, -ens_clearance(surface->position));
+    const ens_hit next = ens_trace(set->tracer, (ens_ray){start, beam->ray.direction});
+    if (next.part == ENS_NONE || next.distance > just_behind)
+        return;
+    ens_surface behind;
+    ens_surface_at(set->stage, &next, beam, &behind);
+    if (behind.is_back)
+        return;
+    behind.position = surface->position;
+    behind.lifted = surface->lifted;
+    *surface = behind;
+}
+
 static void start_object(const frame_job *job, const ens_fragment *fragment, ens_patch *made) {
     const ens_lens *lens = job->lens;
     made->kind = ENS_ON_OBJECT;
@@ -49,6 +71,9 @@ static void start_object(const frame_job *job, const ens_fragment *fragment, ens
                            fragment->shift_across, fragment->shift_down};
     ens_surface *surface = &made->surface;
     ens_surface_at(job->set->stage, &fragment->hit, &beam, surface);
+    if (surface->is_back)
+        prefer_front(job->set, &fragment->hit, &beam, surface);
+    made->part = &job->set->stage->parts[fragment->hit.part];
     made->direction = beam.ray.direction;
     made->probe = (ens_probe){surface->lifted, surface->smooth_normal, surface->facet_normal};
     made->traced = ens_traced_share(surface);
@@ -70,6 +95,7 @@ static void add_patches(const frame_job *job, ens_tile *tile, int x, int y,
             start_backdrop(job, fragment, made);
         else
             start_object(job, fragment, made);
+        made->lit_like = ens_find_kin(pixel->begin, made);
     }
     pixel->end = &tile->patches[tile->patch_count];
 }
@@ -105,7 +131,7 @@ static void flush(const ens_set *set, queue *waiting) {
 
 static void enqueue(const ens_set *set, queue *waiting, ens_pixel_patches pixel) {
     for (ens_patch *one = pixel.begin; one < pixel.end; one++) {
-        if (one->kind == ENS_ON_BACKDROP || one->is_twin)
+        if (one->kind == ENS_ON_BACKDROP || one->lit_like)
             continue;
         waiting->patches[waiting->count] = one;
         waiting->probes[waiting->count++] = one->probe;
@@ -131,23 +157,31 @@ static void trace_shadows(const frame_job *job, ens_tile *tile) {
         flush(set, &queues[cell]);
 }
 
-static void trace_bounces(const frame_job *job, ens_tile *tile, int x, int y) {
+static void trace_bounces(const frame_job *job, ens_tile *tile, int x, int y,
+                          ens_last_light last[2]) {
     const ens_pixel_patches *pixel = ens_tile_pixel(tile, x, y);
     for (ens_patch *one = pixel->begin; one < pixel->end; one++) {
-        if (one->is_twin)
-            one->own = one[-1].own;
+        if (one->lit_like)
+            one->own.exposure = one->lit_like->own.exposure;
         if (!one->has_bounces)
             continue;
-        const ens_sighting seen = {&one->surface,
+        const ens_sighting seen = {one->part,
+                                   &one->surface,
                                    one->direction,
                                    one->width,
                                    cell_at(tile, x, y),
                                    (int)(one - pixel->begin),
-                                   backdrop_at(job, tile, x, y)};
-        const bool has_reflection =
-            one->is_twin && one[-1].traced > 0 && one->surface.metallic < 0.5f;
-        if (one->traced > 0 && !has_reflection)
-            ens_trace_reflection(job->set, &seen, job->quality->reflection_rays, &one->own);
+                                   backdrop_at(job, tile, x, y),
+                                   &last[0],
+                                   &last[1]};
+        if (one->is_twin && one[-1].traced > 0 && one->surface.metallic < 0.5f) {
+            one->own.open = one[-1].own.open;
+            one->own.reflected = one[-1].own.reflected;
+        } else if (one->traced > 0) {
+            // Rough metal shares its pixel's rays among the patches.
+            const int rays = (int)ceilf((float)job->quality->reflection_rays * one->coverage);
+            ens_trace_reflection(job->set, &seen, rays, &one->own);
+        }
         if (ens_is_see_through(&one->surface))
             one->own.behind = ens_trace_behind(job->set, &seen);
     }
@@ -193,9 +227,10 @@ static ensue_status draw_tiles(void *user, size_t begin, size_t end) {
         tile->height = tile_extent(top, job->canvas->height);
         find_patches(job, tile);
         trace_shadows(job, tile);
+        ens_last_light last[2] = {0};
         for (int y = 0; y < tile->height; y++)
             for (int x = 0; x < tile->width; x++)
-                trace_bounces(job, tile, x, y);
+                trace_bounces(job, tile, x, y, last);
         ens_pool_lighting(job->set, tile);
         for (int y = ENS_BORDER_BEFORE; y < tile->height - ENS_BORDER_AFTER; y++)
             for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++)

@@ -29,6 +29,7 @@ typedef struct ens_part {
     const ens_object *object;
     const ens_look *looks; // one for each of the object's materials, then the default
     bool lets_light_through;
+    float size; // the diagonal of its box at its largest, for whoever made the stage to set
 
     bool visible;
     ens_affine to_stage, normals_to_stage;

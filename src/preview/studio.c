@@ -17,7 +17,7 @@ static const struct {
 };
 
 static const ens_v3 FLOOR = {0.68f, 0.69f, 0.71f};
-static const ens_v3 WALLS = {0.10f, 0.105f, 0.115f}, CEILING = {0.62f, 0.63f, 0.66f};
+static const ens_v3 WALLS = {0.14f, 0.145f, 0.155f}, CEILING = {0.62f, 0.63f, 0.66f};
 // The light of the room as a whole on surfaces that face down and up.
 static const ens_v3 FROM_BELOW = {0.30f, 0.29f, 0.28f}, FROM_ABOVE = {0.30f, 0.315f, 0.345f};
 

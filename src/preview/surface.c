@@ -282,8 +282,13 @@ ens_v3 ens_light_through(const ens_stage *stage, const ens_hit *hit) {
     if (!look || (look->material->alpha_mode == ENS_OPAQUE && look->material->transmission <= 0))
         return rgb_grey(0);
     const ens_material *material = look->material;
-    float alpha;
-    const ens_v3 color = base_color(&at, look, &alpha);
+    float alpha = 1;
+    ens_v3 color = v3(material->color[0], material->color[1], material->color[2]);
+    // Shadow rays cross many layers, so plain glass takes its colour from one corner.
+    if (material->alpha_mode != ENS_OPAQUE || look->maps[ENS_TEXTURE_COLOR])
+        color = base_color(&at, look, &alpha);
+    else if (at.part->colors)
+        color = v3_mul(color, corner_vector(&at, at.part->colors, 0));
     if (material->alpha_mode != ENS_BLEND)
         alpha = material->alpha_mode == ENS_OPAQUE || alpha >= material->alpha_cutoff;
     // Clear things bend light away from their shadows, which is what makes those visible.

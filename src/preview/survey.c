@@ -13,6 +13,15 @@ int ens_spread_frame(const ens_shot *shot, size_t index, size_t count) {
     return (int)llround(ens_lerp(shot->first, shot->last, share));
 }
 
+double ens_largest_size(const ens_survey *survey, size_t object) {
+    double size = 0;
+    for (size_t moment = 0; moment < survey->moment_count; moment++) {
+        const ens_glimpse *glimpse = ens_glimpse_at(survey, moment, object);
+        size = fmax(size, d3_distance(glimpse->low, glimpse->high));
+    }
+    return size;
+}
+
 static void find_outermost(const ens_pose *pose, ens_d3 outermost[OUTERMOST]) {
     double reach[OUTERMOST];
     for (uint32_t i = 0; i < pose->mesh.point_count; i++) {

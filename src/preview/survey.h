@@ -22,6 +22,9 @@ static inline const ens_glimpse *ens_glimpse_at(const ens_survey *survey, size_t
     return &survey->glimpses[moment * survey->object_count + object];
 }
 
+// The longest diagonal that the object's box ever has.
+double ens_largest_size(const ens_survey *survey, size_t object);
+
 // The frame that is number `index` of `count`, spread evenly from the shot's first to its last.
 int ens_spread_frame(const ens_shot *shot, size_t index, size_t count);
 

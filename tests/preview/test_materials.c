@@ -146,6 +146,19 @@ static void turn_about_y(ens_object *object, double radians) {
     object->to_world = affine_rigid(quat_about(d3(0, 1, 0), radians), object->to_world.origin);
 }
 
+TEST(a_back_is_drawn_unless_a_front_is_just_behind_it) {
+    ens_scene scene = {0};
+    const test_object back = card_in_view(&scene);
+    set_color(back.material, 1, 0, 0);
+    back.material->double_sided = false;
+    turn_about_y(back.object, ENS_PI);
+    CHECK_HUE(middle_color(&scene), "r");
+    set_color(add_card(&scene, d3(0, 0, -0.01)).material, 0, 1, 0);
+    CHECK_HUE(middle_color(&scene), "g");
+    back.material->double_sided = true;
+    CHECK_HUE(middle_color(&scene), "r");
+}
+
 TEST(a_mirror_shows_what_is_beside_it) {
     ens_scene scene = {0};
     const test_object mirror = card_in_view(&scene);
@@ -204,7 +217,7 @@ RUN_TESTS(CASE(a_texture_is_upright_and_follows_its_transform),
           CASE(a_lit_surface_shows_about_its_own_colour),
           CASE(a_fine_texture_averages_in_linear_light), CASE(vertex_colours_and_second_uvs_apply),
           CASE(a_normal_map_shades_like_the_normal_that_it_holds), CASE(maps_stand_in_for_factors),
-          CASE(alpha_cuts_out_or_blends), CASE(a_mirror_shows_what_is_beside_it),
-          CASE(a_clear_coat_reflects_over_a_matt_base),
+          CASE(alpha_cuts_out_or_blends), CASE(a_back_is_drawn_unless_a_front_is_just_behind_it),
+          CASE(a_mirror_shows_what_is_beside_it), CASE(a_clear_coat_reflects_over_a_matt_base),
           CASE(a_glass_slab_shifts_the_view_by_snells_law),
           CASE(a_broken_picture_is_left_out_with_a_warning))
