@@ -100,7 +100,7 @@ static inline void aim_at_key(ens_packet *packet, int lane, ens_light_sample sam
 static inline float floor_dimming(const ens_packet *packet, int lane, float floor) {
     const float end =
         packet->origin[1][lane] + packet->direction[1][lane] * packet->reach[lane] / 2;
-    return (end < floor) & (packet->origin[1][lane] >= floor) ? FLOOR_BOUNCE : 1;
+    return ((end < floor) & (packet->origin[1][lane] >= floor)) ? FLOOR_BOUNCE : 1;
 }
 
 static ens_v3 lane_color(float colors[3][ENS_PACKET], int lane) {

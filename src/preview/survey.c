@@ -51,8 +51,10 @@ static ensue_status take_glimpse(ens_arena *arena, const ens_pose *pose, size_t 
     const size_t count = pose->mesh.point_count;
     spread = spread < count ? spread : count;
     for (size_t i = 0; i < spread; i++) {
-        const ens_d3 point = to_d3(pose->mesh.points[i * count / spread]);
-        ENS_TRY(ENS_PUSH(arena, survey->points, affine_point(&pose->to_world, point)));
+        const ens_d3 point =
+            affine_point(&pose->to_world, to_d3(pose->mesh.points[i * count / spread]));
+        if (d3_finite(point))
+            ENS_TRY(ENS_PUSH(arena, survey->points, point));
     }
     glimpse->count = survey->points.count - glimpse->first;
     return ENSUE_OK;

@@ -16,6 +16,18 @@ typedef struct RTCIntersectContext embree_context;
 // each frame. A rigid mesh of at least this many triangles keeps a tree of its own.
 enum { OWN_TREE_TRIANGLES = 8000 };
 
+// Some builds of Embree abort on a ray that is not a number, or is huge even within an instance.
+// Such rays are taken to miss.
+static const float FARTHEST = 1e8f;
+
+static inline int is_tame(float x, float y, float z) {
+    return fabsf(x) + fabsf(y) + fabsf(z) < FARTHEST;
+}
+
+static bool is_tame_transform(const ens_affine *m) {
+    return d3_length(m->x) + d3_length(m->y) + d3_length(m->z) + d3_length(m->origin) < FARTHEST;
+}
+
 typedef struct own_tree {
     RTCScene scene;
     ens_d3 centre; // of the mesh; its points are stored relative to this
@@ -223,7 +235,8 @@ ensue_status ens_tracer_update(ensue_context *context, ens_tracer *tracer) {
         if (!part->visible)
             continue;
         if (ens_keeps_its_mesh(part->object) && part->triangles.count >= OWN_TREE_TRIANGLES &&
-            affine_invert(&part->to_stage, &inverse))
+            affine_invert(&part->to_stage, &inverse) && is_tame_transform(&part->to_stage) &&
+            is_tame_transform(&inverse))
             attach_instance(tracer, i);
         else
             attach_triangles(tracer->device, tracer->scene, part, &part->to_stage, i);
@@ -241,6 +254,9 @@ ensue_status ens_tracer_update(ensue_context *context, ens_tracer *tracer) {
 ens_box ens_tracer_box(const ens_tracer *tracer) { return tracer->box; }
 
 ens_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
+    if (!is_tame(ray.origin.x, ray.origin.y, ray.origin.z) ||
+        !is_tame(ray.direction.x, ray.direction.y, ray.direction.z))
+        return (ens_hit){ENS_NONE};
     struct RTCRayHit one = {
         .ray = {.org_x = ray.origin.x,
                 .org_y = ray.origin.y,
@@ -260,7 +276,11 @@ ens_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
 
 static void load_rays(const ens_packet *packet, struct RTCRay16 *rays, int valid[ENS_PACKET]) {
     for (int lane = 0; lane < ENS_PACKET; lane++) {
-        valid[lane] = lane < packet->count ? -1 : 0;
+        valid[lane] =
+            -((lane < packet->count) &
+              is_tame(packet->origin[0][lane], packet->origin[1][lane], packet->origin[2][lane]) &
+              is_tame(packet->direction[0][lane], packet->direction[1][lane],
+                      packet->direction[2][lane]));
         rays->org_x[lane] = packet->origin[0][lane];
         rays->org_y[lane] = packet->origin[1][lane];
         rays->org_z[lane] = packet->origin[2][lane];

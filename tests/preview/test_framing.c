@@ -129,8 +129,30 @@ TEST(empty_and_flattened_scenes_give_a_picture) {
     CHECK(fill_of(framed(&scene, 1, "")) < 0);
 }
 
-RUN_TESTS(CASE(any_shape_fills_the_picture_from_any_side), CASE(a_long_thing_is_seen_from_its_side),
-          CASE(the_whole_path_is_framed), CASE(a_huge_floor_is_cropped),
-          CASE(pieces_that_fall_or_roll_away_are_let_go), CASE(close_ups_centre_and_magnify),
-          CASE(the_scenes_camera_projects_as_a_pinhole),
+TEST(wild_numbers_spoil_nothing_else) {
+    ens_scene scene = {0};
+    add_red(&scene, d3(1, 1, 1), d3(0, 0, 0));
+    const test_object ball = add_ball(&scene, 0.1, 48, d3(0, 0.6, 0));
+    ens_mesh *mesh = &ball.object->mesh;
+    float *normals =
+        ens_mesh_add_values(arena, mesh, ENS_NORMAL, ENS_ON_POINTS, ENS_ROLE_NORMAL, 3);
+    CHECK(normals);
+    for (uint32_t i = 0; i < 3 * mesh->point_count; i++)
+        normals[i] = i % 2 ? NAN : INFINITY;
+    ball.material->roughness = 0;
+    ball.material->transmission = 0.5f;
+    check_whole(framed(&scene, 0, ""), 0.5);
+    const double scales[] = {1e-30, NAN};
+    for (size_t i = 0; i < ENS_COUNT(scales); i++) {
+        ball.object->to_world.x.x = ball.object->to_world.y.y = ball.object->to_world.z.z =
+            scales[i];
+        check_whole(framed(&scene, 0, ""), 0.5);
+    }
+    CHECK(fill_of(framed(&scene, 0, "look-at=1e300,0,1e25")) < 0);
+}
+
+RUN_TESTS(CASE(wild_numbers_spoil_nothing_else), CASE(any_shape_fills_the_picture_from_any_side),
+          CASE(a_long_thing_is_seen_from_its_side), CASE(the_whole_path_is_framed),
+          CASE(a_huge_floor_is_cropped), CASE(pieces_that_fall_or_roll_away_are_let_go),
+          CASE(close_ups_centre_and_magnify), CASE(the_scenes_camera_projects_as_a_pinhole),
           CASE(empty_and_flattened_scenes_give_a_picture))
