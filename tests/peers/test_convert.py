@@ -76,6 +76,22 @@ class Convert(PeerTest):
         self.convert("Late", nodes, "--subdivide", 1, "--fps", 25, "--loop", "--frames", "990-1010")
         self.assert_plays({"Late": range(990, 1011)}, fps=25, tolerance=1e-3)
 
+    def test_what_the_format_forbids_is_mended(self):
+        """Joints with no common root, a sheared matrix, and values out of their ranges."""
+        gltf = Builder()
+        attributes = {"JOINTS_0": [[0, 1, 1, 0]] * 4, "WEIGHTS_0": np.ones((4, 4)) + np.eye(4),
+                      "NORMAL": TETRAHEDRON, "TANGENT": np.full((4, 4), np.nan),
+                      "COLOR_0": TETRAHEDRON, "TEXCOORD_2": TETRAHEDRON[:, :2]}
+        joints = [gltf.node(), gltf.node(translation=[1, 0, 0])]
+        gltf.keys(joints[1], "rotation", [0, 4], [[0, 0, 0, 2], turn("x", 90)])
+        gltf.node(mesh=gltf.mesh(attributes=attributes, material=0),
+                  skin=gltf.add("skins", joints=joints))
+        gltf.node(mesh=gltf.mesh(), matrix=[1, 0, 0, 0, 2, 1, 0, 0, 0, 0, -1, 0, 9, 0, 0, 1])
+        gltf.node(camera=gltf.add("cameras", perspective={"yfov": 0.5}))
+        gltf.add("materials", pbrMetallicRoughness={"roughnessFactor": 3}, emissiveFactor=[5, 0, 0])
+        self.convert("Mended", gltf.save(self.folder / "in.gltf"))
+        self.assert_plays({"Mended": [0, 3]})
+
     def test_every_sample_file_converts_to_a_valid_one(self):
         sources = sorted(self.data("assets").rglob("*.gl[bt]*"))
         sources += sorted(self.data("assets/props").rglob("*.obj"))
