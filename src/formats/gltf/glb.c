@@ -1,6 +1,5 @@
 #include "formats/file.h"
 #include "formats/gltf/writer.h"
-#include <stdlib.h>
 #include <string.h>
 
 bool ens_glb_note(ens_glb_writer *writer, ensue_status status) {
@@ -126,6 +125,16 @@ static void link_nodes(ens_glb_writer *writer) {
     }
 }
 
+typedef struct json_sink {
+    ens_arena *arena;
+    ens_bytes text;
+} json_sink;
+
+static int append_json(const char *text, size_t size, void *user) {
+    json_sink *sink = user;
+    return ens_bytes_append(sink->arena, &sink->text, text, size) == ENSUE_OK ? 0 : -1;
+}
+
 static size_t padded(size_t size) { return (size + 3) / 4 * 4; }
 
 static void write_chunk(FILE *stream, uint32_t type, const void *bytes, size_t size, int padding) {
@@ -143,9 +152,13 @@ ensue_status ens_glb_save(ens_glb_writer *writer) {
         ens_glb_append(writer, writer->root, "buffers",
                        json_pack("{s:I}", "byteLength", (json_int_t)binary->count));
     ENS_TRY(writer->status);
-    char *json = json_dumps(writer->root, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    ENS_TRY(json ? ens_arena_defer(writer->arena, free, json) : ENSUE_NO_MEMORY);
-    const size_t size = ENS_GLB_HEADER_SIZE + ENS_GLB_CHUNK_HEADER_SIZE + padded(strlen(json)) +
+    // Jansson overlooks some failed writes, but the arena remembers them.
+    json_sink json = {writer->arena};
+    if (json_dump_callback(writer->root, append_json, &json,
+                           JSON_COMPACT | JSON_REAL_PRECISION(15)) != 0)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(ens_arena_status(writer->arena));
+    const size_t size = ENS_GLB_HEADER_SIZE + ENS_GLB_CHUNK_HEADER_SIZE + padded(json.text.count) +
                         (binary->count ? ENS_GLB_CHUNK_HEADER_SIZE + padded(binary->count) : 0);
     ENS_TRY(ens_glb_check_size(writer, size));
 
@@ -153,7 +166,7 @@ ensue_status ens_glb_save(ens_glb_writer *writer) {
     ENS_TRY(ens_output_open(writer->context, writer->arena, writer->path, &output));
     const uint32_t header[] = {ENS_GLB_MAGIC, 2, (uint32_t)size};
     fwrite(header, sizeof header, 1, output->stream);
-    write_chunk(output->stream, ENS_GLB_JSON, json, strlen(json), ' ');
+    write_chunk(output->stream, ENS_GLB_JSON, json.text.at, json.text.count, ' ');
     if (binary->count)
         write_chunk(output->stream, ENS_GLB_BINARY, binary->at, binary->count, 0);
     return ens_output_commit(writer->context, output);
