@@ -12,7 +12,18 @@ static const float BOUNDARY_TINT = 0.2f;
 
 static const float REUSE_PIXELS = 1.8f; // how far one bounced ray's light serves others
 
-float ens_scatter(float roughness) { return ens_ease(0.06f, 0.16f, roughness); }
+// Rays begin to scatter only once pooling is complete, or their pattern would show.
+static float pooling_for(float roughness) { return ens_ease(0.06f, 0.1f, roughness); }
+static float scatter_for(float roughness) { return ens_ease(0.1f, 0.16f, roughness); }
+
+// Only in metal is a mirror image bright enough for its sharpness to matter.
+float ens_reflection_pooling(const ens_surface *surface) {
+    return surface->metallic < 0.5f ? 1 : pooling_for(ens_sharpest_roughness(surface));
+}
+
+float ens_refraction_pooling(const ens_surface *surface) {
+    return surface->transmission > 0 ? pooling_for(surface->roughness) : 0;
+}
 
 // A facet of the rough surface: number `ray` of this cell's `rays`. GGX's long tail is cut off,
 // since the studio's lights are blurred separately and the tail would only add noise.
@@ -20,7 +31,7 @@ static ens_v3 rough_normal(const ens_sighting *seen, ens_v3 normal, float roughn
                            int rays) {
     const int number = seen->cell % ENS_BLOCK_CELLS * rays + ray;
     const float share = 0.8f * ((float)number + 0.5f) / (float)(rays * ENS_BLOCK_CELLS);
-    const float slope = ens_scatter(roughness) * roughness * roughness * sqrtf(share / (1 - share));
+    const float slope = scatter_for(roughness) * roughness * roughness * sqrtf(share / (1 - share));
     if (slope == 0)
         return normal;
     const float golden_angle = 2.39996323f, angle = golden_angle * (float)number;
@@ -78,9 +89,9 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
     const ens_surface *surface = seen->surface;
     const float roughness = ens_sharpest_roughness(surface);
     // Other materials reflect so little that their noise does not show.
-    if (ens_scatter(roughness) == 0 || surface->metallic < 0.5f)
+    if (scatter_for(roughness) == 0 || surface->metallic < 0.5f)
         rays = 1;
-    const bool is_pooled = ens_scatter(roughness) == 1 || surface->metallic < 0.5f;
+    const bool is_pooled = ens_reflection_pooling(surface) == 1;
     const float weight = 1 / (float)rays;
     lighting->open = lighting->reflected = rgb_grey(0);
     for (int i = 0; i < rays; i++) {
@@ -182,7 +193,7 @@ ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
                     .tint_depth = tint_depth_of(seen->part),
                     .lit = {NULL, seen->last_behind, REUSE_PIXELS * seen->width}};
     const int ray = seen->place % RAYS_BEHIND;
-    if (first->transmission > 0 && ens_scatter(first->roughness) == 1)
+    if (ens_refraction_pooling(first) == 1)
         path.lit.shared = sample_for(set, seen, ray, RAYS_BEHIND);
     pass_through(&path, first,
                  rough_normal(seen, first->normal, first->roughness, ray, RAYS_BEHIND));

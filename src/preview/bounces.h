@@ -26,5 +26,6 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
 // The light that comes through a clear or partly absent surface.
 ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen);
 
-// How far a surface's rays scatter, from 0 for a mirror to 1 where pixels must pool theirs.
-float ens_scatter(float roughness);
+// How much a surface's reflection, and what is behind it, is averaged with its neighbours', 0 to 1.
+float ens_reflection_pooling(const ens_surface *surface);
+float ens_refraction_pooling(const ens_surface *surface);

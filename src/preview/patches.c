@@ -84,9 +84,8 @@ static ens_lighting pooled_lighting(const ens_set *set, const ens_tile *tile, in
     if (pooled.weight > 0)
         lighting.exposure = pooled_exposure(set, patch, &pooled);
     if (pooled.reflection_weight > 0) {
-        // Only in metal is a mirror image bright enough for its sharpness to matter.
-        const float scatter = ens_maxf(ens_scatter(ens_sharpest_roughness(&patch->surface)),
-                                       0.7f * (1 - patch->surface.metallic));
+
+        const float scatter = ens_reflection_pooling(&patch->surface);
         const float scale = 1 / pooled.reflection_weight;
         lighting.open = v3_lerp(lighting.open, v3_scale(pooled.sum.open, scale), scatter);
         lighting.reflected =
@@ -95,7 +94,7 @@ static ens_lighting pooled_lighting(const ens_set *set, const ens_tile *tile, in
     if (pooled.behind_weight > 0 && patch->surface.transmission > 0)
         lighting.behind =
             v3_lerp(lighting.behind, v3_scale(pooled.sum.behind, 1 / pooled.behind_weight),
-                    ens_scatter(patch->surface.roughness));
+                    ens_refraction_pooling(&patch->surface));
     return lighting;
 }
 
