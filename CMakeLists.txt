@@ -26,7 +26,10 @@ target_compile_options(ensue_common INTERFACE
   $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
   $<$<BOOL:${ENSUE_WERROR}>:-Werror>
   # Fused multiply-adds would break the exact predicates, and make results depend on the processor.
-  -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+  -ffp-contract=off
+  # These let loops be vectorised. They change no result, and link no OpenMP.
+  -fno-math-errno -fno-trapping-math -fopenmp-simd
+  -ffunction-sections -fdata-sections)
 target_link_options(ensue_common INTERFACE LINKER:--gc-sections,--as-needed)
 if(ENSUE_SANITIZE)
   target_compile_options(ensue_common INTERFACE

@@ -1,5 +1,7 @@
 #include "geometry/triangulate.h"
 
+#include "geometry/measure.h"
+
 // A face's corner while its ears are being clipped, in the face's own plane.
 typedef struct ring_node {
     ens_d2 at;
@@ -21,35 +23,16 @@ static ens_d3 position(const ens_mesh *mesh, uint32_t corner) {
     return to_d3(mesh->points[mesh->corner_point[corner]]);
 }
 
-static bool comes_before(ens_d3 a, ens_d3 b) {
-    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
-}
-
-// The face's corner that is first in order of position, which is the same from either side.
-static uint32_t anchor_corner(const ens_mesh *mesh, uint32_t face) {
-    uint32_t anchor = mesh->face_start[face];
-    for (uint32_t c = anchor + 1; c < mesh->face_start[face + 1]; c++)
-        if (comes_before(position(mesh, c), position(mesh, anchor)))
-            anchor = c;
-    return anchor;
-}
-
-// Whether splitting a quad along a-c leaves its halves facing apart, or one of them empty.
-static bool folds(ens_d3 a, ens_d3 b, ens_d3 c, ens_d3 d) {
-    ens_d3 diagonal = d3_sub(c, a);
-    return d3_dot(d3_cross(d3_sub(b, a), diagonal), d3_cross(diagonal, d3_sub(d, a))) <= 0;
-}
-
-static void split_quad(const ens_mesh *mesh, uint32_t face, ens_triangles *out) {
-    uint32_t first = mesh->face_start[face], anchor = anchor_corner(mesh, face) - first;
-    ens_d3 p[4];
-    for (uint32_t i = 0; i < 4; i++)
-        p[i] = position(mesh, first + (anchor + i) % 4);
-    bool bad = folds(p[0], p[1], p[2], p[3]), other_bad = folds(p[1], p[2], p[3], p[0]);
-    bool other = bad != other_bad ? bad : d3_distance(p[1], p[3]) < d3_distance(p[0], p[2]);
-    uint32_t from = first + (anchor + other) % 2;
-    emit(mesh, face, from, from + 1, from + 2, out);
-    emit(mesh, face, from, from + 2, from == first ? first + 3 : first, out);
+// Whether every triangle of the fan about the first corner faces the same way as the whole face.
+static bool fan_is_sound(const ens_mesh *mesh, uint32_t face) {
+    uint32_t hub = mesh->face_start[face];
+    ens_d3 normal = ens_face_area_vector(mesh, face), origin = position(mesh, hub);
+    for (uint32_t c = hub + 2; c < mesh->face_start[face + 1]; c++) {
+        ens_d3 a = d3_sub(position(mesh, c - 1), origin), b = d3_sub(position(mesh, c), origin);
+        if (d3_dot(d3_cross(a, b), normal) <= 1e-6 * d3_dot(normal, normal))
+            return false;
+    }
+    return true;
 }
 
 static double turn(ens_d2 a, ens_d2 b, ens_d2 c) { return d2_cross(d2_sub(b, a), d2_sub(c, a)); }
@@ -70,28 +53,16 @@ static double ear_cost(const ring_node *ring, uint32_t tip) {
     return d2_length(d2_sub(a, c));
 }
 
-// Lays the face flat, counter-clockwise, in an order that its winding and first corner do not
-// affect. True when that order runs against the face's own.
-static bool flatten(const ens_mesh *mesh, uint32_t face, ring_node *ring) {
+// Lays the face flat, counter-clockwise.
+static void flatten(const ens_mesh *mesh, uint32_t face, ring_node *ring) {
     uint32_t first = mesh->face_start[face], size = ens_face_size(mesh, face);
-    uint32_t anchor = anchor_corner(mesh, face) - first;
-    bool reversed = comes_before(position(mesh, first + (anchor + size - 1) % size),
-                                 position(mesh, first + (anchor + 1) % size));
-    ens_d3 origin = position(mesh, first + anchor), normal = {0, 0, 0}, last = {0, 0, 0};
+    ens_d3 normal = d3_unit(ens_face_area_vector(mesh, face));
+    ens_d3 u = d3_perpendicular(normal), v = d3_cross(normal, u);
     for (uint32_t i = 0; i < size; i++) {
-        ring[i] = (ring_node){.corner = first + (anchor + (reversed ? size - i : i)) % size,
-                              .before = (i + size - 1) % size,
-                              .after = (i + 1) % size};
-        ens_d3 offset = d3_sub(position(mesh, ring[i].corner), origin);
-        normal = d3_add(normal, d3_cross(last, offset));
-        last = offset;
+        ens_d3 offset = d3_sub(position(mesh, first + i), position(mesh, first));
+        ring[i] = (ring_node){d2(d3_dot(offset, u), d3_dot(offset, v)), first + i,
+                              (i + size - 1) % size, (i + 1) % size};
     }
-    ens_d3 u = d3_perpendicular(normal), v = d3_cross(d3_unit(normal), u);
-    for (uint32_t i = 0; i < size; i++) {
-        ens_d3 offset = d3_sub(position(mesh, ring[i].corner), origin);
-        ring[i].at = d2(d3_dot(offset, u), d3_dot(offset, v));
-    }
-    return reversed;
 }
 
 static uint32_t cheapest_ear(const ring_node *ring, uint32_t start) {
@@ -105,14 +76,13 @@ static uint32_t cheapest_ear(const ring_node *ring, uint32_t start) {
 // A face that crosses itself can run out of ears; any corner then goes, so the count still holds.
 static void clip_ears(const ens_mesh *mesh, uint32_t face, ring_node *ring, ens_triangles *out) {
     uint32_t size = ens_face_size(mesh, face), start = 0;
-    bool reversed = flatten(mesh, face, ring);
+    flatten(mesh, face, ring);
     for (uint32_t i = 0; i < size; i++)
         ring[i].cost = ear_cost(ring, i);
     for (; size >= 3; size--) {
         uint32_t tip = cheapest_ear(ring, start), before = ring[tip].before,
                  after = ring[tip].after;
-        emit(mesh, face, ring[reversed ? after : before].corner, ring[tip].corner,
-             ring[reversed ? before : after].corner, out);
+        emit(mesh, face, ring[before].corner, ring[tip].corner, ring[after].corner, out);
         ring[before].after = after;
         ring[after].before = before;
         start = after;
@@ -134,11 +104,10 @@ ensue_status ens_triangulate(ens_arena *arena, const ens_mesh *mesh, ens_triangl
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t f = 0; f < mesh->face_count; f++) {
         uint32_t first = mesh->face_start[f], size = ens_face_size(mesh, f);
-        if (size == 3) {
-            emit(mesh, f, first, first + 1, first + 2, triangles);
-        } else if (size == 4) {
-            split_quad(mesh, f, triangles);
-        } else if (size > 4) {
+        if (size == 3 || fan_is_sound(mesh, f)) {
+            for (uint32_t c = first + 2; c < first + size; c++)
+                emit(mesh, f, first, c - 1, c, triangles);
+        } else if (size > 3) {
             ENS_TRY(ENS_RESERVE(&scratch, ring, size));
             clip_ears(mesh, f, ring.at, triangles);
         }
