@@ -1,0 +1,158 @@
+#include "effects/chop/cutter/sheet.h"
+
+#include "geometry/stitch.h"
+#include "geometry/topology.h"
+
+static ensue_status stitch_triangles(ens_arena *arena, const ens_cut_solid *solid,
+                                     const ens_mesh *mesh, ens_cut_sheet *sheet) {
+    ens_triangles triangles;
+    ENS_TRY(ens_triangulate(arena, mesh, &triangles));
+    ens_mesh soup = {mesh->point_count,
+                     triangles.count,
+                     3 * triangles.count,
+                     mesh->points,
+                     ENS_NEW_RAW(arena, uint32_t, (size_t)triangles.count + 1),
+                     (uint32_t *)triangles.points};
+    sheet->points = ens_copy(arena, mesh->points, mesh->point_count, sizeof(ens_v3));
+    ENS_TRY(ens_arena_status(arena));
+    for (uint32_t t = 0; t <= triangles.count; t++)
+        soup.face_start[t] = 3 * t;
+    ens_stitched stitched;
+    ENS_TRY(ens_stitch(arena, &soup, solid->hair, &stitched));
+    sheet->point_count = mesh->point_count;
+    sheet->triangle_count = stitched.mesh.face_count;
+    sheet->corners = stitched.mesh.corner_point;
+    sheet->twins = stitched.twins;
+    return ENSUE_OK;
+}
+
+static ens_d3 corner_at(const ens_cut_sheet *sheet, uint32_t edge) {
+    return to_d3(sheet->points[sheet->corners[edge]]);
+}
+
+static ens_d3 area_vector(const ens_cut_sheet *sheet, uint32_t triangle) {
+    ens_d3 a = corner_at(sheet, 3 * triangle);
+    return d3_cross(d3_sub(corner_at(sheet, 3 * triangle + 1), a),
+                    d3_sub(corner_at(sheet, 3 * triangle + 2), a));
+}
+
+// The border moves out a few hairs, so that a sheet which ends just at the food's surface goes
+// through it, and leaves no piece hanging by a line.
+static ensue_status place_on_grid(ens_arena *arena, const ens_cut_solid *solid,
+                                  ens_cut_sheet *sheet) {
+    ens_d3 *outward = ENS_NEW(arena, ens_d3, sheet->point_count);
+    sheet->normals = ENS_NEW(arena, ens_d3, sheet->point_count);
+    sheet->on_border = ENS_NEW(arena, bool, sheet->point_count);
+    sheet->grid = ENS_NEW(arena, ens_i3, sheet->point_count);
+    ENS_TRY(ens_arena_status(arena));
+    for (uint32_t t = 0; t < sheet->triangle_count; t++) {
+        ens_d3 normal = d3_unit(area_vector(sheet, t));
+        for (uint32_t edge = 3 * t; edge < 3 * t + 3; edge++) {
+            const uint32_t ends[2] = {sheet->corners[edge], sheet->corners[ens_next_edge(edge)]};
+            sheet->normals[ends[0]] = d3_add(sheet->normals[ends[0]], normal);
+            for (int i = 0; i < 2 && sheet->twins[edge] == ENS_NONE; i++) {
+                ens_d3 along =
+                    d3_sub(corner_at(sheet, ens_next_edge(edge)), corner_at(sheet, edge));
+                outward[ends[i]] = d3_add(outward[ends[i]], d3_unit(d3_cross(along, normal)));
+                sheet->on_border[ends[i]] = true;
+            }
+        }
+    }
+    for (uint32_t p = 0; p < sheet->point_count; p++) {
+        ens_d3 at =
+            d3_madd(to_d3(sheet->points[p]), d3_unit(outward[p]), ENS_YIELD_HAIRS * solid->hair);
+        ens_d3 grid = ens_to_grid(solid, at);
+        if (!(d3_length(grid) < ENS_GRID_LIMIT))
+            return ens_fail(
+                solid->context, ENSUE_BAD_INPUT,
+                "a slicing surface reaches %g m from the food, thousands of times the food's "
+                "size; make it smaller",
+                d3_distance(at, solid->grid_origin));
+        sheet->grid[p] = ens_grid_round(grid);
+        sheet->normals[p] = d3_unit(sheet->normals[p]);
+    }
+    return ENSUE_OK;
+}
+
+// Spreads from `seed` over the triangles that stay within half a hair of the mean plane so far.
+static ens_chart grow_chart(ens_cut_sheet *sheet, uint32_t seed, double hair, uint32_t *queue) {
+    ens_d3 normal_sum = {0}, origin = corner_at(sheet, 3 * seed);
+    double weight = 0;
+    uint32_t count = 1;
+    queue[0] = seed;
+    sheet->charts[seed] = (uint32_t)sheet->chart_list.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = 3 * queue[i];
+        ens_d3 own = area_vector(sheet, queue[i]);
+        ens_d3 centre = d3_lerp(d3_lerp(corner_at(sheet, first), corner_at(sheet, first + 1), 0.5),
+                                corner_at(sheet, first + 2), 1.0 / 3);
+        normal_sum = d3_add(normal_sum, own);
+        weight += d3_length(own);
+        origin = d3_lerp(origin, centre, weight > 0 ? d3_length(own) / weight : 0);
+        ens_d3 normal = d3_unit(normal_sum);
+        for (uint32_t edge = first; edge < first + 3; edge++) {
+            uint32_t twin = sheet->twins[edge];
+            if (twin == ENS_NONE || sheet->charts[twin / 3] != ENS_NONE)
+                continue;
+            ens_d3 apex = corner_at(sheet, ens_previous_edge(twin));
+            if (fabs(d3_dot(d3_sub(apex, origin), normal)) < hair / 2 &&
+                d3_dot(area_vector(sheet, twin / 3), normal) > 0) {
+                sheet->charts[twin / 3] = sheet->charts[seed];
+                queue[count++] = twin / 3;
+            }
+        }
+    }
+    sheet->facing = d3_add(sheet->facing, normal_sum);
+    return (ens_chart){origin, d3_unit(normal_sum)};
+}
+
+static ensue_status find_charts(ens_arena *arena, double hair, ens_cut_sheet *sheet) {
+    uint32_t *queue = ENS_NEW_RAW(arena, uint32_t, sheet->triangle_count);
+    sheet->charts = ens_alloc_none(arena, sheet->triangle_count);
+    ENS_TRY(ens_arena_status(arena));
+    for (uint32_t t = 0; t < sheet->triangle_count; t++)
+        if (sheet->charts[t] == ENS_NONE)
+            ENS_TRY(ENS_PUSH(arena, sheet->chart_list, grow_chart(sheet, t, hair, queue)));
+    sheet->facing = d3_unit(sheet->facing);
+    return ENSUE_OK;
+}
+
+static ensue_status plan_walk(ens_arena *arena, ens_box food_box, ens_cut_sheet *sheet) {
+    ens_groups leaving;
+    ENS_TRY(ens_group_by(arena, sheet->corners, 3 * sheet->triangle_count, sheet->point_count,
+                         &leaving));
+    bool *reached = ENS_NEW(arena, bool, sheet->point_count);
+    ENS_TRY(ens_arena_status(arena));
+    for (size_t tried = 0, done = 0; tried < 2 * (size_t)sheet->point_count; tried++) {
+        uint32_t seed = (uint32_t)(tried % sheet->point_count);
+        bool is_outside =
+            !box_overlaps(food_box, (ens_box){sheet->points[seed], sheet->points[seed]});
+        if (reached[seed] || leaving.start[seed] == leaving.start[seed + 1] ||
+            (tried == seed && !is_outside))
+            continue;
+        reached[seed] = true;
+        ENS_TRY(ENS_PUSH(arena, sheet->walk, (ens_sheet_step){seed, ENS_NONE, ENS_NONE}));
+        for (; done < sheet->walk.count; done++) {
+            uint32_t from = sheet->walk.at[done].point;
+            for (uint32_t i = leaving.start[from]; i < leaving.start[from + 1]; i++) {
+                uint32_t edge = leaving.items[i], point = sheet->corners[ens_next_edge(edge)];
+                if (!reached[point])
+                    ENS_TRY(ENS_PUSH(arena, sheet->walk, (ens_sheet_step){point, from, edge}));
+                reached[point] = true;
+            }
+        }
+    }
+    return ENSUE_OK;
+}
+
+ensue_status ens_cut_sheet_prepare(ens_arena *arena, const ens_cut_solid *solid,
+                                   const ens_mesh *mesh, ens_cut_sheet *sheet) {
+    *sheet = (ens_cut_sheet){0};
+    ENS_TRY(stitch_triangles(arena, solid, mesh, sheet));
+    ENS_TRY(place_on_grid(arena, solid, sheet));
+    ENS_TRY(find_charts(arena, solid->hair, sheet));
+    ENS_TRY(
+        plan_walk(arena, box_padded(solid->box, (float)(ENS_REACH_HAIRS * solid->hair)), sheet));
+    return ens_bvh_build(arena, sheet->points, (uint32_t(*)[3])sheet->corners,
+                         sheet->triangle_count, &sheet->tree);
+}

@@ -1,0 +1,35 @@
+// The connected shells that a piece has fallen into, and which of them still belong together.
+#pragma once
+
+#include "effects/chop/cutter/solid.h"
+
+typedef struct ens_shell {
+    uint32_t *triangles;
+    uint32_t count;
+    uint32_t body; // that it was part of
+    double volume, area;
+    ens_box box;
+    bool is_cut; // it has walls
+    // Set by ens_bond_shells:
+    uint32_t piece; // counted from 0 among these shells
+    uint32_t host;  // the shell that it is a cavity in, or else itself
+} ens_shell;
+
+typedef ENS_LIST(ens_shell) ens_shells;
+
+// The shells that hold any of `triangles` which are alive. `seen` has an entry for each of the
+// solid's triangles, false for these.
+ensue_status ens_find_shells(ens_arena *arena, const ens_cut_solid *solid,
+                             const uint32_t *triangles, size_t count, bool *seen,
+                             ens_shells *shells);
+// Fills in their volume, area, box and is_cut.
+ensue_status ens_measure_shells(const ens_cut_solid *solid, ens_shells *shells);
+
+// Whether it is too thin to have a volume in the output's floats.
+static inline bool ens_shell_is_flat(const ens_cut_solid *solid, const ens_shell *shell) {
+    return 2 * fabs(shell->volume) <= ENS_SNAP_HAIRS * solid->hair * shell->area;
+}
+
+// Shells of different bodies that overlap make one piece. A shell also goes with a larger one that
+// it nearly touches, and one that has no volume of its own with the nearest that has.
+ensue_status ens_bond_shells(const ens_cut_solid *solid, ens_shells *shells, uint32_t *piece_count);
