@@ -276,26 +276,45 @@ bool ens_bvh_closest(const ens_bvh *bvh, ens_v3 point, float limit, ens_hit *hit
 
 typedef struct ray {
     ens_v3 origin, inverse;   // one over each component of the direction
+    int enters_by[3];         // for each axis, which of a box's six numbers the ray meets first
     ens_d3 across, up, along; // take an offset from the origin to the ray's own frame
     float from, to;
 } ray;
 
-static inline void clip_to_slab(float low, float high, float origin, float inverse, float *enter,
-                                float *leave) {
+static inline void clip_to_slab(const ray *r, const ens_box *box, int axis, float *enter, float *leave) {
+    const float *sides = (const float *)box;
+    const float origin = v3_at(r->origin, axis), inverse = v3_at(r->inverse, axis);
     // A ray that lies in one of the slab's planes gives NaN, which these comparisons ignore.
-    float first = ((inverse < 0 ? high : low) - origin) * inverse;
-    float last = ((inverse < 0 ? low : high) - origin) * inverse;
+    float first = (sides[r->enters_by[axis]] - origin) * inverse;
+    float last = (sides[2 * axis + 3 - r->enters_by[axis]] - origin) * inverse;
     *enter = first > *enter ? first : *enter;
     *leave = last < *leave ? last : *leave;
 }
 
-// Where the ray enters the box; NaN, which is within no limit, if it misses.
-static inline float ray_enters(const ray *r, ens_box box) {
-    float enter = r->from, leave = r->to;
-    clip_to_slab(box.low.x, box.high.x, r->origin.x, r->inverse.x, &enter, &leave);
-    clip_to_slab(box.low.y, box.high.y, r->origin.y, r->inverse.y, &enter, &leave);
-    clip_to_slab(box.low.z, box.high.z, r->origin.z, r->inverse.z, &enter, &leave);
-    return enter <= leave + fabsf(leave) * 4 * FLT_EPSILON ? enter : NAN;
+static inline bool ray_enters(const ray *r, const ens_box *box, float *enter) {
+    float leave = r->to;
+    *enter = r->from;
+    clip_to_slab(r, box, 0, enter, &leave);
+    clip_to_slab(r, box, 1, enter, &leave);
+    clip_to_slab(r, box, 2, enter, &leave);
+    return *enter <= leave + fabsf(leave) * 4 * FLT_EPSILON;
+}
+
+// Goes down to the nearest leaf on the ray, leaving farther nodes on the stack. NULL if it misses.
+static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh, const ens_bvh_node *node, pending *stack) {
+    while (node->count == 0) {
+        const ens_bvh_node *children = &bvh->nodes[node->first];
+        float distance[2];
+        const bool first = ray_enters(r, &children[0].box, &distance[0]);
+        const bool second = ray_enters(r, &children[1].box, &distance[1]);
+        if (!first && !second)
+            return NULL;
+        const uint32_t nearer = !first || (second && distance[1] < distance[0]);
+        if (first && second)
+            push(stack, node->first + 1 - nearer, distance[1 - nearer], INFINITY);
+        node = &children[nearer];
+    }
+    return node;
 }
 
 // After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": seen down the ray, two
@@ -309,7 +328,7 @@ static bool ray_hits(const ray *r, const ens_bvh *bvh, uint32_t triangle, ens_hi
     }
     double u = d2_cross(seen[1], seen[2]), v = d2_cross(seen[2], seen[0]);
     double w = d2_cross(seen[0], seen[1]), whole = u + v + w;
-    if (((u < 0 || v < 0 || w < 0) && (u > 0 || v > 0 || w > 0)) || whole == 0)
+    if (u * v < 0 || v * w < 0 || w * u < 0 || whole == 0)
         return false;
     u /= whole, v /= whole, w /= whole;
     ens_d3 place = d3_madd(d3_madd(d3_scale(offset[0], u), offset[1], v), offset[2], w);
@@ -329,24 +348,21 @@ bool ens_bvh_ray(const ens_bvh *bvh, ens_v3 origin, ens_v3 direction, float from
         return false;
     ray r = {.origin = origin,
              .inverse = {1 / direction.x, 1 / direction.y, 1 / direction.z},
-             .across = d3_perpendicular(heading),
+             .across = fabs(heading.x) > fabs(heading.z) ? d3(-heading.y, heading.x, 0) : d3(0, -heading.z, heading.y),
              .along = d3_scale(heading, 1 / squared_length),
              .from = from,
              .to = to};
-    r.up = d3_cross(heading, r.across);
+    r.up = d3_cross(r.along, r.across);
+    for (int axis = 0; axis < 3; axis++)
+        r.enters_by[axis] = v3_at(r.inverse, axis) < 0 ? axis + 3 : axis;
 
     bool found = false;
     pending stack;
     stack.count = 0;
-    push(&stack, 0, ray_enters(&r, bvh->nodes[0].box), r.to);
-    for (const ens_bvh_node *node; (node = pop(&stack, bvh, r.to));) {
-        if (node->count == 0) {
-            const float distance[2] = {ray_enters(&r, bvh->nodes[node->first].box),
-                                       ray_enters(&r, bvh->nodes[node->first + 1].box)};
-            push_children(&stack, node->first, distance, r.to);
-        }
-        for (uint32_t i = 0; i < node->count; i++)
-            if (ray_hits(&r, bvh, bvh->items[node->first + i], hit)) {
+    for (const ens_bvh_node *node = bvh->nodes; node; node = pop(&stack, bvh, r.to)) {
+        const ens_bvh_node *leaf = descend(&r, bvh, node, &stack);
+        for (uint32_t i = 0; leaf && i < leaf->count; i++)
+            if (ray_hits(&r, bvh, bvh->items[leaf->first + i], hit)) {
                 r.to = hit->distance;
                 found = true;
             }

@@ -1,0 +1,369 @@
+// The dent. Each tagged point is pushed along the patch's direction until it is clear, and takes
+// its neighbours with it: the depth may fall only so steeply along the surface, and hardly at all
+// across a thin part. That opens a crater round a ball, and lifts a foot instead of flattening it.
+#include "effects/contact/aim.h"
+
+#include "base/pool.h"
+
+// How fast the depth may fall along skin that does not face the collider. A limb that is pushed
+// end-on is shortened by this share.
+static const float SIDE_SLOPE = 0.4f;
+// The cosine below which a collider is side-on to the push.
+static const float SIDE_ON = 0.2f;
+// Below this certainty of its direction, and this backing in depths, a patch begins to let go.
+static const double CERTAIN = 0.45, BACKED = 0.45;
+
+// An edge from a tagged point to a free one.
+typedef struct rim_edge {
+    uint32_t push, free;
+    bool crosses; // the collider's surface; the rest are for that place
+    float depth, to_free;
+    float facing; // how far the collider faces the push, from -1 to 1
+} rim_edge;
+
+typedef struct denter {
+    ensue_contact *contact;
+    const ens_flesh *skin;
+    ens_dent *dent;
+    ens_aim aim;
+    ens_push *pushes; // the tagged ones first; `slot` finds them
+    uint32_t tagged_count, count;
+    uint32_t ring; // where the pushes that are being measured begin
+
+    ENS_LIST(rim_edge) rim;
+    float hold;    // 1 until the patch begins to let go
+    float deepest; // after any limit, share and fade
+    float floor;   // the negative depth beyond which nothing can reach the collider
+} denter;
+
+static ensue_status find_normals(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    for (size_t i = begin; i < end; i++)
+        ens_flesh_posed_normal(work->skin, work->pushes[i].point);
+    return ENSUE_OK;
+}
+
+// How far along `direction` a place must go to be clear by the collider's gap. NaN if a free
+// place has no collider within `limit` behind it, or a tagged one finds no way out.
+static float depth_along(const ensue_collider *collider, ens_v3 place, ens_tag tag,
+                         ens_v3 direction, float limit) {
+    ens_collider_hit hit = {.distance = 0};
+    if (tag == ENS_FREE)
+        return ens_collider_cast(collider, place, v3_neg(direction), 0, limit + collider->gap, &hit)
+                   ? collider->gap - hit.distance
+                   : NAN;
+    if (tag == ENS_NEAR)
+        return collider->kind->nearest(collider, place, limit, &hit) ? collider->gap - hit.distance
+                                                                     : NAN;
+    if (tag == ENS_THROUGH && !ens_collider_cast(collider, place, direction, 0, limit, &hit))
+        return NAN;
+    const float rest =
+        ens_collider_exit(collider, v3_madd(place, direction, hit.distance), direction, limit);
+    return isfinite(rest) ? collider->gap + hit.distance + rest : NAN;
+}
+
+static ensue_status measure(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    const ensue_collider *collider = work->dent->collider;
+    for (size_t i = begin; i < end; i++) {
+        ens_push *push = &work->pushes[i];
+        const ens_v3 place = work->skin->points[push->point];
+        push->direction = ens_aim_at(&work->aim, push->point, push->tag);
+        push->facing = -v3_dot(ens_flesh_posed_normal(work->skin, push->point), push->direction);
+        push->overlap =
+            depth_along(collider, place, push->tag, push->direction, 2 * collider->range);
+        push->exit = v3_madd(place, push->direction, push->overlap);
+        ens_collider_hit hit;
+        if (isnan(push->overlap)) { // the nearest way out must do
+            const bool found = push->tag == ENS_INSIDE &&
+                               ens_collider_way_out(collider, place, true, INFINITY, &hit);
+            push->overlap = found ? hit.distance + collider->gap : 0;
+            push->exit = found ? v3_madd(place, hit.normal, push->overlap) : place;
+        }
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status cross_rim(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    const ensue_collider *collider = work->dent->collider;
+    const ens_v3 *points = work->skin->points;
+    for (rim_edge *edge = work->rim.at + begin; edge < work->rim.at + end; edge++) {
+        const ens_push *push = &work->pushes[edge->push];
+        ens_collider_hit hit;
+        if (!ens_collider_between(collider, points[edge->free], points[push->point], &hit))
+            continue;
+        const ens_v3 inwards = v3_unit(v3_sub(points[push->point], points[edge->free]));
+        edge->crosses = true;
+        edge->to_free = hit.distance;
+        edge->facing =
+            -v3_dot(hit.normal, push->direction) * copysignf(1, v3_dot(hit.normal, inwards));
+        // Where the collider faces the push, the push leaves it at once.
+        if (edge->facing > SIDE_ON || !ens_flesh_same_region(work->skin, push->point, edge->free))
+            continue;
+        const ens_v3 within = v3_madd(hit.point, inwards, 16 * collider->tolerance);
+        const float depth =
+            depth_along(collider, within, ENS_INSIDE, push->direction, 2 * push->overlap);
+        edge->depth = depth > 0 ? fminf(depth, push->overlap) : 0;
+    }
+    return ENSUE_OK;
+}
+
+// Finds where the patch's edges cross the collider, so that the sharp edge of a box is felt between
+// points too. Gives their mean facing.
+static ensue_status trace_rim(denter *work, float *facing) {
+    for (uint32_t i = 0; i < work->tagged_count; i++)
+        ENS_EACH_FAN_EDGE(edge, work->skin, work->pushes[i].point)
+            if (work->contact->tags[edge->a] == ENS_FREE) {
+                work->pushes[i].on_rim = true;
+                ENS_TRY(ENS_PUSH(&work->contact->frame, work->rim, (rim_edge){i, edge->a}));
+            }
+    ENS_TRY(ens_parallel_for(work->skin->context, work->rim.count, 64, cross_rim, work));
+    float sum = 0, crossings = 0;
+    for (size_t i = 0; i < work->rim.count; i++) {
+        sum += work->rim.at[i].facing;
+        crossings += work->rim.at[i].crosses;
+    }
+    *facing = crossings > 0 ? sum / crossings : 0;
+    return ENSUE_OK;
+}
+
+static float greatest_depth(const denter *work, uint32_t point) {
+    return work->dent->collider->max_depth * ens_flesh_map(work->skin, ENSUE_MAP_MAX_DEPTH, point);
+}
+
+static float limited(const denter *work, uint32_t point, float depth) {
+    return fminf(depth, greatest_depth(work, point)) * work->hold *
+           ens_contact_yield(work->contact, work->dent->collider, point);
+}
+
+// With no history, a patch must fade before it stops existing or turns round: past the greatest
+// depth, as the skin closes over the collider, and as the collider passes a thin part's middle.
+static void decide_hold(denter *work, float rim_facing) {
+    ensue_collider *collider = work->dent->collider;
+    double overlap = 0, allowed = 0, total = 0;
+    for (uint32_t i = 0; i < work->tagged_count; i++) {
+        const ens_push *push = &work->pushes[i];
+        const double weight = (double)push->overlap * push->overlap;
+        overlap = fmax(overlap, push->overlap);
+        allowed += weight * greatest_depth(work, push->point);
+        total += weight;
+    }
+    if (!(allowed > 0))
+        return;
+    const double exposed = fmax(ens_smoothstep(0, BACKED, work->aim.backing / overlap),
+                                ens_smoothstep(0, 0.5, rim_facing));
+    work->hold = (float)(ens_smoothstep(ENS_LET_GO_DEPTH, 1, overlap * total / allowed) * exposed *
+                         ens_smoothstep(0, CERTAIN, work->aim.certainty));
+    if (overlap > collider->depth) {
+        collider->depth = (float)overlap;
+        collider->has_let_go = work->hold < 0.5f;
+    }
+}
+
+static void add_free_point(denter *work, uint32_t point) {
+    work->contact->slot[point] = work->count;
+    work->pushes[work->count++] = (ens_push){.point = point, .own = work->floor};
+}
+
+static void aim_free_point(const denter *work, ens_push *push) {
+    push->direction = ens_aim_at(&work->aim, push->point, work->contact->tags[push->point]);
+    push->facing = -v3_dot(push->direction, ens_flesh_posed_normal(work->skin, push->point));
+}
+
+static ensue_status measure_room(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    const ensue_collider *collider = work->dent->collider;
+    for (size_t i = begin; i < end; i++) {
+        ens_push *push = &work->pushes[work->ring + i];
+        aim_free_point(work, push);
+        const float yield = ens_contact_yield(work->contact, collider, push->point);
+        if (yield == 0)
+            continue;
+        const float limit = fminf(-work->floor / yield, collider->range);
+        const float depth = depth_along(collider, work->skin->points[push->point], ENS_FREE,
+                                        push->direction, limit);
+        push->own = fmaxf(yield * depth, work->floor); // the floor if it is NaN
+    }
+    return ENSUE_OK;
+}
+
+// Measures the room between the collider and the free points round the patch, ring by ring.
+static ensue_status grow_skirt(denter *work) {
+    for (uint32_t next = 0; next < work->count;) {
+        for (work->ring = work->count; next < work->ring; next++) {
+            const ens_push *from = &work->pushes[next];
+            if (from->tag != ENS_FREE ? !from->on_rim : from->own <= work->floor)
+                continue;
+            ENS_EACH_FAN_EDGE(edge, work->skin, from->point)
+                if (work->contact->slot[edge->a] == ENS_NONE &&
+                    work->contact->tags[edge->a] == ENS_FREE)
+                    add_free_point(work, edge->a);
+        }
+        ENS_TRY(ens_parallel_for(work->skin->context, work->count - work->ring, 64, measure_room,
+                                 work));
+    }
+    return ENSUE_OK;
+}
+
+static float slope_at(void *user, uint32_t point) {
+    denter *work = user;
+    const ensue_collider_settings *settings = &work->dent->collider->settings;
+    if (work->contact->slot[point] == ENS_NONE) {
+        add_free_point(work, point);
+        aim_free_point(work, &work->pushes[work->count - 1]);
+    }
+    const ens_push *push = &work->pushes[work->contact->slot[point]];
+    const float facing = settings->cleanup || push->facing < 0 ? 0 : push->facing;
+    const float steepest = (float)settings->steepness, side = fminf(SIDE_SLOPE, steepest);
+    return side + (steepest - side) * facing * facing;
+}
+
+// The depth that is lost over a link: the thicker the part, the more of it is squashed.
+static float loss_over(const ens_flesh *skin, float length) {
+    return length * fminf(0.5f, 0.08f + 2.5f * length / skin->size);
+}
+
+// Gives whether the link's point was pushed farther.
+static bool pull_link(denter *work, uint32_t follower) {
+    ens_march *front = &work->contact->front;
+    const ens_flesh_link *link = &work->skin->links[follower / 3];
+    const uint32_t point = follower / 3 / ENS_LINKS;
+    float cost = 0;
+    for (uint32_t i = 0; i < 3; i++) {
+        const float at = front->at[link->points[i]].cost;
+        if (i < follower % 3 && at < front->limit)
+            return false; // that corner has pulled it
+        cost += link->weights[i] * (at < front->limit ? at : front->limit);
+    }
+    const float length =
+        v3_distance(work->skin->points[point], ens_flesh_link_blend(link, work->skin->points));
+    return ens_flesh_same_region(work->skin, point, link->points[follower % 3]) &&
+           ens_march_offer(front, point,
+                           cost + loss_over(work->skin, length) + work->dent->collider->tolerance);
+}
+
+// The front's cost is the negative of the depth.
+static void ramp(denter *work) {
+    enum { MOST_ROUNDS = 4 };
+    ens_march *front = &work->contact->front;
+    const ens_groups *followers = &work->skin->followers;
+    ens_march_begin(front, -work->floor, slope_at, work);
+    for (uint32_t i = 0, count = work->count; i < count; i++)
+        ens_march_offer(front, work->pushes[i].point, -work->pushes[i].own);
+    for (size_t i = 0; i < work->rim.count; i++) {
+        const rim_edge *edge = &work->rim.at[i];
+        if (edge->depth > 0)
+            ens_march_offer(front, edge->free,
+                            slope_at(work, edge->free) * edge->to_free -
+                                limited(work, edge->free, edge->depth));
+    }
+    ens_march_spread(front);
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        bool pulled = false;
+        for (uint32_t i = 0, count = front->seen_count; i < count; i++) {
+            const uint32_t point = front->seen[i];
+            for (uint32_t f = followers->start[point];
+                 front->at[point].cost < front->limit && f < followers->start[point + 1]; f++)
+                pulled |= pull_link(work, followers->items[f]);
+        }
+        if (!pulled)
+            break;
+        ens_march_spread(front);
+    }
+}
+
+// Moves the patch's pushes to the dent.
+static ensue_status keep_pushes(denter *work) {
+    ens_dent *dent = work->dent;
+    ENS_TRY(ENS_RESERVE(&work->contact->frame, dent->pushes, dent->pushes.count + work->count));
+    const bool ramped = work->deepest > 0;
+    for (uint32_t i = 0; i < work->count; i++) {
+        ens_push push = work->pushes[i];
+        work->contact->slot[push.point] = ENS_NONE;
+        push.depth = ramped ? -work->contact->front.at[push.point].cost : 0;
+        if (push.tag == ENS_FREE && !(push.depth > work->floor))
+            continue;
+        push.patch_depth = work->deepest;
+        push.spread = ramped ? ens_contact_spread(work->skin, push.point, work->deepest) *
+                                   (float)ens_smoothstep(1, 0.8, push.depth / work->floor)
+                             : 0;
+        push.firmness =
+            work->hold *
+            (push.overlap > 0 ? fminf(greatest_depth(work, push.point) / push.overlap, 1) : 1);
+        dent->pushes.at[dent->pushes.count++] = push;
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status dent_patch(denter *work) {
+    ensue_context *context = work->skin->context;
+    const ensue_collider_settings *settings = &work->dent->collider->settings;
+    ENS_TRY(ens_parallel_for(context, work->count, 512, find_normals, work));
+    ens_aim_patch(work->skin, work->dent->collider, work->pushes, work->count, &work->aim);
+    ENS_TRY(ens_parallel_for(context, work->count, 128, measure, work));
+    float rim_facing;
+    ENS_TRY(trace_rim(work, &rim_facing));
+    decide_hold(work, rim_facing);
+    for (uint32_t i = 0; i < work->count; i++) {
+        ens_push *push = &work->pushes[i];
+        push->own = limited(work, push->point, push->overlap);
+        work->deepest = fmaxf(work->deepest, push->own);
+    }
+    if (work->deepest > 0) {
+        // Room for the rounding of the rim, and for the bulge.
+        work->floor =
+            -work->deepest * (float)(0.2 + settings->softness + fmin(0.3 * settings->bulge, 1));
+        ENS_TRY(grow_skirt(work));
+        ramp(work);
+    }
+    return keep_pushes(work);
+}
+
+// Where patches reach the same point the deeper one decides, and their directions blend.
+static void combine(ens_push *kept, ens_push other) {
+    const float lead = kept->depth - other.depth;
+    const float width = fminf(kept->patch_depth, other.patch_depth) / 2;
+    const float share =
+        width > 0 ? (float)ens_smoothstep(-width, width, lead) : (float)(kept->patch_depth > 0);
+    ens_push both = other.tag != ENS_FREE ? other : *kept;
+    both.direction = v3_lerp(other.direction, kept->direction, share);
+    both.own = fmaxf(kept->own, other.own);
+    both.depth = fmaxf(kept->depth, other.depth);
+    both.patch_depth = (float)ens_lerp(other.patch_depth, kept->patch_depth, share);
+    both.spread = (float)ens_lerp(other.spread, kept->spread, share);
+    both.firmness = fminf(kept->firmness, other.firmness);
+    *kept = both;
+}
+
+static void merge_patches(ensue_contact *contact, ens_dent *dent) {
+    uint32_t count = 0;
+    for (size_t i = 0; i < dent->pushes.count; i++) {
+        const ens_push push = dent->pushes.at[i];
+        uint32_t *slot = &contact->slot[push.point];
+        if (*slot == ENS_NONE)
+            dent->pushes.at[ *slot = count++] = push;
+        else
+            combine(&dent->pushes.at[*slot], push);
+    }
+    dent->pushes.count = count;
+    ens_contact_index(contact, dent, false);
+}
+
+ensue_status ens_contact_dent(ensue_contact *contact, ens_dent *dent) {
+
+    const ens_groups *patches = &dent->patches;
+    for (uint32_t g = 0; g < patches->count; g++) {
+        denter work = {contact, &contact->skin, dent, .pushes = contact->patch};
+        for (uint32_t i = patches->start[g]; i < patches->start[g + 1]; i++) {
+            const uint32_t point = dent->tagged.at[patches->items[i]];
+            contact->slot[point] = work.count;
+            work.pushes[work.count++] = (ens_push){point, contact->tags[point]};
+        }
+        work.tagged_count = work.count;
+        ENS_TRY(dent_patch(&work));
+    }
+    if (patches->count > 1)
+        merge_patches(contact, dent);
+    return ENSUE_OK;
+}

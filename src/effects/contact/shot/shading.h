@@ -1,0 +1,19 @@
+// Turns a mesh's own normals and tangents with its deformed faces, so that hard edges stay hard
+// and edited normals stay edited.
+#pragma once
+
+#include "geometry/topology.h"
+
+typedef struct ens_contact_shading {
+    uint32_t *weld;     // NULL for a mesh without normals
+    ens_groups corners; // round each welded point
+    uint32_t *corner_face;
+} ens_contact_shading;
+
+ensue_status ens_contact_shading_create(ens_arena *arena, const ens_mesh *mesh,
+                                        ens_contact_shading *shading);
+
+// `mesh` has new points, of which only those in `moved` differ from `before`.
+ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
+                               const ens_contact_shading *shading, const ens_v3 *before,
+                               const ens_indices *moved, ens_mesh *mesh);
