@@ -203,14 +203,15 @@ static int prominence(const cast *all, size_t number) {
     return object->motion == ENS_RIGID ? 1 : 2;
 }
 
-static ensue_status collect_figure(ens_arena *arena, const cast *all, world_points *points) {
+static ensue_status collect_figure(ens_arena *arena, const cast *all, double floor,
+                                   world_points *points) {
     int best = 1;
     for (size_t i = 0; i < all->count; i++)
         best = prominence(all, i) > best ? prominence(all, i) : best;
     for (size_t i = 0; i < all->count; i++)
         if (prominence(all, i) == best)
             ENS_TRY(add_points(arena, all->survey, ens_glimpse_at(all->survey, all->opening, i),
-                               -INFINITY, points));
+                               floor, points));
     return ENSUE_OK;
 }
 
@@ -248,7 +249,7 @@ ensue_status ens_find_subject(ens_arena *arena, const ens_scene *scene, const en
     world_points action = {0}, scenery = {0}, figure = {0};
     ENS_TRY(collect(&scratch, &all, ACTION, lowest, &action));
     ENS_TRY(collect(&scratch, &all, SCENERY, lowest, &scenery));
-    ENS_TRY(collect_figure(&scratch, &all, &figure));
+    ENS_TRY(collect_figure(&scratch, &all, lowest, &figure));
     if (action.count == 0)
         action = scenery;
     subject->space = space_around(&action);

@@ -1,6 +1,7 @@
 #include "preview/survey.h"
 
 #include "preview/stage.h"
+#include <stdlib.h>
 
 enum { MAX_MOMENTS = 97, MIN_MOMENTS = 5, POINT_BUDGET = 200000, MAX_SPREAD_POINTS = 400 };
 
@@ -60,6 +61,25 @@ static ensue_status take_glimpse(ens_arena *arena, const ens_pose *pose, size_t 
     return ENSUE_OK;
 }
 
+static int compare_heights(const void *a, const void *b) {
+    const double first = ((const ens_d3 *)a)->y, second = ((const ens_d3 *)b)->y;
+    return (first > second) - (first < second);
+}
+
+// A liquid's box ends a little under its bulk, or at y = 0 if that is near, however far it drips.
+static void leave_out_drips(ens_survey *survey, ens_glimpse *glimpse) {
+    const double dripping_share = 0.04, room = 0.2, near = 0.25;
+    const size_t least_points = 100;
+    if (glimpse->count < OUTERMOST + least_points)
+        return;
+    ens_d3 *spread = survey->points.at + glimpse->first + OUTERMOST;
+    const size_t count = glimpse->count - OUTERMOST;
+    qsort(spread, count, sizeof *spread, compare_heights);
+    const double bulk = spread[(size_t)(dripping_share * (double)count)].y;
+    const double height = glimpse->high.y - bulk, cutoff = bulk - room * height;
+    glimpse->low.y = fmax(glimpse->low.y, fabs(cutoff) < near * height ? fmin(bulk, 0) : cutoff);
+}
+
 static bool is_seen(const ens_pose *pose) { return pose->visible && pose->mesh.face_count > 0; }
 
 static ensue_status survey_moment(ens_arena *arena, const ens_scene *scene, const ens_pose *poses,
@@ -69,13 +89,17 @@ static ensue_status survey_moment(ens_arena *arena, const ens_scene *scene, cons
         ens_glimpse *glimpse = &survey->glimpses[moment * count + i];
         const size_t share = POINT_BUDGET / (count * survey->moment_count);
         const uint64_t before = fingerprints[i];
-        fingerprints[i] = ens_pose_fingerprint(scene->objects.at[i], &poses[i]);
-        if (moment > 0 && fingerprints[i] == before)
+        const ens_object *object = scene->objects.at[i];
+        fingerprints[i] = ens_pose_fingerprint(object, &poses[i]);
+        if (moment > 0 && fingerprints[i] == before) {
             *glimpse = *ens_glimpse_at(survey, moment - 1, i);
-        else if (is_seen(&poses[i]))
+        } else if (is_seen(&poses[i])) {
             ENS_TRY(take_glimpse(arena, &poses[i],
                                  share < MAX_SPREAD_POINTS ? share : MAX_SPREAD_POINTS, survey,
                                  glimpse));
+            if (object->is_result && object->motion == ENS_CHANGING)
+                leave_out_drips(survey, glimpse);
+        }
     }
     return ENSUE_OK;
 }

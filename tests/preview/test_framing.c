@@ -1,4 +1,6 @@
 // Where the camera goes. The thing to be framed glows red, so that it can be found.
+#include "geometry/combine.h"
+#include "geometry/shapes.h"
 #include "support/pictures.h"
 
 #include <string.h>
@@ -90,6 +92,24 @@ TEST(pieces_that_fall_or_roll_away_are_let_go) {
     }
 }
 
+TEST(a_liquids_drips_are_let_go) {
+    ens_scene scene = {0};
+    const test_object body = add_ball(&scene, 1, 24, d3(0, 5, 0));
+    set_glow(body.material, 0.7, 0, 0);
+    ens_mesh parts[2] = {body.object->mesh};
+    const ens_affine far_below = affine_rigid(quat_identity(), d3(0, -20, 0));
+    CHECK_OK(ens_shape_box(arena, d3(0.1, 0.1, 0.1), &parts[1]));
+    CHECK_OK(ens_mesh_transform(arena, &parts[1], &far_below, &parts[1]));
+    CHECK_OK(ens_mesh_merge(arena, parts, 2, &body.object->mesh));
+    body.object->motion = ENS_CHANGING;
+
+    const bounds whole = framed(&scene, 0, "view=front");
+    body.object->is_result = true;
+    const bounds bulk = framed(&scene, 0, "view=front");
+    check_whole(bulk, 0.7);
+    CHECK(bulk.right - bulk.left > 5 * (whole.right - whole.left));
+}
+
 TEST(close_ups_centre_and_magnify) {
     ens_scene scene = {0};
     add_box(&scene, d3(8, 8, 1), d3(0, 0, -1));
@@ -154,5 +174,6 @@ TEST(wild_numbers_spoil_nothing_else) {
 RUN_TESTS(CASE(wild_numbers_spoil_nothing_else), CASE(any_shape_fills_the_picture_from_any_side),
           CASE(a_long_thing_is_seen_from_its_side), CASE(the_whole_path_is_framed),
           CASE(a_huge_floor_is_cropped), CASE(pieces_that_fall_or_roll_away_are_let_go),
-          CASE(close_ups_centre_and_magnify), CASE(the_scenes_camera_projects_as_a_pinhole),
+          CASE(a_liquids_drips_are_let_go), CASE(close_ups_centre_and_magnify),
+          CASE(the_scenes_camera_projects_as_a_pinhole),
           CASE(empty_and_flattened_scenes_give_a_picture))
