@@ -11,7 +11,7 @@ bool ens_buckle_plate(const ens_plate *plate, const ens_plate_state *state,
     if (pressure <= 0 || state->separation == 0 || settings->buckle == 0)
         return false;
     // A strip that is shortened rises by the square root of what it loses.
-    const float depth = (float)settings->buckle * state->separation * plate->width *
+    const float depth = (float)settings->buckle * state->separation * plate->span *
                         sqrtf(pressure / (pressure + HALF_PRESSURE));
     const float angle = atan2f(state->axis[1], state->axis[0]) / 2, x = cosf(angle),
                 y = sinf(angle);
@@ -26,6 +26,6 @@ bool ens_buckle_plate(const ens_plate *plate, const ens_plate_state *state,
                                     WAVE_HEIGHT / 2,
                            .curl = (float)settings->curl * depth * CURL_HEIGHT,
                            .squeeze = least((float)settings->buckle, 1) * state->separation *
-                                      least(pressure * plate->width / (2 * half), MOST_SQUEEZE)};
+                                      least(pressure * plate->span / (2 * half), MOST_SQUEEZE)};
     return true;
 }

@@ -15,7 +15,7 @@ ensue_status ens_crowd_create(ens_arena *arena, const ens_statue *statue,
                               const ens_outlines *outlines, ens_crowd *crowd) {
     const uint32_t count = statue->plate_count;
     *crowd = (ens_crowd){.mobility = ENS_NEW(arena, float, count),
-                         .reach = ENS_NEW(arena, float, count),
+                         .reach = ENS_NEW(arena, float, count), .causes = ENS_NEW(arena, float, count),
                          .offsets = ENS_NEW(arena, ens_lanes, count),
                          .velocities = ENS_NEW(arena, ens_lanes, count),
                          .starts = ENS_NEW(arena, ens_lanes, count),
@@ -75,7 +75,8 @@ static void push_apart(const ens_crowd *crowd, uint32_t plate, float to_come, fl
     offsets[plate] = own;
 }
 
-static void add_press(ens_press *press, ens_lanes slope, float depth) {
+static void add_press(ens_press *press, ens_lanes slope, float depth, float cause) {
+    press->cause = most(press->cause, cause);
     press->sum += depth;
     press->sum_of_squares += depth * depth;
     press->deepest = most(press->deepest, depth);
@@ -94,8 +95,8 @@ static void measure_presses(const ens_crowd *crowd) {
                 -gap_now(contact, crowd->offsets[plate], crowd->offsets[contact->other]);
             if (depth <= 0)
                 continue;
-            add_press(&crowd->presses[plate], contact->own_slope, depth);
-            add_press(&crowd->presses[contact->other], contact->other_slope, depth);
+            add_press(&crowd->presses[plate], contact->own_slope, depth, crowd->causes[contact->other]);
+            add_press(&crowd->presses[contact->other], contact->other_slope, depth, crowd->causes[plate]);
             crowd->node_depths[contact->node] = most(crowd->node_depths[contact->node], depth);
         }
     }

@@ -7,6 +7,7 @@
 typedef struct ens_press {
     float sum, sum_of_squares, deepest; // metres
     float axis[2]; // the sum of each depth times its direction at twice the angle
+    float cause; // the greatest among the plates that press it
 } ens_press;
 
 typedef struct ens_crowd {
@@ -14,6 +15,7 @@ typedef struct ens_crowd {
     // Of each plate, to be set before a step:
     float *mobility; // 1 over its mass; 0 holds it still
     float *reach;    // the farthest that it may be from its place
+    float *causes; // 1 where the skin itself strains it, fading along a chain of pushes
     // Of each plate:
     ens_lanes *offsets, *velocities, *starts;
     ens_press *presses;

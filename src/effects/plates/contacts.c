@@ -1,6 +1,7 @@
 #include "effects/plates/contacts.h"
 
 static const float MARGIN = 0.12f; // in widths: a wider gap will not close within one step
+static const float MOST_ASIDE = 0.3f; // in widths: plates farther apart in height pass each other
 enum { LONGEST_WALK = 12 };        // edges
 
 // A node against an edge of another plate.
@@ -17,14 +18,26 @@ void ens_contacts_begin_step(ens_contacts *contacts) {
     contacts->edges = spare;
 }
 
+static ens_placed_plate placed_plate(const ens_plate *plate, const ens_plate_fit *fit, const ens_frame *frame, ens_lanes offset) {
+    // The axes that it turns about for each part of its offset: it rolls as it slides.
+    const ens_lanes roll_x = frame->y * fit->curve[0][0] - frame->x * fit->curve[0][1];
+    const ens_lanes roll_y = frame->y * fit->curve[1][0] - frame->x * fit->curve[1][1];
+    const ens_lanes spin = frame->z * (plate->flatness / plate->gyration);
+    ens_placed_plate placed = {*frame, offset};
+    for (int axis = 0; axis < 3; axis++) {
+        placed.by_push[axis] = (ens_lanes){frame->x[axis], frame->y[axis]};
+        placed.by_moment[axis] = (ens_lanes){roll_x[axis], roll_y[axis], spin[axis]};
+    }
+    return placed;
+}
+
 void ens_contacts_place(ens_contacts *contacts, uint32_t plate, const ens_plate_fit *fit,
                         const ens_plate_state *state) {
     const ens_outlines *outlines = contacts->outlines;
     const ens_placing placing = ens_place_plate(&contacts->statue->plates[plate], fit, state, 0);
     const uint32_t first = outlines->first[plate], end = outlines->first[plate + 1];
     ens_placed_edge *edges = contacts->edges;
-    contacts->frames[plate] = placing.moved;
-    contacts->offsets[plate] = state->offset;
+    contacts->plates[plate] = placed_plate(&contacts->statue->plates[plate], fit, &placing.moved, state->offset);
     for (uint32_t node = first; node < end; node++) {
         const ens_spot spot =
             ens_place_point(&placing, &outlines->points[node], outlines->on_skin[node]);
@@ -116,15 +129,25 @@ static int find_touches(const ens_contacts *contacts, uint32_t node,
 // How a gap along `normal` at `point` changes with a plate's offset.
 static ens_lanes gap_slope(const ens_contacts *contacts, uint32_t plate, ens_lanes point,
                            ens_lanes normal) {
-    const ens_frame *frame = &contacts->frames[plate];
-    const float turning = lanes_dot(lanes_cross(point - frame->origin, normal), frame->z);
-    return (ens_lanes){lanes_dot(normal, frame->x), lanes_dot(normal, frame->y),
-                       turning / contacts->statue->plates[plate].gyration};
+    const ens_placed_plate *placed = &contacts->plates[plate];
+    const ens_lanes moment = lanes_cross(point - placed->frame.origin, normal);
+    return placed->by_push[0] * normal[0] + placed->by_push[1] * normal[1] + placed->by_push[2] * normal[2] +
+           placed->by_moment[0] * moment[0] + placed->by_moment[1] * moment[1] + placed->by_moment[2] * moment[2];
 }
 
 static float gap_across(const ens_placed_edge *edges, uint32_t node, const touch *t) {
     const ens_placed_edge *edge = &edges[t->edge];
     return lanes_dot(edges[node].at - (edge->at + edge->along * t->along), edge->outward);
+}
+
+// Round a thin limb or in a fold, a node can be behind an edge's line and yet nowhere near the plate.
+static bool meets(const ens_contacts *contacts, uint32_t node, const touch *t) {
+    const ens_outline_links *links = &contacts->outlines->links[node];
+    const ens_placed_edge *edges = contacts->edges, *edge = &edges[t->edge];
+    const ens_lanes aside = edges[node].at - (edge->at + edge->along * t->along) - t->normal * t->gap;
+    const float most_aside = MOST_ASIDE * contacts->statue->plates[links->plate].width;
+    return lanes_dot(aside, aside) < most_aside * most_aside &&
+           lanes_dot(edges[node].outward + edges[links->previous].outward, t->normal) < 0;
 }
 
 void ens_contacts_find(ens_contacts *contacts, uint32_t plate, const float *mobility) {
@@ -137,7 +160,7 @@ void ens_contacts_find(ens_contacts *contacts, uint32_t plate, const float *mobi
         const int touch_count = find_touches(contacts, node, touches);
         for (const touch *t = touches; t < touches + touch_count; t++) {
             const uint32_t other = outlines->links[t->edge].plate;
-            if (!(t->gap < margin) || mobility[plate] + mobility[other] == 0)
+            if (!(t->gap < margin) || mobility[plate] + mobility[other] == 0 || !meets(contacts, node, t))
                 continue;
             const ens_lanes point = contacts->edges[node].at;
             const ens_lanes own_slope = gap_slope(contacts, plate, point, t->normal);
@@ -146,8 +169,8 @@ void ens_contacts_find(ens_contacts *contacts, uint32_t plate, const float *mobi
                 (ens_plate_contact){.own_slope = own_slope,
                                     .other_slope = other_slope,
                                     .gap = t->gap - contacts->rest_gaps[node] -
-                                           lanes_dot(own_slope, contacts->offsets[plate]) -
-                                           lanes_dot(other_slope, contacts->offsets[other]),
+                                           lanes_dot(own_slope, contacts->plates[plate].offset) -
+                                           lanes_dot(other_slope, contacts->plates[other].offset),
                                     .closing = gap_across(contacts->edges_before, node, t) -
                                                gap_across(contacts->edges, node, t),
                                     .other = other,
@@ -162,8 +185,7 @@ ensue_status ens_contacts_create(ens_arena *arena, const ens_statue *statue,
     *contacts = (ens_contacts){
         .statue = statue,
         .outlines = outlines,
-        .frames = ENS_NEW(arena, ens_frame, statue->plate_count),
-        .offsets = ENS_NEW(arena, ens_lanes, statue->plate_count),
+        .plates = ENS_NEW(arena, ens_placed_plate, statue->plate_count),
         .edges = ENS_NEW(arena, ens_placed_edge, outlines->count),
         .edges_before = ENS_NEW(arena, ens_placed_edge, outlines->count),
         .rest_gaps = ENS_NEW(arena, float, outlines->count),

@@ -18,11 +18,17 @@ typedef struct ens_placed_edge {
     float per_length_squared;
 } ens_placed_edge;
 
+typedef struct ens_placed_plate {
+    ens_frame frame;
+    ens_lanes offset;
+    // The slope of a gap by the offset, for each component of its normal and of that one's moment.
+    ens_lanes by_push[3], by_moment[3];
+} ens_placed_plate;
+
 typedef struct ens_contacts {
     const ens_statue *statue;
     const ens_outlines *outlines;
-    ens_frame *frames; // of the plates, as placed
-    ens_lanes *offsets;
+    ens_placed_plate *plates;
     ens_placed_edge *edges, *edges_before;
     float *rest_gaps; // of each node: what simplifying the outlines left, and is not to count
     // A plate's own contacts start at ENS_NODE_CONTACTS times its first node.

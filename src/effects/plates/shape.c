@@ -215,7 +215,7 @@ static void shape_plate(const shaping *s, uint32_t number) {
         .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1};
     shape.is_buckled = ens_buckle_plate(plate, &state, &plates->settings, &shape.buckle);
     const float lift = place_points(s, plate->points, &shape.placing) - s->statue->clearance / 2;
-    shape.lift = least(most(lift, 0), MOST_LIFT * plate->width);
+    shape.lift = least(most(lift, 0), MOST_LIFT * plate->span);
 
     for (uint32_t shard = plate->shards.first; shard < plate->shards.end; shard++) {
         const ens_shard *own = &s->statue->shards[shard];

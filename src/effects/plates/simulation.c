@@ -13,9 +13,14 @@ static const float WHOLLY_RIGID = 0.9995f; // a map's mean may round to just und
 // A bend or shear that keeps the area still breaks a stiff plate loose, but counts for less.
 static const float MISFIT_WEIGHT = 0.25f;
 
+// Plates that a push can crack in a row. A limit also keeps a jam from holding itself open.
+enum { LONGEST_CHAIN = 8 };
+
 typedef struct stepping {
+
     ens_plates *plates;
     float seconds;
+    bool collides;
     float liveliness; // 1, falling to 0 once the skin is still
 } stepping;
 
@@ -114,9 +119,12 @@ static void part_or_heal(const stepping *step, uint32_t plate) {
                         : rigidity > 0 ? (float)settings->threshold * (1 - rigidity) / rigidity
                                        : INFINITY;
     // Being squeezed or shoved by its neighbours strains a plate as the skin does.
-    const float pushed =
-        plates->crowd.presses[plate].deepest + (is_rigid ? lanes_length(state->offset) : 0);
-    memory->strain = most(most(fabsf(fit->stretch), MISFIT_WEIGHT * fit->misfit), pushed / width);
+    const ens_press *press = &plates->crowd.presses[plate];
+    const float from_skin = most(fabsf(fit->stretch), MISFIT_WEIGHT * fit->misfit);
+    const float pushed = press->cause > 0 ? press->deepest + lanes_length(state->offset) : 0;
+    memory->strain = most(from_skin, pushed / width);
+    memory->is_deformed = from_skin > rounding;
+    plates->crowd.causes[plate] = from_skin > limit + rounding ? 1 : press->cause - 1.0f / LONGEST_CHAIN;
     memory->is_restless =
         most(fabsf(fit->stretch - memory->stretch), fabsf(fit->misfit - memory->misfit)) > rounding;
 
@@ -135,7 +143,7 @@ static void part_or_heal(const stepping *step, uint32_t plate) {
 
     const float freedom = is_rigid ? loose : state->separation;
     state->firmness = is_rigid ? loose : rigidity * state->separation;
-    plates->crowd.reach[plate] = settings->collide ? freedom * (float)settings->slide * width : 0;
+    plates->crowd.reach[plate] = settings->collide ? freedom * (float)settings->slide * plates->statue.plates[plate].span : 0;
     plates->crowd.mobility[plate] = freedom > 0 ? 1 / (width * width) : 0;
 }
 
@@ -156,7 +164,7 @@ static ensue_status find_contacts(void *user, size_t begin, size_t end) {
     ens_crowd *crowd = &plates->crowd;
     for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
         crowd->contacts.counts[plate] = 0;
-        if (plates->settings.collide)
+        if (((stepping *)user)->collides)
             ens_contacts_find(&crowd->contacts, plate, crowd->mobility);
     }
     return ENSUE_OK;
@@ -205,6 +213,10 @@ static ensue_status move_plates(stepping *step, double time) {
     ens_contacts_begin_step(&plates->crowd.contacts);
     ENS_TRY(for_each_plate(step, part_plates));
     step->liveliness = find_liveliness(plates, step->seconds);
+    // On a skin that is back at rest they need only go home, and must not catch on the way.
+    step->collides = false;
+    for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
+        step->collides |= plates->settings.collide && plates->memories[plate].is_deformed;
     if (step->liveliness > 0) {
         ENS_TRY(for_each_plate(step, find_contacts));
         ens_crowd_step(&plates->crowd, step->seconds, (float)plates->settings.bounce);
@@ -225,7 +237,7 @@ static ensue_status crumble(const stepping *step, double time) {
     for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++) {
         const ens_lanes moved = plates->fits[plate].frame.origin - plates->memories[plate].origin;
         if (plates->states[plate].separation > 0 && step->liveliness > 0)
-            ENS_TRY(ens_chips_break(&plates->chips, plate, &plates->crowd.contacts.frames[plate],
+            ENS_TRY(ens_chips_break(&plates->chips, plate, &plates->crowd.contacts.plates[plate].frame,
                                     to_d3(lanes_v3(moved / step->seconds)),
                                     plates->crowd.node_depths, time));
     }

@@ -10,7 +10,8 @@ typedef struct ens_plate_memory {
     ens_lanes origin;      // of its fit, a step ago
     float stretch, misfit; // when the skin was last seen to move
     float strain;
-    bool is_opening, has_cracked, is_restless; // the last two are of the latest step
+    bool is_opening;
+    bool has_cracked, is_deformed, is_restless; // in the latest step
 } ens_plate_memory;
 
 typedef struct ens_plates {

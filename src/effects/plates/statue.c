@@ -126,6 +126,7 @@ static ensue_status add_fit_terms(builder *b, ens_plate *plate) {
 static void place_points(const builder *b, uint32_t number) {
     ens_plate *plate = &b->statue->plates[number];
     const float *rigidity = b->settings->point_rigidity;
+    float room = 0;
     for (uint32_t p = plate->points.first; p < plate->points.end; p++) {
         ens_plate_point *point = &b->statue->points[p];
         *point = ens_statue_point(b->statue, b->rest, &b->pattern->shards, p, number);
@@ -134,9 +135,11 @@ static void place_points(const builder *b, uint32_t number) {
         plate->spread[0] += share * point->rest.x * point->rest.x;
         plate->spread[1] += share * point->rest.x * point->rest.y;
         plate->spread[2] += share * point->rest.y * point->rest.y;
+        room += share * ens_anchor_value(&point->anchor, b->pattern->room);
         plate->rigidity += rigidity ? share * ens_anchor_value(&point->anchor, rigidity) : 0;
     }
     plate->rigidity = rigidity ? (float)ens_clamp(plate->rigidity, 0, 1) : 1;
+    plate->span = fminf(plate->width, room / 3) * (0.3f + 0.7f * plate->flatness);
     plate->gyration = fmaxf(sqrtf(plate->spread[0] + plate->spread[2]), plate->width / 4);
 }
 
@@ -155,6 +158,7 @@ static ensue_status add_plate(builder *b, uint32_t number, uint32_t *triangle) {
     statue->rest_frames[number] = rest_frame(b, plate, area_vector);
     plate->facing =
         frame_local(&statue->rest_frames[number], area_vector / (plate->width * plate->width));
+    plate->flatness = (float)ens_smoothstep(0.55, 0.97, v3_length(plate->facing));
     place_points(b, number);
 
     ens_random random = ens_random_stream(~b->settings->seed, number);

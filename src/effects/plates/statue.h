@@ -37,9 +37,11 @@ typedef struct ens_area_term {
 typedef struct ens_plate {
     ens_range shards, points, fit_terms, area_terms;
     float area, width;
+    float span; // its width, or less on a thin part: what its sliding and buckling scale with
     ens_v3 facing;   // its area vector over its area
     float spread[3]; // the mean of xx, xy and yy over it
     float gyration;  // the radius that its mass turns at
+    float flatness; // 1, down to 0 for a plate that wraps round a limb and so is caught on it
     float rigidity;  // the map's share of the setting
     float loose[2];  // the way that it tilts when parted; up to 1 long
     float crest;     // 1 if its middle rises as it buckles, -1 if that stays low
