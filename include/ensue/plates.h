@@ -23,6 +23,7 @@ typedef struct ensue_plates_settings {
     double thickness;     // metres, or NaN; 0 gives single sheets
     double crumble;       // 0 never chips, 1 chips at a touch
     double ground;        // the height that chips land at, or NaN
+    double life_size;     // metres across that chips fall as if the statue were, or NaN
     double front_from[3]; // where the front starts, in the rest pose, or NaN
     bool encase;          // the shell lies outside the skin, and only where that is frozen
 
@@ -33,7 +34,7 @@ typedef struct ensue_plates_settings {
     double threshold;   // the change of area that parts a plate of rigidity 0.5
     double heal_time;   // seconds
     double bounce;      // 0 to 1
-    double slide;       // the farthest that a plate is pushed, in widths
+    double slide;       // the farthest that a plate is pushed, in widths, or NaN
     double tilt;        // degrees that a parted plate comes loose by
     double buckle;      // depth of the waves; 0 for none
     double waves;       // across a plate

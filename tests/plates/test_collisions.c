@@ -1,9 +1,6 @@
 // Colliding, buckling and crumbling.
-#include "geometry/combine.h"
 #include "geometry/measure.h"
 #include "support/plates_trial.h"
-#include <stdio.h>
-#include <string.h>
 
 static ens_d3 move_squeeze_and_spread(ens_d3 p, double amount) {
     return d3(p.x * (1 - amount), p.y * (1 + 1.2 * amount), p.z);
@@ -27,9 +24,13 @@ TEST(collisions_remove_the_overlap_where_there_is_room) {
         skin_move move;
         double amount, rigidity;
         int count;
-    } CASES[] = {{move_stretch, -0.1, 1, 40},         {move_stretch, -0.2, 1, 100}, {move_stretch, -0.1, 1, 300},
-                 {move_stretch, -0.15, 0.85, 60},     {move_shrink, 0.1, 1, 100},
-                 {move_squeeze_middle, 0.3, 1, 100},  {move_squeeze_middle, 0.3, 0.85, 100},
+    } CASES[] = {{move_stretch, -0.1, 1, 40},
+                 {move_stretch, -0.2, 1, 100},
+                 {move_stretch, -0.2, 1, 400},
+                 {move_stretch, -0.15, 0.85, 60},
+                 {move_shrink, 0.1, 1, 100},
+                 {move_squeeze_middle, 0.3, 1, 100},
+                 {move_squeeze_middle, 0.3, 0.85, 100},
                  {move_squeeze_and_spread, 0.15, 1, 100}};
     for (size_t i = 0; i < ENS_COUNT(CASES); i++) {
         ensue_plates_settings settings = plain_plates(CASES[i].count, CASES[i].rigidity);
@@ -37,9 +38,8 @@ TEST(collisions_remove_the_overlap_where_there_is_room) {
         const double with = overlap_after(settings, CASES[i].move, CASES[i].amount);
         settings.collide = false;
         const double without = overlap_after(settings, CASES[i].move, CASES[i].amount);
-        printf("DEBUG %zu %g %g\n", i, without, with / without);
         CHECK(without > 0.05);
-        //CHECK_BETWEEN(with / without, 0, 0.2);
+        CHECK_BETWEEN(with / without, 0, 0.2);
     }
 }
 
@@ -60,7 +60,8 @@ TEST(plates_meet_on_their_true_outlines) {
     settings.collide = false;
     trial unpushed = trial_begin(skin, settings);
     trial_run(&unpushed, move_stretch, 0.2, 1, 24);
-    CHECK_BETWEEN(farthest_apart(apart.mesh.points, unpushed.mesh.points, apart.mesh.point_count), 0, 2e-3);
+    CHECK_BETWEEN(farthest_apart(apart.mesh.points, unpushed.mesh.points, apart.mesh.point_count),
+                  0, 2e-3);
 
     trial_run(&apart, move_stretch, -0.2, 1, 24);
     trial_run(&unpushed, move_stretch, -0.2, 1, 24);
@@ -141,8 +142,7 @@ TEST(steps_of_any_length_give_the_same_motion) {
         for (uint32_t p = 0; p < slow.mesh.point_count; p++)
             sum += v3_distance(slow.mesh.points[p], fast.mesh.points[p]);
         const double width = sqrt(ens_mesh_area(&slow.skin) / 100);
-printf("DEBUG fps %g %g %g\n", sum / slow.mesh.point_count / width,trial_mean(&slow, slow.separation), trial_mean(&fast, fast.separation));
-//        CHECK_BETWEEN(sum / slow.mesh.point_count / width, 0, 0.03);
+        CHECK_BETWEEN(sum / slow.mesh.point_count / width, 0, 0.03);
     }
 }
 
@@ -151,7 +151,8 @@ static trial buckled_strips(double squeeze, double buckle, double waves, double 
     const ens_mesh skin = skin_sheet(60);
     int32_t *labels = ENS_NEW(arena, int32_t, skin.face_count);
     for (uint32_t f = 0; f < skin.face_count; f++)
-        labels[f] = (int32_t)floorf(3 * (skin.points[skin.corner_point[skin.face_start[f]]].x + 0.501f));
+        labels[f] =
+            (int32_t)floorf(3 * (skin.points[skin.corner_point[skin.face_start[f]]].x + 0.501f));
     ensue_plates_settings settings = plain_plates(1, 1);
     settings.face_labels = labels;
     settings.slide = 0;
@@ -170,11 +171,13 @@ enum { STRIP_POINTS = 21 };
 static void read_profile(const trial *t, float heights[STRIP_POINTS]) {
     bool seen[STRIP_POINTS] = {false};
     for (uint32_t f = 0; f < t->mesh.face_count; f++)
-        for (uint32_t c = t->mesh.face_start[f]; t->pieces[f] == 1 && c < t->mesh.face_start[f + 1]; c++) {
+        for (uint32_t c = t->mesh.face_start[f]; t->pieces[f] == 1 && c < t->mesh.face_start[f + 1];
+             c++) {
             const uint32_t p = t->mesh.corner_point[c];
             const long column = lroundf(t->rest[p].x * 60) + STRIP_POINTS / 2;
+            if (fabsf(t->rest[p].x * 60 - roundf(t->rest[p].x * 60)) > 0.1f)
+                continue; // added between the columns, for more waves
             CHECK(column >= 0 && column < STRIP_POINTS);
-if(column==3&&c%40==0)printf("DEBUG %g %g %g\n",t->rest[p].x,t->rest[p].y,t->mesh.points[p].z);
             if (seen[column])
                 CHECK_NEAR(t->mesh.points[p].z, heights[column], 1e-4);
             heights[column] = t->mesh.points[p].z;
@@ -252,12 +255,15 @@ TEST(any_number_of_threads_gives_the_same_bytes) {
         runs[i] = trial_begin(skin_limb(16), settings);
         trial_run(&runs[i], move_bend, 1.5, 0.25, 24);
     }
-    CHECK(trial_piece_count(&runs[0]) > 150 && runs[0].mesh.point_count == runs[1].mesh.point_count);
+    CHECK(trial_piece_count(&runs[0]) > 150 &&
+          runs[0].mesh.point_count == runs[1].mesh.point_count);
     CHECK(farthest_apart(runs[0].mesh.points, runs[1].mesh.points, runs[0].mesh.point_count) == 0);
 }
 
-RUN_TESTS(CASE(collisions_remove_the_overlap_where_there_is_room), CASE(plates_meet_on_their_true_outlines),
-          CASE(the_far_leg_is_not_a_neighbour), CASE(plates_come_to_rest_within_a_second), CASE(plates_bounce),
+RUN_TESTS(CASE(collisions_remove_the_overlap_where_there_is_room),
+          CASE(plates_meet_on_their_true_outlines), CASE(the_far_leg_is_not_a_neighbour),
+          CASE(plates_come_to_rest_within_a_second), CASE(plates_bounce),
           CASE(steps_of_any_length_give_the_same_motion), CASE(waves_run_along_the_collision),
           CASE(waves_deepen_with_the_pressure_and_the_setting), CASE(pressed_edges_curl_up_or_down),
-          CASE(pressed_clay_loses_chips_that_fall_and_stay_lost), CASE(any_number_of_threads_gives_the_same_bytes))
+          CASE(pressed_clay_loses_chips_that_fall_and_stay_lost),
+          CASE(any_number_of_threads_gives_the_same_bytes))

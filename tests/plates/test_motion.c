@@ -52,7 +52,8 @@ TEST(rigidity_runs_from_elastic_to_rigid) {
         trial t = trial_begin(skin_sheet(6), plain_plates(30, quarter / 4.0));
         trial_run(&t, move_stretch, 0.6, 0.5, 24);
         if (quarter == 0)
-            CHECK(trial_distance_from_skin(&t, move_stretch) < 1e-6 && trial_mean(&t, t.separation) == 0);
+            CHECK(trial_distance_from_skin(&t, move_stretch) < 1e-6 &&
+                  trial_mean(&t, t.separation) == 0);
         CHECK_BETWEEN(trial_edge_strain(&t), 0, last_strain - 0.05);
         last_strain = trial_edge_strain(&t);
     }
@@ -88,6 +89,7 @@ TEST(a_rigidity_map_keeps_one_side_whole) {
 TEST(plates_heal_over_the_heal_time_or_never) {
     for (int heals = 0; heals < 2; heals++) {
         ensue_plates_settings settings = plain_plates(30, 0.9);
+        settings.collide = false; // a push from a neighbour is a strain too
         settings.heal = heals;
         settings.heal_time = 2;
         trial t = trial_begin(skin_sheet(6), settings);
@@ -188,10 +190,12 @@ TEST(a_shell_grows_outside_the_creature_only_where_it_freezes) {
     CHECK(trial_poking(&t) == 0);
 }
 
-RUN_TESTS(CASE(at_rest_the_statue_is_the_skin), CASE(moving_and_turning_the_whole_skin_parts_nothing),
+RUN_TESTS(CASE(at_rest_the_statue_is_the_skin),
+          CASE(moving_and_turning_the_whole_skin_parts_nothing),
           CASE(rigid_plates_keep_their_edges), CASE(rigidity_runs_from_elastic_to_rigid),
-          CASE(plates_part_when_the_area_passes_the_threshold), CASE(a_rigidity_map_keeps_one_side_whole),
-          CASE(plates_heal_over_the_heal_time_or_never), CASE(a_plate_rides_its_centre_and_never_flips),
+          CASE(plates_part_when_the_area_passes_the_threshold),
+          CASE(a_rigidity_map_keeps_one_side_whole), CASE(plates_heal_over_the_heal_time_or_never),
+          CASE(a_plate_rides_its_centre_and_never_flips),
           CASE(the_skin_beneath_never_pokes_through), CASE(a_front_wakes_the_statue_from_its_start),
           CASE(a_front_freezes_a_creature_in_its_pose),
           CASE(a_shell_grows_outside_the_creature_only_where_it_freezes))

@@ -74,7 +74,8 @@ void trial_run(trial *t, skin_move move, double amount, double seconds, double f
         const double now = ens_lerp(t->amount, amount, (double)step / steps);
         for (uint32_t p = 0; p < t->skin.point_count; p++)
             points[p] = to_v3(move(to_d3(t->skin.points[p]), now));
-        CHECK_OK(ensue_plates_step(t->plates, &points->x, t->skin.point_count, 1 / fps, &t->settings));
+        CHECK_OK(
+            ensue_plates_step(t->plates, &points->x, t->skin.point_count, 1 / fps, &t->settings));
     }
     t->amount = amount;
 }
@@ -118,7 +119,9 @@ double trial_edge_strain(const trial *t) {
     double worst = 0;
     for (uint32_t i = 0; i < 3 * outside.count; i++) {
         const uint32_t a = outside.points[i / 3][i % 3], b = outside.points[i / 3][(i + 1) % 3];
-        worst = fmax(worst, fabs(v3_distance(t->mesh.points[a], t->mesh.points[b]) / v3_distance(t->rest[a], t->rest[b]) - 1));
+        worst = fmax(worst, fabs(v3_distance(t->mesh.points[a], t->mesh.points[b]) /
+                                     v3_distance(t->rest[a], t->rest[b]) -
+                                 1));
     }
     return worst;
 }
@@ -126,7 +129,7 @@ double trial_edge_strain(const trial *t) {
 double trial_overlap(const trial *t) {
     enum { CELLS = 700 }; // across the two metres about the origin
     int32_t *first_piece = (int32_t *)ens_alloc_none(arena, CELLS * CELLS);
-    bool *twice = ENS_NEW(arena, bool, CELLS * CELLS);
+    bool *twice = ENS_NEW(arena, bool, CELLS *CELLS);
     const ens_triangles outside = triangles_of(t, OUTSIDE);
     size_t covered = 0;
     for (uint32_t i = 0; i < outside.count; i++) {
@@ -142,7 +145,8 @@ double trial_overlap(const trial *t) {
             for (int x = (int)box.low.x; x <= (int)box.high.x; x++) {
                 bool inside = true;
                 for (int k = 0; k < 3; k++)
-                    inside &= d2_cross(d2_sub(at[(k + 1) % 3], at[k]), d2_sub(d2(x + 0.41, y + 0.37), at[k])) > 0;
+                    inside &= d2_cross(d2_sub(at[(k + 1) % 3], at[k]),
+                                       d2_sub(d2(x + 0.41, y + 0.37), at[k])) > 0;
                 const int cell = y * CELLS + x;
                 const int32_t piece = t->pieces[outside.face[i]];
                 if (inside && first_piece[cell] < 0)
@@ -161,7 +165,8 @@ double trial_distance_from_skin(const trial *t, skin_move move) {
     double worst = 0;
     for (uint32_t i = 0; i < 3 * outside.count; i++) {
         const uint32_t p = outside.points[i / 3][i % 3];
-        worst = fmax(worst, d3_distance(to_d3(t->mesh.points[p]), move(to_d3(t->rest[p]), t->amount)));
+        worst =
+            fmax(worst, d3_distance(to_d3(t->mesh.points[p]), move(to_d3(t->rest[p]), t->amount)));
     }
     return worst;
 }
@@ -174,7 +179,8 @@ double trial_poking(const trial *t) {
     uint32_t poking = 0;
     for (uint32_t i = 0; i < outside.count; i++) {
         const uint32_t *p = outside.points[i];
-        const ens_v3 centre = v3_lerp(v3_lerp(points[p[0]], points[p[1]], 0.5f), points[p[2]], 1 / 3.0f);
+        const ens_v3 centre =
+            v3_lerp(v3_lerp(points[p[0]], points[p[1]], 0.5f), points[p[2]], 1 / 3.0f);
         const ens_v3 up = to_v3(d3_unit(ens_face_area_vector(&t->mesh, outside.face[i])));
         ens_hit hit; // leaving the skin on the way out
         poking += ens_bvh_ray(&tree, centre, up, 0, INFINITY, &hit) &&

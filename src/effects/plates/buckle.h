@@ -12,25 +12,33 @@ typedef struct ens_buckle {
     float squeeze;  // the share of its length that the waves take up
 } ens_buckle;
 
-// False if the plate is flat.
-bool ens_buckle_plate(const ens_plate *plate, const ens_plate_state *state,
-                      const ensue_plates_settings *settings, ens_buckle *buckle);
+// All zeros if the plate is flat.
+ens_buckle ens_buckle_plate(const ens_plate *plate, const ens_plate_state *state,
+                            const ensue_plates_settings *settings);
 
-// The cosine and sine of a number of turns, to 3e-3: enough for a dent, and the same everywhere.
-static inline void ens_turns(float turns, float *cosine, float *sine) {
-    const float size = fabsf(turns), cycle = size - (float)(int)size - 0.5f;
-    const float x = 4 * fabsf(cycle) - 1, xx = x * x; // quarter turns from a zero of the cosine
+// The cosine and sine of numbers of turns, to 3e-3, which is enough for a dent.
+static inline void lanes_turns(ens_lanes turns, ens_lanes *cosine, ens_lanes *sine) {
+    const ens_lanes size = lanes_abs(turns);
+    const ens_lanes cycle =
+        size - __builtin_convertvector(__builtin_convertvector(size, ens_lane_mask), ens_lanes) -
+        0.5f;
+    const ens_lanes x = 4 * lanes_abs(cycle) - 1,
+                    xx = x * x; // quarter turns from a zero of the cosine
     *cosine = x * (1.5706268f + xx * (-0.6432292f + xx * 0.0727102f));
-    *sine = copysignf(1 + xx * (-1.2245f + xx * 0.2245f), -cycle * turns);
+    *sine = lanes_signed(1 + xx * (-1.2245f + xx * 0.2245f), -cycle * turns);
 }
 
-// The height at `along` metres from the centre, which is never negative but for a downward curl.
-static inline float ens_buckle_height(const ens_buckle *buckle, float along, float *slope) {
-    const float x = along * buckle->per_half;
-    float cosine, sine;
-    ens_turns(x * buckle->cycles, &cosine, &sine);
-    const float end = least(most(fabsf(x) - 0.4f, 0) / 0.6f, 1.3f); // 1 at the nominal end
-    *slope = buckle->per_half * (copysignf(end, x) * (2 / 0.6f) * buckle->curl -
-                                 sine * (2 * (float)ENS_PI) * buckle->cycles * buckle->crest);
+// The heights at `along` metres from the centre. Only a downward curl makes any negative.
+static inline ens_lanes ens_buckle_height(const ens_buckle *buckle, ens_lanes along,
+                                          ens_lanes *slope) {
+    const float curled = 0.6f; // the share of each half that curls
+    const ens_lanes x = along * buckle->per_half;
+    ens_lanes cosine, sine;
+    lanes_turns(x * buckle->cycles, &cosine, &sine);
+    // 1 at the plate's end. A stray corner beyond that rises little more.
+    const ens_lanes end = lanes_least(
+        lanes_most(1 + (lanes_abs(x) - 1) * (1 / curled), lanes_all(0)), lanes_all(1.3f));
+    *slope = lanes_signed(end, x) * (buckle->per_half * buckle->curl * (2 / curled)) -
+             sine * (buckle->per_half * buckle->cycles * buckle->crest * (2 * (float)ENS_PI));
     return fabsf(buckle->crest) + cosine * buckle->crest + end * end * buckle->curl;
 }

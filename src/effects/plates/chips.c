@@ -10,6 +10,11 @@ static const double CLAY_DENSITY = 1800; // kg/m^3
 // The overlap, in widths, that breaks an average chip when `crumble` is near 0, and at 1.
 static const double TOUGHEST = 0.4, WEAKEST = 0.01;
 
+static const double WEAR_TIME = 0.2;             // seconds that a chip bears that overlap for
+static const double SMALLEST = 0.3, LARGEST = 3; // metres across that a statue is taken to be
+// A chip is not thrown as hard as a whipping tail or paw moves, or the shot would fill with them.
+static const double CARRIED_SPEED = 0.4;
+
 static uint32_t nearest_point(const ens_statue *statue, ens_range points, ens_v3 place,
                               uint32_t best) {
     for (uint32_t p = points.first; p < points.end; p++)
@@ -53,6 +58,10 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
         .seed = ens_hash(settings->seed),
         .gravity = d3(settings->gravity[0], settings->gravity[1], settings->gravity[2]),
         .ground = isnan(settings->ground) ? ens_mesh_box(setup->skin).low.y : settings->ground};
+    const double size = box_diagonal(ens_mesh_box(setup->skin));
+    chips->scale = size / (isnan(settings->life_size) ? ens_clamp(size, SMALLEST, LARGEST)
+                                                      : settings->life_size);
+    chips->gravity = d3_scale(chips->gravity, chips->scale);
     if (settings->crumble == 0)
         return ENSUE_OK;
     chips->all = ENS_NEW(arena, ens_chip, statue->shard_count);
@@ -67,7 +76,7 @@ static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
     const ens_world_setup setup = {.body_size = chips->statue->width / 2,
                                    .centre = centre,
                                    .gravity = chips->gravity,
-                                   .wind = chips->wind,
+                                   .wind = d3_scale(chips->wind, chips->scale),
                                    .max_bodies = chips->statue->shard_count + 1};
     ENS_TRY(ens_world_create(chips->context, chips->arena, &setup, &chips->world));
     return ens_world_add_ground(chips->world, chips->ground, CLAY);
@@ -119,17 +128,17 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
     ens_mesh slab;
     ENS_TRY(make_slab(&scratch, chips->statue, shard, &slab));
     ENS_TRY(ens_mesh_transform(&scratch, &slab, &chip->start, &slab));
-    // It pops out about as fast as it would fall through a plate's width.
+    // It pops out just hard enough to clear the plates beside it.
     const double width = chips->statue->width,
-                 speed = sqrt(d3_length(chips->gravity) * width) + 2 * width;
+                 speed = 0.6 * sqrt(d3_length(chips->gravity) * width) + width;
     ens_random random = ens_random_stream(~chips->seed, shard);
     ens_body_setup body = {.kind = ENS_BODY_FREE,
                            .mesh = &slab,
                            .solid = true,
                            .finish = CLAY,
                            .density = CLAY_DENSITY};
-    body.velocity.linear =
-        d3_add(d3_madd(velocity, chip->start.z, speed), random_vector(&random, speed / 3));
+    body.velocity.linear = d3_add(d3_madd(d3_scale(velocity, CARRIED_SPEED), chip->start.z, speed),
+                                  random_vector(&random, speed / 3));
     body.velocity.angular = random_vector(&random, 2 * speed / width);
     ENS_TRY(ens_body_add(chips->world, &body, &chip->body));
     chip->is_lost = true;
@@ -142,15 +151,18 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
 }
 
 ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *frame,
-                             ens_d3 velocity, const float *node_depths, double time) {
+                             ens_d3 velocity, const float *node_depths, double seconds,
+                             double time) {
     const ens_statue *statue = chips->statue;
     ens_outlines *outlines = chips->outlines;
     const uint32_t core = statue->plates[plate].shards.first;
     const uint32_t first = outlines->first[plate], end = outlines->first[plate + 1];
     for (uint32_t node = first; node < end; node++) {
         const uint32_t shard = chips->shard_of_node[node];
-        if (shard != core && !chips->all[shard].is_lost &&
-            node_depths[node] > chips->all[shard].strength)
+        ens_chip *chip = &chips->all[shard];
+        const float load = node_depths[node] / chip->strength;
+        chip->wear += load * load * (float)(seconds / WEAR_TIME);
+        if (shard != core && !chip->is_lost && chip->wear > 1)
             ENS_TRY(drop(chips, shard, frame, velocity, time));
     }
     const ens_range left = statue->shards[core].points;

@@ -10,6 +10,7 @@ typedef struct ens_chip {
     ens_affine start;       // where its plate's frame was when it broke off
     ens_affine now, before; // where that frame has fallen to with it
     float strength;         // the overlap that breaks it, in metres
+    float wear;             // it breaks at 1
 } ens_chip;
 
 typedef struct ens_chips {
@@ -23,6 +24,7 @@ typedef struct ens_chips {
     uint64_t seed;
     ens_d3 gravity, wind;
     double ground;
+    double scale;            // the statue's size over the size that it is meant to be
     struct ens_world *world; // made for the first chip
 } ens_chips;
 
@@ -33,10 +35,11 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
 
 ensue_status ens_chips_fall(ens_chips *chips, double seconds);
 
-// Breaks off the plate's chips whose nodes are too deep in another plate, and draws its outline
-// back to the new edge. `velocity` is that of the plate's `frame`.
+// Wears the plate's chips by how deep their nodes are in other plates, breaks off those that are
+// worn through, and draws its outline back. `velocity` is that of the plate's `frame`.
 ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *frame,
-                             ens_d3 velocity, const float *node_depths, double time);
+                             ens_d3 velocity, const float *node_depths, double seconds,
+                             double time);
 
 // Whether the shard is lost at this share of the last step, and if so the frame of its points.
 bool ens_chip_frame(const ens_chips *chips, uint32_t shard, float share, ens_frame *frame);

@@ -7,7 +7,7 @@
 typedef struct ens_press {
     float sum, sum_of_squares, deepest; // metres
     float axis[2]; // the sum of each depth times its direction at twice the angle
-    float cause; // the greatest among the plates that press it
+    float cause;   // the greatest among the plates that press it
 } ens_press;
 
 typedef struct ens_crowd {
@@ -15,11 +15,13 @@ typedef struct ens_crowd {
     // Of each plate, to be set before a step:
     float *mobility; // 1 over its mass; 0 holds it still
     float *reach;    // the farthest that it may be from its place
-    float *causes; // 1 where the skin itself strains it, fading along a chain of pushes
+    float *causes;   // 1 where the skin itself strains it, fading along a chain of pushes
     // Of each plate:
     ens_lanes *offsets, *velocities, *starts;
+    float *spring_reach;
     ens_press *presses;
-    float *node_depths; // of each node into another plate
+    float *node_depths;           // of each node into another plate
+    uint32_t *close, close_count; // the meetings of the step
 } ens_crowd;
 
 ensue_status ens_crowd_create(ens_arena *arena, const ens_statue *statue,

@@ -4,51 +4,71 @@
 
 #include "effects/plates/outline.h"
 
-typedef struct ens_plate_contact {
-    ens_lanes own_slope, other_slope; // of the gap, by each plate's offset
-    float gap;     // with no offsets, at the end of the step; negative for an overlap
-    float closing; // how much of the gap the skin took away during the step
-    uint32_t other, node;
-    float stiffness, last_gap; // for the solver
-} ens_plate_contact;
+// Two plates against each other, as four rows that are solved at once: the deepest touch in each
+// third of their seam, and how far they have slipped along it.
+enum { ENS_TOUCH_ROWS = 3, ENS_SLIP_ROW = 3 };
+
+typedef struct ens_meeting {
+    ens_quartet slopes[2]; // of the gaps, by each plate's offset
+    ens_lanes gaps;        // with no offsets, at the end of the step; negative for an overlap
+    ens_lanes closing;     // how much of them the skin took away during the step
+    ens_lanes stiffness, last_gaps; // for the solver
+    uint32_t plates[2];
+    uint32_t nodes[ENS_TOUCH_ROWS][2]; // that touch: one of each plate
+} ens_meeting;
+
+// A node to test against the other plate of a seam.
+typedef struct ens_probe {
+    uint32_t node, edge; // the edge that faces it at rest
+    uint32_t row;
+    float rest_gap; // what simplifying the outlines left, and is not to count
+} ens_probe;
+
+typedef struct ens_seam {
+    uint32_t plates[2];
+    ens_range probes;
+    ens_probe grip;   // where the slip is measured
+    float grip_along; // its edge, at rest
+} ens_seam;
 
 // An edge of an outline, in the world.
 typedef struct ens_placed_edge {
     ens_lanes at, along, outward;
-    float per_length_squared;
+    ens_lanes per_along; // `along` over its length squared
 } ens_placed_edge;
 
 typedef struct ens_placed_plate {
     ens_frame frame;
     ens_lanes offset;
-    // The slope of a gap by the offset, for each component of its normal and of that one's moment.
-    ens_lanes by_push[3], by_moment[3];
+    ens_lanes
+        turns[3]; // the axis that each part of the offset turns it about: it rolls as it slides
 } ens_placed_plate;
 
 typedef struct ens_contacts {
     const ens_statue *statue;
     const ens_outlines *outlines;
-    ens_placed_plate *plates;
-    ens_placed_edge *edges, *edges_before;
-    float *rest_gaps; // of each node: what simplifying the outlines left, and is not to count
-    // A plate's own contacts start at ENS_NODE_CONTACTS times its first node.
-    ens_plate_contact *all;
-    uint32_t *counts;
-} ens_contacts;
+    uint32_t seam_count;
+    ens_seam *seams;
+    ens_probe *probes;
 
-enum { ENS_NODE_CONTACTS = 3 };
+    ens_placed_plate *plates;
+    ens_placed_edge *edges;
+    // Each seam's own, and then one each for a third plate that a node has slid on to.
+    ens_meeting *meetings;
+    bool *is_close; // of each meeting: it could touch within the step
+} ens_contacts;
 
 // Starts with the plates at rest. The statue and the outlines are borrowed.
 ensue_status ens_contacts_create(ens_arena *arena, const ens_statue *statue,
                                  const ens_outlines *outlines, ens_contacts *contacts);
 
-// Makes the placed outlines those of the step before.
-void ens_contacts_begin_step(ens_contacts *contacts);
 void ens_contacts_place(ens_contacts *contacts, uint32_t plate, const ens_plate_fit *fit,
                         const ens_plate_state *state);
-// Once all are placed. Plates whose `mobility` is 0 do not meet each other.
-void ens_contacts_find(ens_contacts *contacts, uint32_t plate, const float *mobility);
+// Once all are placed. Plates with no `mobility` do not meet each other, and with NULL none do.
+void ens_contacts_find(ens_contacts *contacts, uint32_t seam, const float *mobility);
 
-static inline ens_plate_contact *ens_contacts_of(const ens_contacts *contacts, uint32_t plate) {
-    return &contacts->all[ENS_NODE_CONTACTS * (size_t)contacts->outlines->first[plate]];
+static inline ens_lanes ens_meeting_gaps(const ens_meeting *meeting, ens_lanes first,
+                                         ens_lanes second) {
+    return meeting->gaps + quartet_dot(meeting->slopes[0], quartet_all(first)) +
+           quartet_dot(meeting->slopes[1], quartet_all(second));
 }

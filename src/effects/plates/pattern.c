@@ -1,12 +1,10 @@
 #include "effects/plates/pattern.h"
 
-#include "base/pool.h"
 #include "base/random.h"
 #include "effects/plates/labels.h"
+#include "effects/plates/room.h"
 #include "effects/plates/scatter.h"
-#include "geometry/bvh.h"
 #include "geometry/measure.h"
-#include "geometry/normals.h"
 
 static const double ROOM_WIDTHS = 4;       // more room than this makes no difference
 static const double LEAST_DENSITY = 0.02;  // of the mean, so that black still gets a plate or two
@@ -32,66 +30,6 @@ static ensue_status weld_seams(ens_arena *arena, const ens_pattern_setup *setup,
             !setup->moved || v3_distance(setup->moved[p], setup->moved[first]) <= rounding;
         welded->corner_point[c] = is_open[p] && is_open[first] && stays ? first : p;
     }
-    return ENSUE_OK;
-}
-
-typedef struct sounding {
-    ens_pattern *pattern;
-    ens_bvh tree;
-    const ens_v3 *normals;
-    const uint32_t *shells;
-} sounding;
-
-// How far a ray goes inwards before it leaves the same shell.
-static float way_through(const sounding *s, uint32_t point) {
-    const ens_v3 *points = s->pattern->skin.points, inwards = v3_neg(s->normals[point]);
-    const float past = 1e-3f * s->pattern->room_limit;
-    ens_hit hit = {0};
-    while (ens_bvh_ray(&s->tree, points[point], inwards, hit.distance + past,
-                       s->pattern->room_limit, &hit)) {
-        const uint32_t *p = s->pattern->triangles.points[hit.triangle];
-        const ens_v3 facing =
-            v3_cross(v3_sub(points[p[1]], points[p[0]]), v3_sub(points[p[2]], points[p[0]]));
-        if (s->shells[p[0]] == s->shells[point] && v3_dot(facing, inwards) > 0)
-            return hit.distance;
-    }
-    return s->pattern->room_limit;
-}
-
-static ensue_status sound_points(void *user, size_t begin, size_t end) {
-    const sounding *s = user;
-    for (size_t p = begin; p < end; p++)
-        s->pattern->room[p] = way_through(s, (uint32_t)p);
-    return ENSUE_OK;
-}
-
-// A ray from a tip or a rim runs the length of a thin part, so each point also heeds those beside
-// it.
-static ensue_status measure_room(ensue_context *context, ens_arena *arena, ens_pattern *pattern) {
-    ENS_SCRATCH(scratch);
-    const ens_mesh *skin = &pattern->skin;
-    uint32_t shell_count;
-    ens_v3 *normals = ENS_NEW_RAW(&scratch, ens_v3, skin->point_count);
-    sounding s = {.pattern = pattern,
-                  .normals = normals,
-                  .shells = ens_point_shells(&scratch, skin, &shell_count)};
-    pattern->room_limit = (float)(ROOM_WIDTHS * pattern->width);
-    pattern->room = ENS_NEW_RAW(arena, float, skin->point_count);
-    ENS_TRY(ens_arena_status(arena));
-    ENS_TRY(ens_arena_status(&scratch));
-    ens_point_normals(skin, normals);
-    ENS_TRY(ens_bvh_build(&scratch, skin->points, pattern->triangles.points,
-                          pattern->triangles.count, &s.tree));
-    ENS_TRY(ens_parallel_for(context, skin->point_count, 1024, sound_points, &s));
-    const float *own = ens_copy(&scratch, pattern->room, skin->point_count, sizeof *own);
-    ENS_TRY(ens_arena_status(&scratch));
-    for (uint32_t t = 0; t < pattern->triangles.count; t++)
-        for (int i = 0; i < 6; i++) {
-            const uint32_t *p = pattern->triangles.points[t], a = p[i % 3],
-                           b = p[(i + 1 + i / 3) % 3];
-            pattern->room[a] =
-                fminf(pattern->room[a], own[b] + v3_distance(skin->points[a], skin->points[b]) / 2);
-        }
     return ENSUE_OK;
 }
 
@@ -240,7 +178,9 @@ ensue_status ens_pattern_create(ensue_context *context, ens_arena *arena,
     pattern->width = sqrt(area / expected_count);
 
     float *density;
-    ENS_TRY(measure_room(context, arena, pattern));
+    pattern->room_limit = (float)(ROOM_WIDTHS * pattern->width);
+    ENS_TRY(ens_measure_room(context, arena, &pattern->skin, &pattern->triangles,
+                             pattern->room_limit, &pattern->room));
     ENS_TRY(find_density(&scratch, pattern, settings->point_density, &density));
     ENS_TRY(refine(setup, density, pattern));
     ENS_TRY(ens_sheet_copy(arena, &pattern->under, &pattern->plates));

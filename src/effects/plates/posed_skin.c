@@ -4,6 +4,10 @@
 
 enum { GRAIN = 4096 };
 
+// Where less than this of a point's area at rest still faces one way, its normal cannot be trusted,
+// and shrinks.
+static const float CRUSHED = 0.4f;
+
 typedef struct posing {
     ens_posed_skin *surface;
     const ens_v3 *points;
@@ -37,15 +41,20 @@ static ensue_status measure_faces(void *user, size_t begin, size_t end) {
     return isfinite(total) ? ENSUE_OK : ENSUE_BAD_INPUT;
 }
 
+static inline ens_lanes fan_sum(const ens_posed_skin *surface, size_t point) {
+    ens_lanes sum = {0};
+    for (uint32_t i = surface->fan_start[point]; i < surface->fan_start[point + 1]; i++)
+        sum += surface->faces[surface->fans[i].face] * surface->fans[i].weight;
+    sum[3] = 0;
+    return sum;
+}
+
 static ensue_status place_spots(void *user, size_t begin, size_t end) {
     const posing *pose = user;
     const ens_posed_skin surface = *pose->surface;
     for (size_t p = begin; p < end; p++) {
-        ens_lanes sum = {0};
-        for (uint32_t i = surface.fan_start[p]; i < surface.fan_start[p + 1]; i++)
-            sum += surface.faces[surface.fans[i].face] * surface.fans[i].weight;
-        sum[3] = 0;
-        const ens_lanes normal = lanes_unit(sum, (ens_lanes){0, 1, 0});
+        const ens_lanes sum = fan_sum(&surface, p);
+        const ens_lanes normal = sum / most(lanes_length(sum), CRUSHED);
         const float raise = surface.raise ? surface.raise[p] : 0;
         surface.spots[p] = (ens_spot){lanes(pose->points[p]) + normal * raise, normal};
     }
@@ -92,5 +101,12 @@ ensue_status ens_posed_skin_create(ensue_context *context, ens_arena *arena, con
         surface->fans[i] = (ens_fan_face){faces[corner], fan_weight(mesh, faces[corner], corner)};
     }
     ens_release(arena, corners.items);
+    ENS_TRY(ens_parallel_for(context, mesh->face_count, GRAIN, measure_faces,
+                             &(posing){surface, mesh->points}));
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        const float length = lanes_length(fan_sum(surface, p));
+        for (uint32_t i = surface->fan_start[p]; length > 0 && i < surface->fan_start[p + 1]; i++)
+            surface->fans[i].weight /= length;
+    }
     return ens_posed_skin_move(context, surface, mesh->points);
 }

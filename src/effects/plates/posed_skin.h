@@ -10,7 +10,7 @@ typedef struct ens_spot {
 
 typedef struct ens_fan_face {
     uint32_t face;
-    float weight; // its angle at the point over its area, at rest
+    float weight; // by its angle at the point, so that the fan sums to a unit normal at rest
 } ens_fan_face;
 
 typedef struct ens_posed_skin {

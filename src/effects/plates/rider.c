@@ -79,8 +79,8 @@ ens_placing ens_place_plate(const ens_plate *plate, const ens_plate_fit *fit,
     roll = d2_scale(roll, most_roll / fmax(d2_length(roll), most_roll));
     const ens_d2 lean =
         d2_add(roll, d2_scale(d2(plate->loose[0], plate->loose[1]), tilt * state->separation));
-    const ens_frame turn =
-        turned_axes(quat_unit((ens_quat){-lean.y, lean.x, state->offset[2] * plate->flatness / plate->gyration, 2}));
+    const ens_frame turn = turned_axes(quat_unit(
+        (ens_quat){-lean.y, lean.x, state->offset[2] * plate->flatness / plate->gyration, 2}));
     const ens_frame *frame = &fit->frame;
     const ens_frame moved = {frame_vector(frame, lanes_v3(turn.x)),
                              frame_vector(frame, lanes_v3(turn.y)),

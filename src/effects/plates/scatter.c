@@ -10,6 +10,7 @@ enum {
 
 typedef struct cell {
     uint32_t seed; // a point
+    uint32_t order;
     double area, radius;
     ens_d3 centre;
 } cell;
@@ -156,6 +157,29 @@ static ensue_status centre_seeds(scattering *s) {
     return ENSUE_OK;
 }
 
+static int earlier_first(const void *a, const void *b) {
+    const cell *p = a, *q = b;
+    return p->order != q->order ? (p->order > q->order) - (p->order < q->order)
+                                : (p->seed > q->seed) - (p->seed < q->seed);
+}
+
+// Numbers the cells along a Z-order curve, so that neighbours on the skin are mostly near in
+// memory.
+static void sort_cells(scattering *s) {
+    enum { BITS = 10 };
+    const ens_v3 *points = s->sheet->points.at;
+    ens_box box = box_empty();
+    for (uint32_t c = 0; c < s->cell_count; c++)
+        box = box_with(box, points[s->cells[c].seed]);
+    const float size = box_diagonal(box), scale = size > 0 ? ((1 << BITS) - 1) / size : 0;
+    for (cell *own = s->cells; own < s->cells + s->cell_count; own++) {
+        const ens_v3 place = v3_scale(v3_sub(points[own->seed], box.low), scale);
+        for (int bit = 0; bit < 3 * BITS; bit++)
+            own->order |= ((uint32_t)v3_at(place, bit % 3) >> (bit / 3) & 1) << bit;
+    }
+    qsort(s->cells, s->cell_count, sizeof *s->cells, earlier_first);
+}
+
 static void add_rival(rivals *nearest, uint32_t cell_number, float distance) {
     for (int i = RIVALS - 1; i >= 0 && distance < nearest->distance[i]; i--) {
         if (i + 1 < RIVALS) {
@@ -260,6 +284,7 @@ ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatt
     ENS_TRY(seed_parts(context, &s));
     ENS_TRY(seed_farthest(context, &s));
     ENS_TRY(centre_seeds(&s));
+    sort_cells(&s);
     find_rivals(&s);
     for (uint32_t p = 0; p < count; p++)
         labels[p] = s.nearest[p].cell[0];

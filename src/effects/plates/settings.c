@@ -56,8 +56,9 @@ static const ens_parameter PARAMETERS[] = {
      .help = "Plates push each other along the surface. Without it nothing buckles or crumbles."},
     {"bounce", ENS_NUMBER, SHARED(bounce), NULL, 0, 1, "0.3", .flags = ENS_KEYABLE,
      .help = "How much plates rebound from each other and rattle."},
-    {"slide", ENS_NUMBER, SHARED(slide), "plate widths", 0, 4, "1", .flags = ENS_KEYABLE,
-     .help = "The farthest that a plate can be pushed from its place."},
+    {"slide", ENS_NUMBER, SHARED(slide), "plate widths", 0, 20, .flags = ENS_KEYABLE,
+     .help = "The farthest that a plate can be pushed from its place. By default 0.6, or 3 on a "
+             "skin that is open enough for plates to escape over its edge."},
     {"buckle", ENS_NUMBER, SHARED(buckle), NULL, 0, 10, "0.5", .flags = ENS_KEYABLE,
      .help = "The depth of the waves in a pressed plate. At 1 they reach a tenth of its width."},
     {"waves", ENS_NUMBER, SHARED(waves), NULL, 0, 8, "1.5",
@@ -68,6 +69,9 @@ static const ens_parameter PARAMETERS[] = {
      .help = "How easily pressed edges lose chips: 0 never, 1 at a touch."},
     {"ground", ENS_NUMBER, SHARED(ground), "m",
      .help = "The height that chips land at. By default, the lowest point of the skin at rest."},
+    {"life-size", ENS_NUMBER, SHARED(life_size), "m", 0, INFINITY, .flags = ENS_ABOVE_LOW,
+     .help = "Chips fall as they would if the statue were this far across. By default, its own "
+             "size kept between 0.3 and 3 m, since many models are not to scale."},
     {"rate", ENS_NUMBER, FLAG(rate), "steps/s", 1, 2000, "24",
      .help = "How often the simulation reads the skin, whatever --fps is. Raise it for very quick "
              "moves."},
@@ -91,15 +95,14 @@ static const ens_parameter PARAMETERS[] = {
 };
 
 static const ens_preset PRESETS[] = {
-    {"bronze", "look=bronze count=420 irregular=0.45 detail=4 rigidity=0.85 heal-time=0.6 tilt=3 "
-               "bounce=0.45 slide=0.5 buckle=1 curl=0.5"},
+    {"bronze", "look=bronze count=420 irregular=0.5 detail=4 rigidity=0.85 heal-time=0.6 tilt=3 "
+               "bounce=0.45 buckle=1 curl=0.5"},
     {"stone", "look=stone count=320 large=45 irregular=0.7 detail=5 rigidity=1 heal=false tilt=2 "
-              "bounce=0.1 slide=0.75 buckle=0"},
+              "bounce=0.1 buckle=0"},
     {"clay", "look=clay count=260 irregular=0.6 rigidity=0.9 heal=false tilt=3 bounce=0 slide=0.15 "
-             "buckle=0 crumble=0.5"},
-    {"ice",
-     "look=ice count=360 large=30 irregular=0 rigidity=0.95 heal-time=0.25 tilt=4 bounce=0.7 "
-     "slide=1 buckle=0"},
+             "buckle=0 crumble=0.3"},
+    {"ice", "look=ice count=360 large=30 irregular=0 rigidity=0.95 heal-time=0.25 tilt=4 "
+            "bounce=0.7 buckle=0"},
 };
 
 const ens_parameter_table ens_plates_parameters = {

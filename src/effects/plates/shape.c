@@ -2,219 +2,196 @@
 
 #include "base/pool.h"
 #include "effects/plates/buckle.h"
-#include <stdatomic.h>
+#include "effects/plates/under.h"
 
-enum { GRAIN = 8192, LONGEST_WALK = 24 };
-
-// In plate widths. A plate rises this far to clear the skin; past that, the skin gives way.
+// In spans. A plate rises this far to clear the skin; past that, the skin gives way.
 static const float MOST_LIFT = 0.15f;
 
 typedef struct shaping {
     const ens_plates *plates;
     const ens_statue *statue;
     ens_plates_shape out;
-    ens_v3 *under, *under_normals;
+    ens_under under;
     float share;
 } shaping;
 
-static ensue_status place_under(void *user, size_t begin, size_t end) {
-    const shaping s = *(const shaping *)user;
-    const ens_posed_skin *surface = &s.plates->surface;
-    const float *insets = s.statue->insets;
-    for (size_t p = begin; p < end; p++) {
-        if (p < surface->mesh.point_count) {
-            const ens_spot *spot = &surface->spots[p];
-            s.under[p] = lanes_v3(spot->at - spot->normal * insets[p]);
-            s.under_normals[p] = lanes_v3(spot->normal);
-        } else {
-            const ens_anchor *anchor = &s.statue->under[p].anchor;
-            ens_spot spot = ens_skin_spot(surface, anchor);
-            for (int i = 0; i < 3; i++)
-                spot.at -= surface->spots[anchor->point[i]].normal *
-                           (anchor->weight[i] * insets[anchor->point[i]]);
-            s.under[p] = lanes_v3(spot.at);
-            s.under_normals[p] = lanes_v3(lanes_unit(spot.normal, (ens_lanes){0, 1, 0}));
-        }
-    }
-    const size_t first = s.statue->result.first_under_point + begin;
-    memset(&s.out.separation[first], 0, (end - begin) * sizeof(float));
-    memset(&s.out.buckle[first], 0, (end - begin) * sizeof(float));
-    return ENSUE_OK;
-}
-
-// The point of the skin beneath that is nearest to `place`, found by walking from `point`.
-static uint32_t walk_under(const shaping *s, uint32_t point, ens_lanes place) {
-    const ens_geodesic_mesh *rings = &s->statue->under_rings;
-    float nearest = lanes_dot(lanes(s->under[point]) - place, lanes(s->under[point]) - place);
-    for (uint32_t walked = 0, from = ENS_NONE; walked < LONGEST_WALK && from != point; walked++) {
-        from = point;
-        for (uint32_t i = rings->start[from]; i < rings->start[from + 1]; i++) {
-            const ens_lanes away = lanes(s->under[rings->far_edges[i].a]) - place;
-            if (lanes_dot(away, away) < nearest) {
-                nearest = lanes_dot(away, away);
-                point = rings->far_edges[i].a;
-            }
-        }
-    }
-    return point;
-}
-
-// Asks for a point of the skin beneath to sink below a plane. The deepest request wins in any
-// order, and positive floats sort as their bits do.
-static void sink_below(const shaping *s, uint32_t point, ens_spot plane) {
-    const float facing = lanes_dot(lanes(s->under_normals[point]), plane.normal);
-    const float depth =
-        lanes_dot(lanes(s->under[point]) - plane.at, plane.normal) / most(facing, 0.5f);
-    if (depth <= 0)
-        return;
-    uint32_t wanted, seen = atomic_load_explicit(&s->plates->sinks[point], memory_order_relaxed);
-    memcpy(&wanted, &depth, sizeof wanted);
-    while (seen < wanted && !atomic_compare_exchange_weak(&s->plates->sinks[point], &seen, wanted))
-        ;
-}
-
-static void press_under(const shaping *s, const ens_plate_point *point, ens_spot outside) {
-    const ens_geodesic_mesh *rings = &s->statue->under_rings;
-    const float margin =
-        least(s->statue->clearance,
-              ens_anchor_value(&point->anchor, s->statue->insets) - point->thickness) /
-        2;
-    const ens_spot plane = {outside.at - outside.normal * (point->thickness + margin),
-                            outside.normal};
-    const uint32_t nearest = walk_under(s, point->under, plane.at);
-    sink_below(s, nearest, plane);
-    for (uint32_t i = rings->start[nearest]; i < rings->start[nearest + 1]; i++)
-        sink_below(s, rings->far_edges[i].a, plane);
-}
-
-static ensue_status sink_under(void *user, size_t begin, size_t end) {
-    const shaping *s = user;
-    for (size_t p = begin; p < end; p++) {
-        const uint32_t bits = atomic_load_explicit(&s->plates->sinks[p], memory_order_relaxed);
-        if (!bits)
-            continue;
-        float depth;
-        memcpy(&depth, &bits, sizeof depth);
-        s->under[p] =
-            v3_madd(s->under[p], s->under_normals[p], -least(depth, s->statue->under[p].deepest));
-        atomic_store_explicit(&s->plates->sinks[p], 0, memory_order_relaxed);
-    }
-    return ENSUE_OK;
-}
+// Four points between being placed and being buckled. The normals are those of the thickness, and
+// not quite unit.
+typedef struct placed_group {
+    ens_quartet at, normal;
+    ens_lanes depth; // in the skin
+} placed_group;
 
 // A plate as it is being shaped.
 typedef struct plate_shape {
     ens_placing placing;
-    bool is_buckled;
     ens_buckle buckle;
     float lift;
-    float presence; // 0 where a shell has not grown yet
+    float spacing;    // of its points
+    float margin;     // to keep between its underside and the skin beneath
+    float safe_depth; // a point that seems deeper in the skin than this presses it away
+    float presence;   // 0 where a shell has not grown yet
+    ens_lanes root;   // the point that it grows from
 } plate_shape;
 
-// Places the points, with their unscaled normals, and leaves how deep each is in the skin as its
-// `buckle`. Gives the lift that would clear them.
-static float place_points(const shaping *shared, ens_range points, const ens_placing *given) {
-    const shaping s = *shared;
-    const ens_placing placing = *given;
-    const ens_posed_skin surface = s.plates->surface;
-    float lift = 0;
-    for (uint32_t p = points.first; p < points.end; p++) {
-        const ens_plate_point *point = &s.statue->points[p];
-        const ens_spot on_skin = ens_skin_spot(&surface, &point->anchor);
-        const ens_spot spot = ens_place_point(&placing, point, on_skin);
-        // Along the mean normal, so that sliding round a curve does not count as sinking into it.
-        const float depth = lanes_dot(on_skin.at - spot.at, on_skin.normal + spot.normal) / 2;
-        lift = most(lift, depth * most(point->normal.z, 0));
-        s.out.points[p] = lanes_v3(spot.at);
-        s.out.point_normals[p] = lanes_v3(spot.normal);
-        s.out.buckle[p] = depth;
-    }
-    return lift;
+// A frame with each number in all four lanes.
+typedef struct wide_frame {
+    ens_quartet x, y, z, origin;
+} wide_frame;
+
+static wide_frame widen(const ens_frame *frame) {
+    return (wide_frame){quartet_all(frame->x), quartet_all(frame->y), quartet_all(frame->z),
+                        quartet_all(frame->origin)};
 }
 
-// `spot` has the unscaled normal that the thickness lies along, and `shading` the unit one.
-static inline void store_point(const shaping *s, uint32_t p, ens_spot spot, ens_lanes shading,
-                               float buckle) {
-    s->out.points[p] = lanes_v3(spot.at);
-    s->out.point_normals[p] = lanes_v3(shading);
-    s->out.buckle[p] = buckle;
+static inline ens_quartet turn(const wide_frame *frame, ens_quartet v) {
+    return quartet_madd(quartet_madd(quartet_scale(frame->x, v.x), frame->y, v.y), frame->z, v.z);
+}
+
+// ens_place_point, four at a time. Gives the lift that would clear them all of the skin.
+static float place_groups(const shaping *s, ens_range groups, const ens_placing *placing,
+                          placed_group *restrict placed) {
+    const wide_frame own = widen(&placing->own);
+    const ens_lanes give = lanes_all(placing->give), zero = {0};
+    const ens_posed_skin surface = s->plates->surface;
+    ens_lanes lift = zero;
+    for (const ens_point_group *group = &s->statue->groups[groups.first];
+         group < &s->statue->groups[groups.end]; group++) {
+        const ens_spot a = ens_skin_spot(&surface, &group->anchors[0]),
+                       b = ens_skin_spot(&surface, &group->anchors[1]);
+        const ens_spot c = ens_skin_spot(&surface, &group->anchors[2]),
+                       d = ens_skin_spot(&surface, &group->anchors[3]);
+        const ens_quartet skin = quartet(a.at, b.at, c.at, d.at),
+                          skin_normal = quartet(a.normal, b.normal, c.normal, d.normal);
+        const ens_quartet at =
+            quartet_add(quartet_madd(turn(&own, group->rest), skin, give), own.origin);
+        const ens_quartet normal = quartet_madd(turn(&own, group->normal), skin_normal, give);
+        // Along the mean normal, so that sliding round a curve does not count as sinking into it.
+        const ens_lanes depth =
+            quartet_dot(quartet_sub(skin, at), quartet_add(skin_normal, normal)) * 0.5f;
+        lift = lanes_most(lift, depth * lanes_most(group->normal.z, zero));
+        *placed++ = (placed_group){at, normal, depth};
+    }
+    return lanes_greatest(lift);
+}
+
+// Writes up to four points from `first` on, outside and underside.
+static inline void store_group(const shaping *s, uint32_t first, uint32_t count,
+                               const ens_point_group *group, const placed_group *placed,
+                               ens_quartet shading, ens_lanes buckle) {
+    shading = quartet_unit(shading);
+    quartet_store(&s->out.points[first], placed->at, count);
+    quartet_store(&s->out.point_normals[first], shading, count);
+    lanes_store(&s->out.buckle[first], buckle, count);
     if (!s->statue->is_solid)
         return;
-    const uint32_t below = p + s->statue->point_count;
-    s->out.points[below] = lanes_v3(spot.at - spot.normal * s->statue->points[p].thickness);
-    s->out.point_normals[below] = lanes_v3(-shading);
-    s->out.buckle[below] = buckle;
+    first += s->statue->point_count;
+    quartet_store(&s->out.points[first],
+                  quartet_madd(placed->at, placed->normal, -group->thickness), count);
+    quartet_store(&s->out.point_normals[first], quartet_scale(shading, lanes_all(-1)), count);
+    lanes_store(&s->out.buckle[first], buckle, count);
 }
 
-static void finish_points(const shaping *shared, ens_range points, const plate_shape *given) {
-    const shaping s = *shared;
-    const plate_shape plate = *given;
-    const ens_frame *frame = &plate.placing.moved;
-    const ens_lanes axis = frame->x * plate.buckle.axis[0] + frame->y * plate.buckle.axis[1];
-    const float allowed = s.statue->clearance / 2;
-    for (uint32_t p = points.first; p < points.end; p++) {
-        const ens_plate_point *point = &s.statue->points[p];
-        ens_spot spot = {lanes(s.out.points[p]) + frame->z * plate.lift,
-                         lanes(s.out.point_normals[p])};
-        ens_lanes shading = spot.normal;
-        float height = 0;
-        if (plate.is_buckled) {
-            const float along =
-                point->rest.x * plate.buckle.axis[0] + point->rest.y * plate.buckle.axis[1];
-            float slope;
-            height = ens_buckle_height(&plate.buckle, along, &slope);
-            spot.at += spot.normal * height - axis * (along * plate.buckle.squeeze);
-            shading -= axis * slope;
-        }
-        if (plate.presence < 1) {
-            const ens_lanes root =
-                frame->origin - frame->z * ens_anchor_value(&point->anchor, s.statue->insets);
-            spot = (ens_spot){frame->origin + (spot.at - frame->origin) * plate.presence,
-                              spot.normal * plate.presence};
-            spot.at += (root - frame->origin) * (1 - plate.presence);
-        } else if (s.out.buckle[p] - plate.lift * point->normal.z - height > allowed) {
-            press_under(shared, point, (ens_spot){spot.at, lanes_unit(spot.normal, frame->z)});
-        }
-        store_point(&s, p, spot, lanes_unit(shading, frame->z), fabsf(height));
+static void press_under(const shaping *s, const plate_shape *plate, uint32_t first, uint32_t count,
+                        placed_group placed) {
+    for (uint32_t i = 0; i < count && i < 4; i++) {
+        if (placed.depth[i] <= plate->safe_depth)
+            continue;
+        const ens_plate_point *point = &s->statue->points[first + i];
+        const ens_lanes normal =
+            lanes_unit(quartet_at(placed.normal, (int)i), plate->placing.moved.z);
+        const ens_lanes below =
+            quartet_at(placed.at, (int)i) - normal * (point->thickness + plate->margin);
+        ens_under_press(&s->under, point->under, (ens_spot){below, normal}, plate->spacing);
     }
 }
 
-static void place_chip(const shaping *s, ens_range points, const ens_frame *frame) {
-    for (uint32_t p = points.first; p < points.end; p++) {
-        const ens_plate_point *point = &s->statue->points[p];
-        const ens_spot spot = {frame_point(frame, point->rest), frame_vector(frame, point->normal)};
-        store_point(s, p, spot, lanes_unit(spot.normal, frame->z), 0);
+static void finish_groups(const shaping *shared, const ens_shard *shard, const plate_shape *plate,
+                          const placed_group *placed) {
+    const shaping s = *shared;
+    const ens_buckle buckle = plate->buckle;
+    const ens_frame *frame = &plate->placing.moved;
+    const ens_quartet axis = quartet_all(frame->x * buckle.axis[0] + frame->y * buckle.axis[1]);
+    const ens_quartet raised = quartet_all(frame->z * plate->lift), root = quartet_all(plate->root);
+    const float lift = plate->lift, presence = plate->presence, safe_depth = plate->safe_depth;
+    const ens_point_group *group = &s.statue->groups[shard->groups.first];
+    for (uint32_t p = shard->points.first, end = shard->points.end; p < end; p += 4, group++) {
+        placed_group four = *placed++;
+        ens_quartet shading = four.normal;
+        ens_lanes height = {0};
+        if (buckle.per_half > 0) {
+            const ens_lanes along = group->rest.x * buckle.axis[0] + group->rest.y * buckle.axis[1];
+            ens_lanes slope;
+            height = ens_buckle_height(&buckle, along, &slope);
+            four.at = quartet_madd(quartet_madd(four.at, four.normal, height), axis,
+                                   along * -buckle.squeeze);
+            shading = quartet_madd(shading, axis, -slope);
+        }
+        four.at = quartet_add(four.at, raised);
+        four.depth -= group->normal.z * lift + height;
+        if (presence < 1) {
+            four.at = quartet_madd(root, quartet_sub(four.at, root), lanes_all(presence));
+            four.normal = quartet_scale(four.normal, lanes_all(presence));
+        } else if (lanes_greatest(four.depth) > safe_depth) {
+            press_under(shared, plate, p, end - p, four);
+        }
+        store_group(&s, p, end - p, group, &four, shading, lanes_abs(height));
+    }
+}
+
+static void place_chip(const shaping *s, const ens_shard *shard, const ens_frame *frame) {
+    const wide_frame own = widen(frame);
+    const ens_point_group *group = &s->statue->groups[shard->groups.first];
+    for (uint32_t p = shard->points.first; p < shard->points.end; p += 4, group++) {
+        const placed_group four = {quartet_add(turn(&own, group->rest), own.origin),
+                                   turn(&own, group->normal)};
+        store_group(s, p, shard->points.end - p, group, &four, four.normal, (ens_lanes){0});
     }
 }
 
 static void finish_shard(const shaping *s, const ens_shard *shard, const ens_frame *frame,
                          float separation) {
-    for (uint32_t layer = 0; layer < (s->statue->is_solid ? 2 : 1); layer++)
-        for (uint32_t p = shard->points.first; p < shard->points.end; p++)
-            s->out.separation[layer * s->statue->point_count + p] = separation;
+    for (uint32_t layer = 0; layer < (s->statue->is_solid ? 2 : 1); layer++) {
+        float *values = s->out.separation + (size_t)layer * s->statue->point_count;
+        for (size_t p = shard->points.first, end = shard->points.end; p < end; p++)
+            values[p] = separation;
+    }
     const ens_result_faces *result = &s->statue->result;
     for (uint32_t c = shard->corners.first; s->out.corner_normals && c < shard->corners.end; c++) {
-        const ens_v3 smooth = s->out.point_normals[result->mesh.corner_point[c]];
-        s->out.corner_normals[c] =
-            result->creases
-                ? lanes_v3(
-                      lanes_unit(lanes(smooth) + frame_vector(frame, result->creases[c]), frame->z))
-                : smooth;
+        ens_lanes normal = lanes(s->out.point_normals[result->mesh.corner_point[c]]);
+        if (result->creases)
+            normal = lanes_unit(normal + frame_vector(frame, result->creases[c]), frame->z);
+        s->out.corner_normals[c] = lanes_v3(normal);
     }
 }
 
-static void shape_plate(const shaping *s, uint32_t number) {
+static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plate_state *state) {
+    const ensue_plates_settings *settings = &s->plates->settings;
+    const ens_plate *plate = &s->statue->plates[number];
+    const ens_plate_fit *fit = &s->plates->fits[number];
+    // The farther it has slid round a curve, the less a point's own place says of what is under it.
+    const float astray = lanes_length(state->offset) + state->firmness * fit->misfit * plate->width;
+    const float curve =
+        most(most(fabsf(fit->curve[0][0]), fabsf(fit->curve[1][1])), fabsf(fit->curve[0][1]));
+    const float inset = s->statue->insets[s->statue->points[plate->points.first].anchor.point[0]];
+    return (plate_shape){
+        .placing = ens_place_plate(plate, fit, state, (float)(settings->tilt * ENS_PI / 180)),
+        .buckle = ens_buckle_plate(plate, state, settings),
+        .spacing = plate->width / sqrtf((float)(plate->points.end - plate->points.first)),
+        .margin = plate->clearance / 2,
+        .safe_depth = 0.8f * plate->clearance - astray * astray * curve / 2,
+        .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1,
+        .root = fit->frame.origin - fit->frame.z * inset};
+}
+
+static void shape_plate(const shaping *s, uint32_t number, placed_group *placed) {
     const ens_plates *plates = s->plates;
     const ens_plate *plate = &s->statue->plates[number];
-    const ens_plate_fit *fit = &plates->fits[number];
     const ens_plate_state state =
         ens_plate_state_blend(&plates->states_before[number], &plates->states[number], s->share);
-    plate_shape shape = {
-        .placing =
-            ens_place_plate(plate, fit, &state, (float)(plates->settings.tilt * ENS_PI / 180)),
-        .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1};
-    shape.is_buckled = ens_buckle_plate(plate, &state, &plates->settings, &shape.buckle);
-    const float lift = place_points(s, plate->points, &shape.placing) - s->statue->clearance / 2;
+    plate_shape shape = begin_shape(s, number, &state);
+    const float lift =
+        place_groups(s, plate->groups, &shape.placing, placed) - plate->clearance / 3;
     shape.lift = least(most(lift, 0), MOST_LIFT * plate->span);
 
     for (uint32_t shard = plate->shards.first; shard < plate->shards.end; shard++) {
@@ -222,16 +199,22 @@ static void shape_plate(const shaping *s, uint32_t number) {
         ens_frame frame = shape.placing.moved;
         const bool is_lost = ens_chip_frame(&plates->chips, shard, s->share, &frame);
         if (is_lost)
-            place_chip(s, own->points, &frame);
+            place_chip(s, own, &frame);
         else
-            finish_points(s, own->points, &shape);
+            finish_groups(s, own, &shape, &placed[own->groups.first - plate->groups.first]);
         finish_shard(s, own, &frame, is_lost ? 1 : state.separation);
     }
 }
 
 static ensue_status shape_some(void *user, size_t begin, size_t end) {
-    for (size_t plate = begin; plate < end; plate++)
-        shape_plate(user, (uint32_t)plate);
+    ENS_SCRATCH(scratch);
+    const shaping *s = user;
+    ENS_LIST(placed_group) placed = {0};
+    for (size_t plate = begin; plate < end; plate++) {
+        const ens_range groups = s->statue->plates[plate].groups;
+        ENS_TRY(ENS_RESERVE(&scratch, placed, groups.end - groups.first + 1));
+        shape_plate(s, (uint32_t)plate, placed.at);
+    }
     return ENSUE_OK;
 }
 
@@ -257,20 +240,24 @@ static void number_pieces(const shaping *s) {
 ensue_status ens_shape_plates(ens_plates *plates, float share, const ens_plates_shape *shape) {
     const ens_statue *statue = &plates->statue;
     const ens_result_faces *result = &statue->result;
-    const uint32_t under_count = statue->under_rings.point_count;
-    shaping s = {plates,
-                 statue,
-                 *shape,
-                 shape->points + result->first_under_point,
-                 shape->point_normals + result->first_under_point,
-                 share};
-    ENS_TRY(ens_parallel_for(plates->context, under_count, GRAIN, place_under, &s));
-    ENS_TRY(
-        ens_parallel_for(plates->context, statue->plate_count, ENS_PLATE_GRAIN, shape_some, &s));
-    ENS_TRY(ens_parallel_for(plates->context, under_count, GRAIN, sink_under, &s));
+    const uint32_t first_under = result->first_under_point,
+                   under_count = result->mesh.point_count - first_under;
+    shaping s = {
+        plates,
+        statue,
+        *shape,
+        {statue, shape->points + first_under, shape->point_normals + first_under, plates->sinks},
+        share};
+    ENS_TRY(ens_under_place(plates->context, &s.under, &plates->surface));
+    const ensue_status shaped =
+        ens_parallel_for(plates->context, statue->plate_count, ENS_PLATE_GRAIN, shape_some, &s);
+    ENS_TRY(ens_under_sink(plates->context, &s.under)); // even after a failure, to clear the sinks
+    ENS_TRY(shaped);
+    memset(shape->separation + first_under, 0, under_count * sizeof(float));
+    memset(shape->buckle + first_under, 0, under_count * sizeof(float));
     if (shape->corner_normals)
         ENS_TRY(ens_parallel_for(plates->context,
-                                 result->mesh.corner_count - result->first_under_corner, GRAIN,
+                                 result->mesh.corner_count - result->first_under_corner, 16384,
                                  shade_under, &s));
     if (shape->pieces)
         number_pieces(&s);

@@ -9,7 +9,8 @@ static const float PRESSURE_TIME = 0.05f, AXIS_TIME = 0.4f; // that buckles take
 static const double CALM_FROM = 0.55, CALM_BY = 0.9;        // after the skin has stopped
 static const double LONGEST_STEP = 1, SETTLING_STEP = 1.0 / 24;
 
-static const float WHOLLY_RIGID = 0.9995f; // a map's mean may round to just under 1
+static const float CLOSED_SLIDE = 0.6f, OPEN_SLIDE = 3; // in widths
+static const float WHOLLY_RIGID = 0.9995f;              // a map's mean may round to just under 1
 // A bend or shear that keeps the area still breaks a stiff plate loose, but counts for less.
 static const float MISFIT_WEIGHT = 0.25f;
 
@@ -23,6 +24,19 @@ typedef struct stepping {
     bool collides;
     float liveliness; // 1, falling to 0 once the skin is still
 } stepping;
+
+// On a closed skin, plates that slid far would only flow round into the cracks on its other side.
+static float usual_slide(const ens_plates *plates) {
+    const ens_outlines *outlines = &plates->outlines;
+    double border = 0;
+    for (uint32_t node = 0; node < outlines->count; node++)
+        if (outlines->links[node].across == ENS_NONE)
+            border += lanes_length(outlines->on_skin[outlines->links[node].next].at -
+                                   outlines->on_skin[node].at);
+    const double side =
+        plates->statue.width * sqrt(plates->statue.plate_count); // of a square as large
+    return border > side ? OPEN_SLIDE : CLOSED_SLIDE;
+}
 
 ensue_status ens_plates_create(ensue_context *context, ens_arena *arena,
                                const ens_pattern_setup *setup, ens_plates **plates) {
@@ -47,6 +61,7 @@ ensue_status ens_plates_create(ensue_context *context, ens_arena *arena,
     ENS_TRY(ens_chips_create(context, arena, setup, &p->statue, &p->outlines, &p->chips));
     for (uint32_t plate = 0; plate < count; plate++)
         p->memories[plate].origin = p->statue.rest_frames[plate].origin;
+    p->usual_slide = usual_slide(p);
     return ens_plates_ride(p, setup->skin->points, setup->settings);
 }
 
@@ -124,7 +139,8 @@ static void part_or_heal(const stepping *step, uint32_t plate) {
     const float pushed = press->cause > 0 ? press->deepest + lanes_length(state->offset) : 0;
     memory->strain = most(from_skin, pushed / width);
     memory->is_deformed = from_skin > rounding;
-    plates->crowd.causes[plate] = from_skin > limit + rounding ? 1 : press->cause - 1.0f / LONGEST_CHAIN;
+    plates->crowd.causes[plate] =
+        from_skin > limit + rounding ? 1 : press->cause - 1.0f / LONGEST_CHAIN;
     memory->is_restless =
         most(fabsf(fit->stretch - memory->stretch), fabsf(fit->misfit - memory->misfit)) > rounding;
 
@@ -143,7 +159,9 @@ static void part_or_heal(const stepping *step, uint32_t plate) {
 
     const float freedom = is_rigid ? loose : state->separation;
     state->firmness = is_rigid ? loose : rigidity * state->separation;
-    plates->crowd.reach[plate] = settings->collide ? freedom * (float)settings->slide * plates->statue.plates[plate].span : 0;
+    const float slide = isnan(settings->slide) ? plates->usual_slide : (float)settings->slide;
+    plates->crowd.reach[plate] =
+        settings->collide ? freedom * slide * plates->statue.plates[plate].span : 0;
     plates->crowd.mobility[plate] = freedom > 0 ? 1 / (width * width) : 0;
 }
 
@@ -160,13 +178,10 @@ static ensue_status part_plates(void *user, size_t begin, size_t end) {
 }
 
 static ensue_status find_contacts(void *user, size_t begin, size_t end) {
-    ens_plates *plates = ((stepping *)user)->plates;
-    ens_crowd *crowd = &plates->crowd;
-    for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
-        crowd->contacts.counts[plate] = 0;
-        if (((stepping *)user)->collides)
-            ens_contacts_find(&crowd->contacts, plate, crowd->mobility);
-    }
+    const stepping *step = user;
+    ens_crowd *crowd = &step->plates->crowd;
+    for (uint32_t seam = (uint32_t)begin; seam < end; seam++)
+        ens_contacts_find(&crowd->contacts, seam, step->collides ? crowd->mobility : NULL);
     return ENSUE_OK;
 }
 
@@ -190,7 +205,6 @@ static ensue_status take_pushes(void *user, size_t begin, size_t end) {
             (most(depth / width - rounding_strain(plates, plate), 0) - state->pressure) * quickly;
         for (int i = 0; i < 2; i++)
             state->axis[i] += (press->axis[i] / width - state->axis[i]) * slowly;
-        ens_contacts_place(&crowd->contacts, plate, &plates->fits[plate], state);
     }
     return ENSUE_OK;
 }
@@ -210,7 +224,6 @@ static float find_liveliness(ens_plates *plates, double seconds) {
 
 static ensue_status move_plates(stepping *step, double time) {
     ens_plates *plates = step->plates;
-    ens_contacts_begin_step(&plates->crowd.contacts);
     ENS_TRY(for_each_plate(step, part_plates));
     step->liveliness = find_liveliness(plates, step->seconds);
     // On a skin that is back at rest they need only go home, and must not catch on the way.
@@ -218,7 +231,8 @@ static ensue_status move_plates(stepping *step, double time) {
     for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
         step->collides |= plates->settings.collide && plates->memories[plate].is_deformed;
     if (step->liveliness > 0) {
-        ENS_TRY(for_each_plate(step, find_contacts));
+        ENS_TRY(ens_parallel_for(plates->context, plates->crowd.contacts.seam_count,
+                                 4 * ENS_PLATE_GRAIN, find_contacts, step));
         ens_crowd_step(&plates->crowd, step->seconds, (float)plates->settings.bounce);
     }
     ENS_TRY(for_each_plate(step, take_pushes));
@@ -236,10 +250,12 @@ static ensue_status crumble(const stepping *step, double time) {
     ENS_TRY(ens_chips_fall(&plates->chips, step->seconds));
     for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++) {
         const ens_lanes moved = plates->fits[plate].frame.origin - plates->memories[plate].origin;
+        const ens_placing placing = ens_place_plate(
+            &plates->statue.plates[plate], &plates->fits[plate], &plates->states[plate], 0);
         if (plates->states[plate].separation > 0 && step->liveliness > 0)
-            ENS_TRY(ens_chips_break(&plates->chips, plate, &plates->crowd.contacts.plates[plate].frame,
+            ENS_TRY(ens_chips_break(&plates->chips, plate, &placing.moved,
                                     to_d3(lanes_v3(moved / step->seconds)),
-                                    plates->crowd.node_depths, time));
+                                    plates->crowd.node_depths, step->seconds, time));
     }
     return ENSUE_OK;
 }
@@ -252,7 +268,8 @@ static bool is_whole(const ens_plates *plates) {
 }
 
 static bool moves_plates_alike(const ensue_plates_settings *a, const ensue_plates_settings *b) {
-    return a->rigidity == b->rigidity && a->threshold == b->threshold && a->slide == b->slide &&
+    return a->rigidity == b->rigidity && a->threshold == b->threshold &&
+           (a->slide == b->slide || (isnan(a->slide) && isnan(b->slide))) &&
            a->collide == b->collide && a->alive == b->alive;
 }
 

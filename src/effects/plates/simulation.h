@@ -29,6 +29,7 @@ typedef struct ens_plates {
     ens_plate_fit *fits; // to the latest pose
     ens_plate_state *states, *states_before;
     ens_plate_memory *memories;
+    float usual_slide;
     double still_for;        // seconds since the skin last changed its shape
     _Atomic uint32_t *sinks; // for ens_plates_shape
 } ens_plates;

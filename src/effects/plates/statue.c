@@ -31,11 +31,11 @@ static void choose_depths(builder *b) {
     const float given = (float)b->settings->thickness;
     const float thickness = isnan(given) ? DEFAULT_THICKNESS * statue->width : given;
     statue->is_solid = thickness > 0;
-    statue->clearance = CLEARANCE * statue->width;
     for (uint32_t p = 0; p < b->pattern->skin.point_count; p++) {
         const float room = statue->encases ? INFINITY : room_at(b->pattern, p);
         b->thicknesses[p] = fminf(thickness, MOST_THICKNESS * room);
-        statue->insets[p] = b->thicknesses[p] + fminf(statue->clearance, MOST_CLEARANCE * room);
+        statue->insets[p] =
+            b->thicknesses[p] + fminf(CLEARANCE * statue->width, MOST_CLEARANCE * room);
     }
 }
 
@@ -127,6 +127,7 @@ static void place_points(const builder *b, uint32_t number) {
     ens_plate *plate = &b->statue->plates[number];
     const float *rigidity = b->settings->point_rigidity;
     float room = 0;
+    plate->clearance = INFINITY;
     for (uint32_t p = plate->points.first; p < plate->points.end; p++) {
         ens_plate_point *point = &b->statue->points[p];
         *point = ens_statue_point(b->statue, b->rest, &b->pattern->shards, p, number);
@@ -135,6 +136,9 @@ static void place_points(const builder *b, uint32_t number) {
         plate->spread[0] += share * point->rest.x * point->rest.x;
         plate->spread[1] += share * point->rest.x * point->rest.y;
         plate->spread[2] += share * point->rest.y * point->rest.y;
+        plate->clearance =
+            fminf(plate->clearance,
+                  ens_anchor_value(&point->anchor, b->statue->insets) - point->thickness);
         room += share * ens_anchor_value(&point->anchor, b->pattern->room);
         plate->rigidity += rigidity ? share * ens_anchor_value(&point->anchor, rigidity) : 0;
     }
@@ -190,6 +194,38 @@ static ensue_status add_plates(builder *b) {
     return ENSUE_OK;
 }
 
+static ens_point_group group_points(const ens_statue *statue, uint32_t first, uint32_t end) {
+    ens_point_group group;
+    ens_lanes rest[4], normal[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        const ens_plate_point *point = &statue->points[first + i < end ? first + i : first];
+        rest[i] = lanes(point->rest);
+        normal[i] = lanes(point->normal);
+        group.thickness[i] = point->thickness;
+        group.anchors[i] = point->anchor;
+    }
+    group.rest = quartet(rest[0], rest[1], rest[2], rest[3]);
+    group.normal = quartet(normal[0], normal[1], normal[2], normal[3]);
+    return group;
+}
+
+static ensue_status add_groups(ens_arena *arena, ens_statue *statue) {
+    statue->groups =
+        ENS_NEW_RAW(arena, ens_point_group, statue->point_count / 4 + statue->shard_count);
+    ENS_TRY(ens_arena_status(arena));
+    uint32_t count = 0;
+    for (ens_shard *shard = statue->shards; shard < statue->shards + statue->shard_count; shard++) {
+        shard->groups.first = count;
+        for (uint32_t p = shard->points.first; p < shard->points.end; p += 4)
+            statue->groups[count++] = group_points(statue, p, shard->points.end);
+        shard->groups.end = count;
+    }
+    for (ens_plate *plate = statue->plates; plate < statue->plates + statue->plate_count; plate++)
+        plate->groups = (ens_range){statue->shards[plate->shards.first].groups.first,
+                                    statue->shards[plate->shards.end - 1].groups.end};
+    return ENSUE_OK;
+}
+
 static ensue_status add_under_points(const builder *b) {
     const ens_sheet *sheet = &b->pattern->under;
     ens_statue *statue = b->statue;
@@ -231,6 +267,7 @@ ensue_status ens_statue_create(ensue_context *context, ens_arena *arena,
     ENS_TRY(ens_posed_skin_create(context, arena, &kept, statue->encases ? statue->insets : NULL,
                                   surface));
     ENS_TRY(add_plates(&b));
+    ENS_TRY(add_groups(arena, statue));
     ENS_TRY(add_under_points(&b));
     return ens_statue_add_faces(arena, pattern, statue);
 }

@@ -22,6 +22,13 @@ typedef struct ens_plate_point {
     uint32_t under; // the point of the skin beneath that is nearest at rest
 } ens_plate_point;
 
+// Four of a shard's points, laid out to be worked on at once. The last group repeats a point.
+typedef struct ens_point_group {
+    ens_quartet rest, normal;
+    ens_lanes thickness;
+    ens_anchor anchors[4];
+} ens_point_group;
+
 // A plate's centre and turn are linear in the skin's points, so it is fitted to those directly.
 typedef struct ens_fit_term {
     ens_v3 moment; // the point's share of the plate's area, times where that lies in its frame
@@ -35,20 +42,21 @@ typedef struct ens_area_term {
 } ens_area_term;
 
 typedef struct ens_plate {
-    ens_range shards, points, fit_terms, area_terms;
+    ens_range shards, points, groups, fit_terms, area_terms;
     float area, width;
-    float span; // its width, or less on a thin part: what its sliding and buckling scale with
+    float span;      // its width, or less on a thin part: what its sliding and buckling scale with
     ens_v3 facing;   // its area vector over its area
     float spread[3]; // the mean of xx, xy and yy over it
     float gyration;  // the radius that its mass turns at
-    float flatness; // 1, down to 0 for a plate that wraps round a limb and so is caught on it
+    float flatness;  // 1, down to 0 for a plate that wraps round a limb and so is caught on it
+    float clearance; // the least between its underside and the skin beneath, at rest
     float rigidity;  // the map's share of the setting
     float loose[2];  // the way that it tilts when parted; up to 1 long
     float crest;     // 1 if its middle rises as it buckles, -1 if that stays low
 } ens_plate;
 
 typedef struct ens_shard {
-    ens_range points, corners;
+    ens_range points, groups, corners;
 } ens_shard;
 
 // A point of the skin beneath.
@@ -78,13 +86,13 @@ typedef struct ens_statue {
     ens_frame *rest_frames;
     ens_shard *shards;
     ens_plate_point *points;
+    ens_point_group *groups;
     ens_fit_term *fit_terms;
     ens_area_term *area_terms;
     float width; // of a plate of average area
     bool is_solid, encases;
 
-    float clearance; // between the plates' undersides and the skin beneath, at rest
-    float *insets;   // of each skin point, from the plates' outside to the skin beneath
+    float *insets; // of each skin point, from the plates' outside to the skin beneath
     ens_under_point *under;
     ens_geodesic_mesh under_rings;
 
