@@ -1,6 +1,8 @@
 // Improves a triangulation by flipping edges (Lawson 1977) and by adding the centres of large or
-// thin triangles' circles (Ruppert 1995). Triangles that run backwards are left as they are.
+// thin triangles' circles (Ruppert 1995).
 #include "geometry/cdt_internal.h"
+
+#include <stdlib.h>
 
 // As shares of the spacing: circles larger than the first get a point, and so do those of thin
 // triangles down to the second.
@@ -20,10 +22,16 @@ static bool is_in_circle(ens_d2 a, ens_d2 b, ens_d2 c, ens_d2 d) {
 }
 
 static bool should_flip(const ens_cdt *cdt, uint32_t edge, uint32_t twin) {
+    if (cdt->corners.at[ens_previous_edge(edge)] == cdt->corners.at[ens_previous_edge(twin)] ||
+        edge / 3 == twin / 3)
+        return false;
     ens_d2 a = start_of(cdt, edge), b = start_of(cdt, twin);
     ens_d2 c = start_of(cdt, ens_previous_edge(edge)), d = start_of(cdt, ens_previous_edge(twin));
-    return (is_in_circle(a, b, c, d) || ens_cdt_turn(a, b, c) <= 0 || ens_cdt_turn(b, a, d) <= 0) &&
-           ens_cdt_turn(d, b, c) > 0 && ens_cdt_turn(c, a, d) > 0;
+    int64_t now[2] = {ens_cdt_turn(a, b, c), ens_cdt_turn(b, a, d)};
+    int64_t then[2] = {ens_cdt_turn(d, b, c), ens_cdt_turn(c, a, d)};
+    if (now[0] < 0 || now[1] < 0) // a fold: flip if that leaves less of it
+        return llabs(then[0]) + llabs(then[1]) < llabs(now[0]) + llabs(now[1]);
+    return then[0] > 0 && then[1] > 0 && (now[0] == 0 || now[1] == 0 || is_in_circle(a, b, c, d));
 }
 
 // Flips the stacked edges, and those that this exposes, until all are Delaunay. Around a new point

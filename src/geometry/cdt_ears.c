@@ -246,7 +246,8 @@ static bool is_ear(const ens_cdt *cdt, uint32_t tip, int way) {
          i < cdt->sorted.count && ens_sort_key(blockers[i]) <= last; i++) {
         const node *other = &nodes[ens_sort_item(blockers[i])];
         if (!other->is_clipped && way * ens_cdt_turn(c, a, other->at) >= 0 &&
-            way * ens_cdt_turn(a, b, other->at) > 0 && way * ens_cdt_turn(b, c, other->at) > 0)
+            way * ens_cdt_turn(a, b, other->at) >= 0 && way * ens_cdt_turn(b, c, other->at) >= 0 &&
+            !same_place(other->at, a) && !same_place(other->at, b) && !same_place(other->at, c))
             return false;
     }
     return true;

@@ -38,7 +38,7 @@ int test_end(void **state) {
     if (scratch_folder)
         nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     scratch_folder = NULL;
-    ens_arena_free(arena);
+    ens_arena_free(&test_arena);
     while (context_count)
         ensue_context_destroy(contexts[--context_count]);
     return 0;

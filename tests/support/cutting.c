@@ -1,8 +1,8 @@
 #include "support/cutting.h"
 
 #include "geometry/combine.h"
-#include "geometry/measure.h"
 #include "geometry/shapes.h"
+#include "geometry/triangulate.h"
 
 static ens_d3 sheet_point(const void *user, double u, double v) {
     const sheet_shape *shape = user;
@@ -61,6 +61,22 @@ static void check_edges_have_length(const ens_mesh *mesh) {
                             mesh->points[mesh->corner_point[ens_next_corner(mesh, f, c)]]));
 }
 
+// A face that is both concave and bent is not the fan that ens_mesh_solid takes it for.
+static double volume_of(const ens_mesh *mesh) {
+    ENS_SCRATCH(scratch);
+    ens_triangles triangles;
+    CHECK_OK(ens_triangulate(&scratch, mesh, &triangles));
+    double volume = 0;
+    for (uint32_t t = 0; t < triangles.count; t++) {
+        ens_d3 p[3];
+        for (int k = 0; k < 3; k++)
+            p[k] = d3_sub(to_d3(mesh->points[triangles.points[t][k]]),
+                          to_d3(mesh->points[mesh->corner_point[0]]));
+        volume += d3_dot(p[0], d3_cross(p[1], p[2])) / 6;
+    }
+    return volume;
+}
+
 piece_list checked_pieces(const ens_cutter *cutter) {
     uint32_t total = ens_cutter_piece_count(cutter);
     piece_list list = {0, ENS_NEW(arena, ens_mesh, total), ENS_NEW(arena, double, total)};
@@ -70,7 +86,7 @@ piece_list checked_pieces(const ens_cutter *cutter) {
             continue;
         CHECK(mesh_is_closed(&piece->mesh));
         check_edges_have_length(&piece->mesh);
-        double volume = ens_mesh_solid(&piece->mesh).volume;
+        double volume = volume_of(&piece->mesh);
         CHECK(volume > 0);
         uint32_t place = list.count++;
         for (; place > 0 && list.volumes[place - 1] < volume; place--) {
@@ -81,6 +97,6 @@ piece_list checked_pieces(const ens_cutter *cutter) {
         list.meshes[place] = piece->mesh;
         list.volume += volume;
     }
-    CHECK_NEAR(list.volume / ens_mesh_solid(&ens_cutter_piece(cutter, 0)->mesh).volume, 1, 1e-4);
+    CHECK_NEAR(list.volume / volume_of(&ens_cutter_piece(cutter, 0)->mesh), 1, 1e-4);
     return list;
 }
