@@ -123,9 +123,9 @@ static void measure_presses(const ens_crowd *crowd) {
             press->axis[1] += lanes_dot(depths, 2 * slope->x * slope->y);
             press->cause = most(press->cause, crowd->causes[meeting->plates[!side]]);
         }
-        for (int i = 0; i < 2 * ENS_TOUCH_ROWS; i++) {
-            float *depth = &crowd->node_depths[meeting->nodes[i / 2][i % 2]];
-            *depth = most(*depth, depths[i / 2]);
+        for (int end = 0; end < 2 * ENS_TOUCH_ROWS; end++) {
+            float *depth = &crowd->node_depths[meeting->nodes[end / 2][end % 2]];
+            *depth = most(*depth, depths[end / 2]);
         }
     }
 }
