@@ -1,0 +1,62 @@
+#include "effects/liquid/budget.h"
+
+#include "geometry/measure.h"
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Measured on characters, with room for their drips and pools.
+static const double BYTES_A_CELL = 110;     // in any tile
+static const double BYTES_A_WET_CELL = 700; // more, where the velocity is solved for
+static const double BYTES_A_MARKER = 64;    // two copies, in two layers of cells
+static const double BYTES_A_SAMPLE = 300;   // for each fine cell of the surface's area
+static const double TILED_DEPTH = 22;       // cells that tiles cover beyond the coat
+static const double GIGABYTE = 1e9;
+
+typedef struct demand {
+    double area, volume, coat;
+    int detail, markers;
+} demand;
+
+static double bytes_needed(const demand *liquid, double voxel) {
+    const double area = liquid->area / (voxel * voxel), coat = fmax(liquid->coat / voxel, 2);
+    const double cells = liquid->volume / pow(voxel, 3) + area * (coat + TILED_DEPTH);
+    return cells * BYTES_A_CELL +
+           area * (coat * BYTES_A_WET_CELL + liquid->markers * BYTES_A_MARKER +
+                   liquid->detail * liquid->detail * BYTES_A_SAMPLE);
+}
+
+static double machine_bytes(void) {
+    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        bytes = fmin(bytes, (double)limit.rlim_cur);
+    return bytes;
+}
+
+// Upwards, to two figures.
+static double round_up(double value) {
+    const double unit = pow(10, floor(log10(value)) - 1);
+    return ceil(value / unit) * unit;
+}
+
+ensue_status ens_liquid_check_budget(ensue_context *context, const ensue_liquid_settings *settings,
+                                     double voxel, const ens_mesh *shape, double coat) {
+    const ens_box box = ens_mesh_box(shape);
+    const ens_d3 extent = to_d3(v3_sub(box.high, box.low));
+    // An open mesh's volume could be anything.
+    const double volume = fmin(fabs(ens_mesh_solid(shape).volume), extent.x * extent.y * extent.z);
+    const demand liquid = {ens_mesh_area(shape), volume, coat, settings->detail, settings->markers};
+    const double allowed = isnan(settings->memory) ? machine_bytes() : settings->memory * GIGABYTE;
+    const double needed = bytes_needed(&liquid, voxel);
+    if (needed <= allowed)
+        return ENSUE_OK;
+
+    double fitting = voxel;
+    while (!(bytes_needed(&liquid, fitting) <= allowed) && fitting < d3_length(extent))
+        fitting = fmax(fitting * 1.02, 1e-30);
+    return ens_fail(context, ENSUE_BAD_SETTING,
+                    "--voxel %g at --detail %d needs about %.3g GB of memory, and there is %.3g "
+                    "GB; --voxel %g would fit",
+                    voxel, settings->detail, needed / GIGABYTE, allowed / GIGABYTE,
+                    round_up(fitting));
+}

@@ -1,0 +1,152 @@
+#include "effects/liquid/color.h"
+
+#include "base/pixels.h"
+#include "base/pool.h"
+#include "geometry/triangulate.h"
+#include <stdio.h>
+
+enum { POINTS_A_CHUNK = 2048 };
+
+// One material's colour over the rest mesh.
+typedef struct paint {
+    const ens_material *material;
+    const ens_pixels *pixels; // NULL without a picture to read, or UVs to read it through
+    const ens_attribute *uv;
+} paint;
+
+struct ens_liquid_palette {
+    ens_mesh mesh;
+    ens_triangles triangles;
+    ens_bvh bvh;
+    const ens_attribute *colors, *labels;
+    paint *paints; // by material, then the default one
+    size_t material_count;
+    ens_v3 tint;
+    float share;
+};
+
+static ensue_status load_paint(ensue_context *context, ens_arena *arena,
+                               ens_liquid_palette *palette, size_t index) {
+    paint *own = &palette->paints[index];
+    const ens_texture *texture = &own->material->textures[ENS_TEXTURE_COLOR];
+    char name[16];
+    snprintf(name, sizeof name, texture->uv_set ? ENS_UV "%u" : ENS_UV, texture->uv_set);
+    own->uv = ens_mesh_find(&palette->mesh, name);
+    if (!texture->image || !texture->image->decode || !own->uv)
+        return ENSUE_OK;
+    for (size_t i = 0; i < index; i++)
+        if (palette->paints[i].pixels &&
+            palette->paints[i].material->textures[ENS_TEXTURE_COLOR].image == texture->image) {
+            own->pixels = palette->paints[i].pixels;
+            return ENSUE_OK;
+        }
+    ens_pixels *pixels = ENS_NEW(arena, ens_pixels, 1);
+    own->pixels = pixels;
+    return pixels ? texture->image->decode(context, arena, texture->image, pixels)
+                  : ENSUE_NO_MEMORY;
+}
+
+ensue_status ens_liquid_palette_create(ensue_context *context, ens_arena *arena,
+                                       const ens_object *character, double rest_time,
+                                       const double tint[3], double share,
+                                       const ens_liquid_palette **palette) {
+    ens_pose pose;
+    ENS_TRY(ens_object_world_pose(context, character, rest_time, arena, &pose));
+    ens_liquid_palette *made = ENS_NEW(arena, ens_liquid_palette, 1);
+    paint *paints = ENS_NEW(arena, paint, character->materials.count + 1);
+    if (!made || !paints)
+        return ENSUE_NO_MEMORY;
+    *made = (ens_liquid_palette){.mesh = pose.mesh,
+                                 .colors = ens_mesh_find(&pose.mesh, ENS_COLOR),
+                                 .labels = ens_mesh_find(&pose.mesh, ENS_MATERIAL),
+                                 .paints = paints,
+                                 .material_count = character->materials.count,
+                                 .tint = to_v3(d3(tint[0], tint[1], tint[2])),
+                                 .share = (float)share};
+    *palette = made;
+    for (size_t i = 0; i <= made->material_count; i++) {
+        paints[i].material = ens_object_material(character, (int32_t)i);
+        ENS_TRY(load_paint(context, arena, made, i));
+    }
+    ENS_TRY(ens_triangulate(arena, &made->mesh, &made->triangles));
+    return ens_bvh_build(arena, made->mesh.points, made->triangles.points, made->triangles.count,
+                         &made->bvh);
+}
+
+static float attribute_at(const ens_liquid_palette *palette, const ens_attribute *attribute,
+                          const ens_hit *hit, uint32_t component) {
+    float sum = 0;
+    for (int i = 0; i < 3; i++) {
+        const size_t element =
+            ens_element_at(&palette->mesh, attribute, palette->triangles.face[hit->triangle],
+                           palette->triangles.corners[hit->triangle][i]);
+        sum += hit->weight[i] * attribute->values[element * attribute->width + component];
+    }
+    return sum;
+}
+
+// Into the middles of the outer pixels, unless the picture repeats.
+static double wrap(double at, ens_texture_wrap how, uint32_t size) {
+    if (how == ENS_MIRROR)
+        at = 1 - fabs(1 - (at - 2 * floor(at / 2)));
+    return how == ENS_REPEAT ? at : ens_clamp(at, 0.5 / size, 1 - 0.5 / size);
+}
+
+static ens_v3 picture_at(const paint *own, double u, double v) {
+    const ens_texture *texture = &own->material->textures[ENS_TEXTURE_COLOR];
+    const double x = u * texture->scale[0], y = (1 - v) * texture->scale[1];
+    const double turn = texture->rotation;
+    const double across = cos(turn) * x + sin(turn) * y + texture->offset[0];
+    const double down = cos(turn) * y - sin(turn) * x + texture->offset[1];
+    float rgba[4];
+    ens_pixels_sample(own->pixels, wrap(across, texture->wrap_u, own->pixels->width),
+                      1 - wrap(down, texture->wrap_v, own->pixels->height), rgba);
+    return v3(ens_srgb_to_linear(rgba[0]), ens_srgb_to_linear(rgba[1]),
+              ens_srgb_to_linear(rgba[2]));
+}
+
+static ens_v3 color_at(const ens_liquid_palette *palette, ens_v3 rest) {
+    ens_hit hit;
+    if (!ens_bvh_closest(&palette->bvh, rest, INFINITY, &hit))
+        return palette->tint;
+    const size_t label =
+        palette->labels ? (size_t)palette->labels->labels[palette->triangles.face[hit.triangle]]
+                        : 0;
+    const paint *own =
+        &palette->paints[label < palette->material_count ? label : palette->material_count];
+    ens_v3 color = v3(own->material->color[0], own->material->color[1], own->material->color[2]);
+    if (own->pixels)
+        color = v3_mul(color, picture_at(own, attribute_at(palette, own->uv, &hit, 0),
+                                         attribute_at(palette, own->uv, &hit, 1)));
+    if (palette->colors)
+        color = v3_mul(color, v3(attribute_at(palette, palette->colors, &hit, 0),
+                                 attribute_at(palette, palette->colors, &hit, 1),
+                                 attribute_at(palette, palette->colors, &hit, 2)));
+    return color;
+}
+
+typedef struct painting {
+    const ens_liquid_palette *palette;
+    const ens_liquid_result *result;
+    float (*colors)[4];
+} painting;
+
+static ensue_status paint_points(void *user, size_t begin, size_t end) {
+    const painting *job = user;
+    for (size_t p = begin; p < end; p++) {
+        ens_v3 own = color_at(job->palette, job->result->rest[0][p]);
+        if (job->result->fades)
+            own = v3_lerp(own, color_at(job->palette, job->result->rest[1][p]),
+                          job->result->fades[p]);
+        const ens_v3 color = v3_lerp(job->palette->tint, own, job->palette->share);
+        for (int channel = 0; channel < 4; channel++)
+            job->colors[p][channel] = channel < 3 ? v3_at(color, channel) : 1;
+    }
+    return ENSUE_OK;
+}
+
+ensue_status ens_liquid_paint(ensue_context *context, const ens_liquid_palette *palette,
+                              const ens_liquid_result *result, float *colors) {
+    return ens_parallel_for(context, result->surface.point_count, POINTS_A_CHUNK, paint_points,
+                            &(painting){palette, result, (float(*)[4])colors});
+}
