@@ -1,7 +1,6 @@
 #include "support/plates_trial.h"
 
 #include "geometry/bvh.h"
-#include "geometry/measure.h"
 #include "geometry/shapes.h"
 #include "geometry/triangulate.h"
 
@@ -171,6 +170,11 @@ double trial_distance_from_skin(const trial *t, skin_move move) {
     return worst;
 }
 
+static ens_v3 facing(const ens_v3 *points, const uint32_t p[3]) {
+    return v3_unit(
+        v3_cross(v3_sub(points[p[1]], points[p[0]]), v3_sub(points[p[2]], points[p[0]])));
+}
+
 double trial_poking(const trial *t) {
     const ens_triangles outside = triangles_of(t, OUTSIDE), beneath = triangles_of(t, BENEATH);
     const ens_v3 *points = t->mesh.points;
@@ -181,10 +185,12 @@ double trial_poking(const trial *t) {
         const uint32_t *p = outside.points[i];
         const ens_v3 centre =
             v3_lerp(v3_lerp(points[p[0]], points[p[1]], 0.5f), points[p[2]], 1 / 3.0f);
-        const ens_v3 up = to_v3(d3_unit(ens_face_area_vector(&t->mesh, outside.face[i])));
-        ens_hit hit; // leaving the skin on the way out
-        poking += ens_bvh_ray(&tree, centre, up, 0, INFINITY, &hit) &&
-                  d3_dot(ens_face_area_vector(&t->mesh, beneath.face[hit.triangle]), to_d3(up)) > 0;
+        const ens_v3 up = facing(points, p);
+        int exits = 0; // less entries, on the way out
+        for (ens_hit hit = {0};
+             ens_bvh_ray(&tree, centre, up, hit.distance + 1e-6f, INFINITY, &hit);)
+            exits += v3_dot(facing(points, beneath.points[hit.triangle]), up) > 0 ? 1 : -1;
+        poking += exits > 0;
     }
     return (double)poking / outside.count;
 }

@@ -13,7 +13,7 @@ typedef struct posing {
     const ens_v3 *points;
 } posing;
 
-static ens_lanes area_vector(const ens_v3 *points, const uint32_t *corners, uint32_t count) {
+static inline ens_lanes area_vector(const ens_v3 *points, const uint32_t *corners, uint32_t count) {
     const ens_lanes first = lanes(points[corners[0]]);
     if (count == 4)
         return lanes_cross(lanes(points[corners[2]]) - first,

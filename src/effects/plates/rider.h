@@ -28,6 +28,14 @@ typedef struct ens_placing {
     float give;
 } ens_placing;
 
+// Starts to load the skin under a plate, which lies scattered in memory.
+static inline void ens_prefetch_spots(const ens_statue *statue, const ens_posed_skin *surface,
+                                      uint32_t plate) {
+    const ens_range terms = statue->plates[plate].fit_terms;
+    for (uint32_t i = terms.first; i < terms.end; i++)
+        __builtin_prefetch(&surface->spots[statue->fit_terms[i].point]);
+}
+
 // Fills the frame and the stretch.
 void ens_fit_plate(const ens_statue *statue, const ens_posed_skin *surface, uint32_t plate,
                    ens_plate_fit *fit);

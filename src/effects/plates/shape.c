@@ -169,17 +169,22 @@ static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plat
     const ensue_plates_settings *settings = &s->plates->settings;
     const ens_plate *plate = &s->statue->plates[number];
     const ens_plate_fit *fit = &s->plates->fits[number];
-    // The farther it has slid round a curve, the less a point's own place says of what is under it.
-    const float astray = lanes_length(state->offset) + state->firmness * fit->misfit * plate->width;
+    // The farther a point is from its own place on a curve, the less that says of what is under it.
+    // Sliding counts for less, as the plate rolls with the curve.
+    const float slid = lanes_length(state->offset),
+                misfit = state->firmness * fit->misfit * plate->width;
     const float curve =
         most(most(fabsf(fit->curve[0][0]), fabsf(fit->curve[1][1])), fabsf(fit->curve[0][1]));
     const float inset = s->statue->insets[s->statue->points[plate->points.first].anchor.point[0]];
+    const ens_buckle buckle = ens_buckle_plate(plate, state, settings);
+    const float dip = most(-buckle.curl, 0) / 2; // of an edge that curls down, from point to point
     return (plate_shape){
         .placing = ens_place_plate(plate, fit, state, (float)(settings->tilt * ENS_PI / 180)),
-        .buckle = ens_buckle_plate(plate, state, settings),
+        .buckle = buckle,
         .spacing = plate->width / sqrtf((float)(plate->points.end - plate->points.first)),
-        .margin = plate->clearance / 2,
-        .safe_depth = 0.8f * plate->clearance - astray * astray * curve / 2,
+        .margin = plate->clearance / 2 + dip,
+        .safe_depth =
+            0.8f * plate->clearance - (slid + misfit) * (slid / 4 + 1.5f * misfit) * curve,
         .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1,
         .root = fit->frame.origin - fit->frame.z * inset};
 }
@@ -213,6 +218,8 @@ static ensue_status shape_some(void *user, size_t begin, size_t end) {
     for (size_t plate = begin; plate < end; plate++) {
         const ens_range groups = s->statue->plates[plate].groups;
         ENS_TRY(ENS_RESERVE(&scratch, placed, groups.end - groups.first + 1));
+        if (plate + 1 < end)
+            ens_prefetch_spots(s->statue, &s->plates->surface, (uint32_t)plate + 1);
         shape_plate(s, (uint32_t)plate, placed.at);
     }
     return ENSUE_OK;

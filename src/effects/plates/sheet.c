@@ -6,6 +6,9 @@
 // rounding.
 static const double END_MARGIN = 0.06;
 
+// A quad whose sides are short enough is kept whole, though its diagonal is longer by this.
+static const float QUAD_DIAGONAL = 1.42f;
+
 #define COPY_LIST(arena, list, values, total)                                                      \
     ((list).at = ens_copy(arena, values, total, sizeof *(list).at),                                \
      (list).count = (list).capacity = (total))
@@ -192,8 +195,11 @@ static ensue_status halve_long_edges(ens_sheet *sheet, const float *spacing) {
     for (uint32_t edge = 0; edge < edges.count; edge++) {
         const uint32_t a = sheet->corners.at[edges.corner[edge]];
         const uint32_t b = sheet->corners.at[ens_sheet_next(edges.corner[edge])];
-        if (2 * edge_length(sheet, a, b) > ens_anchor_value(&sheet->anchors.at[a], spacing) +
-                                               ens_anchor_value(&sheet->anchors.at[b], spacing))
+        const bool is_skins_own =
+            sheet->anchors.at[a].weight[1] == 0 && sheet->anchors.at[b].weight[1] == 0;
+        if (2 * edge_length(sheet, a, b) / (is_skins_own ? QUAD_DIAGONAL : 1) >
+            ens_anchor_value(&sheet->anchors.at[a], spacing) +
+                ens_anchor_value(&sheet->anchors.at[b], spacing))
             ENS_TRY(add_point_between(sheet, a, b, 0.5f, &middles[edge]));
     }
     if (sheet->points.count == points_before)

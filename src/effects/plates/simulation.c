@@ -87,6 +87,8 @@ static ensue_status fit_plates(void *user, size_t begin, size_t end) {
     ens_plates *plates = ((stepping *)user)->plates;
     for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
         ens_plate_fit *fit = &plates->fits[plate];
+        if (plate + 1 < end)
+            ens_prefetch_spots(&plates->statue, &plates->surface, plate + 1);
         ens_fit_plate(&plates->statue, &plates->surface, plate, fit);
         ens_outline_feel(&plates->outlines, &plates->statue, &plates->surface, plate, fit);
         fit->life = life_of(plates, plate);
