@@ -61,6 +61,8 @@ ensue_status ens_map_floor(ensue_context *context, ens_arena *arena, ens_set *se
 }
 
 ens_v3 ens_floor_shade_along(const ens_set *set, ens_ray ray) {
+    // Glass that hangs through the floor would show a line there unless its rays still found it.
+    ray.origin.y = ens_maxf(ray.origin.y, set->stage->floor + ens_clearance(ray.origin));
     ens_probe probe;
     if (!set->floor_map || !ens_probe_floor(set, ray, &probe))
         return rgb_grey(1);

@@ -39,7 +39,8 @@ ens_view ens_choose_view(const ens_subject *subject) {
 
     double elongation;
     const double axis = find_long_axis(&subject->figure, &elongation);
-    if (elongation < 1.4 || tallness > 1.5)
+    // An upright figure is seen from the front, whatever it holds out.
+    if (elongation < (tallness > 1.5 ? 2.5 : 1.4))
         return view;
     // Of the four three-quarter views of a long thing, the one nearest the usual.
     const double usual = 40 * DEGREE, off_axis = 58 * DEGREE;

@@ -66,18 +66,24 @@ static int compare_heights(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-// A liquid's box ends a little under its bulk, or at y = 0 if that is near, however far it drips.
+// A liquid's box ends a little under its bulk, however far it drips. Characters are animated on
+// y = 0, so it ends there if only strands reach below. A puddle is always kept.
 static void leave_out_drips(ens_survey *survey, ens_glimpse *glimpse) {
-    const double dripping_share = 0.04, room = 0.2, near = 0.25;
+    const double drip_share = 0.04, strand_share = 0.2; // of the points
+    const double room = 0.2, puddle_depth = 0.02;       // of the bulk's height
     const size_t least_points = 100;
     if (glimpse->count < OUTERMOST + least_points)
         return;
     ens_d3 *spread = survey->points.at + glimpse->first + OUTERMOST;
     const size_t count = glimpse->count - OUTERMOST;
     qsort(spread, count, sizeof *spread, compare_heights);
-    const double bulk = spread[(size_t)(dripping_share * (double)count)].y;
-    const double height = glimpse->high.y - bulk, cutoff = bulk - room * height;
-    glimpse->low.y = fmax(glimpse->low.y, fabs(cutoff) < near * height ? fmin(bulk, 0) : cutoff);
+    const double bulk = spread[(size_t)(drip_share * (double)count)].y;
+    const double height = glimpse->high.y - bulk;
+    if (bulk - glimpse->low.y < puddle_depth * height)
+        return;
+    const bool is_above_zero = spread[(size_t)(strand_share * (double)count)].y > 0;
+    glimpse->low.y =
+        fmax(glimpse->low.y, fmax(bulk - room * height, is_above_zero ? 0 : -INFINITY));
 }
 
 static bool is_seen(const ens_pose *pose) { return pose->visible && pose->mesh.face_count > 0; }
