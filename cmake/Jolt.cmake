@@ -48,7 +48,8 @@ function(ensue_use_installed_jolt)
 
   # The library is copied out alone: a search path into a conda prefix could bring in another
   # libstdc++.
-  if(library MATCHES "/jolt/prefix/lib/")
+  get_filename_component(folder ${library} DIRECTORY)
+  if(EXISTS ${folder}/../conda-meta AND library MATCHES "/libJolt[.]so$")
     file(COPY ${library} DESTINATION ${jolt_folder}/lib)
     set(library ${jolt_folder}/lib/libJolt.so)
   endif()

@@ -3,10 +3,14 @@
 #include "dynamics/hulls.h"
 
 #include "geometry/fit.h"
+#include "geometry/measure.h"
 #include "geometry/triangulate.h"
 #include <libqhull_r/libqhull_r.h>
 
 enum { SAMPLE_TRIANGLES = 300 }; // a part is judged by at most this many of its triangles
+
+enum { SAMPLE_POINTS = 2000 }; // and the whole by this many points
+#define FULL 0.97              // a solid that fills this much of its hull needs no other
 
 typedef ENS_LIST(ens_v3) soup; // three points a triangle
 
@@ -190,13 +194,29 @@ static ensue_status whole_surface(ens_arena *arena, const ens_mesh *mesh, soup *
     return ENSUE_OK;
 }
 
+// Slits and grooves are deep, but nothing could get into them.
+static ensue_status fills_its_hull(const ens_mesh *mesh, bool *fills) {
+    ENS_SCRATCH(scratch);
+    soup points = {0};
+    for (uint32_t p = 0; p < mesh->point_count; p += 1 + mesh->point_count / SAMPLE_POINTS)
+        ENS_TRY(ENS_PUSH(&scratch, points, mesh->points[p]));
+    hull_planes hull;
+    ENS_TRY(find_hull(&scratch, &points, &hull));
+    *fills = ens_mesh_solid(mesh).volume >= FULL * hull.volume;
+    return ENSUE_OK;
+}
+
 ensue_status ens_hulls_cover(ens_arena *arena, const ens_mesh *mesh, double tolerance,
                              ens_hulls *hulls) {
     const double slack = tolerance * 1e-3;
     part parts[ENS_MAX_HULLS] = {0};
     uint32_t count = 1;
-    ENS_TRY(whole_surface(arena, mesh, &parts[0].surface));
-    ENS_TRY(measure_hollow(&parts[0]));
+    bool full;
+    ENS_TRY(fills_its_hull(mesh, &full));
+    if (!full) {
+        ENS_TRY(whole_surface(arena, mesh, &parts[0].surface));
+        ENS_TRY(measure_hollow(&parts[0]));
+    }
     while (count < ENS_MAX_HULLS) {
         part *worst = &parts[0];
         for (uint32_t k = 1; k < count; k++)

@@ -19,6 +19,7 @@
 #include <thread>
 
 #include "dynamics/jolt.h"
+#include "dynamics/jolt_contacts.h"
 
 extern "C" {
 #include "base/pool.h"
@@ -29,6 +30,7 @@ using namespace JPH;
 namespace {
 
 constexpr ObjectLayer DRIVEN = 0, FREE = 1;
+constexpr uint64 ONE_SIDED = uint64(1) << 32; // in a body's user data, above its tag
 constexpr uint CONTACTS_PER_BODY = 48, SPARE_CONTACTS = 4096;
 constexpr uint BODIES_WORTH_THREADS = 48; // fewer awake than this are faster on one thread
 constexpr float GROUND_REACH = 1e4f, NO_SPEED_LIMIT = 1e9f;
@@ -134,13 +136,6 @@ void register_jolt() {
     RegisterTypes();
 }
 
-void collide_two_sided(const Body &a, const Body &b, Mat44Arg at_a, Mat44Arg at_b,
-                       CollideShapeSettings &settings, CollideShapeCollector &collector,
-                       const ShapeFilter &filter) {
-    settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
-    PhysicsSystem::sDefaultSimCollideBodyVsBody(a, b, at_a, at_b, settings, collector, filter);
-}
-
 } // namespace
 
 struct ens_jolt final : ContactListener {
@@ -163,7 +158,7 @@ struct ens_jolt final : ContactListener {
                     layer_pairs);
         system.SetGravity(scaled(setup.gravity));
         system.SetContactListener(this);
-        system.SetSimCollideBodyVsBody(collide_two_sided);
+        system.SetSimCollideBodyVsBody([this](auto &&...arguments) { collide(arguments...); });
         PhysicsSettings settings;
         settings.mPenetrationSlop = scaled(setup.slop);
         settings.mMaxPenetrationDistance = scaled(setup.max_overlap);
@@ -183,6 +178,16 @@ struct ens_jolt final : ContactListener {
     ens_d3 unscaled(Vec3Arg vector) const { return d3_scale(unvec(vector), 1 / setup.scale); }
     ens_d3 place(RVec3Arg point) const { return d3_add(setup.centre, unscaled(Vec3(point))); }
     BodyInterface &bodies() { return system.GetBodyInterfaceNoLock(); }
+
+    void collide(const Body &a, const Body &b, Mat44Arg at_a, Mat44Arg at_b,
+                 CollideShapeSettings &settings, CollideShapeCollector &collector,
+                 const ShapeFilter &filter) const {
+        if (!((a.GetUserData() | b.GetUserData()) & ONE_SIDED))
+            settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
+        ContactChooser chooser(collector, settings.mMaxSeparationDistance, scaled(setup.slop));
+        PhysicsSystem::sDefaultSimCollideBodyVsBody(a, b, at_a, at_b, settings, chooser, filter);
+        chooser.finish();
+    }
 
     void OnContactAdded(const Body &a, const Body &b, const ContactManifold &manifold,
                         ContactSettings &settings) override {
@@ -208,8 +213,8 @@ struct ens_jolt final : ContactListener {
         settings.mCombinedRestitution = float(contact.bounce);
         settings.mInvMassScale1 = float(contact.mobility[0]);
         settings.mInvMassScale2 = float(contact.mobility[1]);
-        settings.mInvInertiaScale1 = a.GetObjectLayer() == FREE ? 1 : 0;
-        settings.mInvInertiaScale2 = b.GetObjectLayer() == FREE ? 1 : 0;
+        settings.mInvInertiaScale1 = a.GetObjectLayer() == FREE ? settings.mInvMassScale1 : 0;
+        settings.mInvInertiaScale2 = b.GetObjectLayer() == FREE ? settings.mInvMassScale2 : 0;
         settings.mIsSensor = contact.ignore;
     }
 
@@ -299,7 +304,7 @@ ensue_status ens_jolt_add(ens_jolt *jolt, const ens_jolt_body *body, const ens_j
         body->free ? EMotionType::Dynamic : EMotionType::Kinematic, body->free ? FREE : DRIVEN);
     if (!shape->triangles && !shape->hull_count)
         settings.mMotionType = EMotionType::Static;
-    settings.mUserData = body->tag;
+    settings.mUserData = body->tag | (body->one_sided ? ONE_SIDED : 0);
     settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
     settings.mMassPropertiesOverride = jolt->mass_of(*body);
     settings.mGravityFactor = body->free ? 1 : 0;
@@ -353,7 +358,7 @@ void ens_jolt_place(ens_jolt *jolt, uint32_t id, const ens_jolt_state *state, bo
     ens_jolt_set_velocity(jolt, id, state->linear, state->angular);
 }
 
-ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, double reach) try {
+ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double reach) try {
     PhysicsSettings settings = jolt->system.GetPhysicsSettings();
     settings.mSpeculativeContactDistance = jolt->scaled(reach);
     jolt->system.SetPhysicsSettings(settings);
@@ -362,7 +367,7 @@ ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, double reach) try {
         jolt->system.GetNumActiveBodies(EBodyType::RigidBody) >= BODIES_WORTH_THREADS)
         jobs = &jolt->pool_jobs;
     const EPhysicsUpdateError error =
-        jolt->system.Update(float(seconds), 1, &jolt->temporary, jobs);
+        jolt->system.Update(float(seconds), substeps, &jolt->temporary, jobs);
     return error == EPhysicsUpdateError::None ? ENSUE_OK : ENSUE_FAILED;
 } catch (...) {
     return ENSUE_NO_MEMORY;

@@ -52,7 +52,8 @@ typedef struct ens_jolt_shape {
 
 typedef struct ens_jolt_body {
     uint32_t tag;
-    bool free; // else it meets only free bodies, and ignores gravity
+    bool free;      // else it meets only free bodies, and ignores gravity
+    bool one_sided; // its triangles collide only from the front
     double mass, inertia[3][3];
 } ens_jolt_body;
 
@@ -80,7 +81,7 @@ void ens_jolt_place(ens_jolt *jolt, uint32_t id, const ens_jolt_state *state, bo
 
 // Contacts are looked for across gaps up to `reach`. ENSUE_FAILED, with no message, when there are
 // too many.
-ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, double reach);
+ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double reach);
 
 #ifdef __cplusplus
 }

@@ -16,15 +16,21 @@
 #define SLOP_METRES 5e-5  // large bodies are held to this as far as LEAST_SLOP allows
 #define LEAST_REACH 0.025
 #define MOST_REACH 0.5
+#define SWING_SLOPS 6.0 // how far a corner may swing in one substep
+#define MOST_SUBSTEPS 3
 #define HOLLOW 0.02 // of a body's own size: shallower hollows are bridged by its hulls
 #define SLEEP_SPEED 0.005
 #define SLEEP_BEATS 4.0
 #define IMPACT_SPEED 0.15    // slower contacts neither bounce nor count as impacts
 #define IMPACT_BEATS 1.0     // between two impacts of one body
 #define ROLLING_DAMPING 0.25 // of the spin of a body that touches something, a beat
+#define STICKINESS 0.08      // of gravity: how hard one that is nearly still is slowed
+#define MASS_RATIO 8.0       // the most that one free body outweighs another in a contact
 #define GENTLE_WEIGHT 3.0    // a gentle body pushes as if it were this many times as heavy
+#define PRESSING_WEIGHT 0.2  // and this many when it pushes downwards
 #define DEEP_SLOPS 4.0       // an overlap that shows that a body is not giving way
 #define LEVEL 0.2            // the sine of the steepest push that counts as sideways
+#define FROM_ABOVE 0.5       // and of the shallowest that pins a body down
 
 #define EARTH_GRAVITY 9.81
 #define AIR_DENSITY 1.2
@@ -54,6 +60,7 @@ struct ens_world {
     ens_jolt *jolt;
     double beat, slop, impact_speed;
     double time, step;
+    double swing; // the greatest speed that spin gives to a point of a free body
     ENS_LIST(member) bodies;
     ENS_LIST(ens_impact) impacts;
     pthread_mutex_t impact_lock;
@@ -75,21 +82,23 @@ static void keep_strongest(ens_world *world, member *hit, ens_impact impact) {
     pthread_mutex_unlock(&world->impact_lock);
 }
 
-// A gentle body has little weight behind it. Once it has sunk down into another, which must be
-// pinned on its support, it only eases that sideways until they part.
+// A gentle body has little weight behind it, and least when it presses towards the support. Sunk
+// into another body it only eases that aside; sunk in from above, it passes through until they
+// part.
 static void soften(const ens_world *world, int side, ens_jolt_contact *contact) {
     const member *gentle = &world->bodies.at[contact->tags[side]];
     member *pushed = &world->bodies.at[contact->tags[!side]];
-    contact->mobility[side] = gentle->mass / (GENTLE_WEIGHT * pushed->mass);
+    const double down = d3_dot(contact->normal, d3_unit(world->setup.gravity)) * (side ? -1 : 1);
+    const double weight = down > LEVEL ? PRESSING_WEIGHT : GENTLE_WEIGHT;
+    contact->mobility[side] = gentle->mass / (weight * pushed->mass);
 
     const uint64_t bit = (uint64_t)1 << contact->tags[side] % 64;
     const bool deep = contact->depth >= DEEP_SLOPS * world->slop;
-    const double down = d3_dot(contact->normal, d3_unit(world->setup.gravity)) * (side ? -1 : 1);
-    const bool pierced = (pushed->was_pierced & bit) || (deep && down > LEVEL);
+    const bool pierced = (pushed->was_pierced & bit) || (deep && down > FROM_ABOVE);
     if (pierced && contact->depth > 0)
         atomic_fetch_or_explicit(&pushed->pierced, bit, memory_order_relaxed);
-    contact->ignore = pierced && fabs(down) > LEVEL;
-    if (deep || pierced)
+    contact->ignore = pierced || (deep && down > LEVEL);
+    if (deep)
         contact->friction = contact->bounce = 0;
 }
 
@@ -98,10 +107,14 @@ static void on_contact(void *user, ens_jolt_contact *contact) {
     member *pair[2] = {&world->bodies.at[contact->tags[0]], &world->bodies.at[contact->tags[1]]};
     contact->friction = sqrt(pair[0]->finish.friction * pair[1]->finish.friction);
     contact->bounce = fmax(pair[0]->finish.bounce, pair[1]->finish.bounce);
-    contact->mobility[0] = contact->mobility[1] = 1;
-    for (int side = 0; side < 2; side++)
+    for (int side = 0; side < 2; side++) {
+        // The solver would let a much heavier body press a crumb through the floor.
+        contact->mobility[side] = pair[!side]->kind == ENS_BODY_FREE
+                                      ? fmin(MASS_RATIO * pair[side]->mass / pair[!side]->mass, 1)
+                                      : 1;
         if (pair[side]->kind == ENS_BODY_GENTLE)
             soften(world, side, contact);
+    }
 
     const double gap_left = -contact->depth - fmax(contact->approach, 0) * world->step;
     if (contact->ignore || gap_left > world->slop)
@@ -229,6 +242,14 @@ static ensue_status solid_shape(ens_arena *arena, const ens_mesh *mesh, double t
     return ENSUE_OK;
 }
 
+// Roughly closed and facing outwards, unlike a sheet.
+static bool encloses_space(const ens_mesh *mesh) {
+    ens_d3 opening = {0};
+    for (uint32_t f = 0; f < mesh->face_count; f++)
+        opening = d3_add(opening, ens_face_area_vector(mesh, f));
+    return d3_length(opening) < 0.05 * ens_mesh_area(mesh) && ens_mesh_solid(mesh).volume > 0;
+}
+
 ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_t *body) {
     ENS_SCRATCH(scratch);
     const double size = box_diagonal(ens_mesh_box(setup->mesh));
@@ -236,10 +257,13 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
     ens_jolt_body physical = nominal_mass(world);
     ens_jolt_shape shape;
     if (setup->kind == ENS_BODY_FREE || setup->solid) {
-        const double tolerance = HOLLOW * fmin(size, 2 * world->setup.body_size);
+        const double tolerance =
+            HOLLOW * ens_clamp(size, world->setup.body_size, 2 * world->setup.body_size);
         ENS_TRY(solid_shape(&scratch, setup->mesh, tolerance, &shape));
     } else {
         ENS_TRY(surface_shape(&scratch, setup->mesh, &shape));
+        // From inside, the underside of a rising knife would scoop up what it had sunk into.
+        physical.one_sided = setup->kind == ENS_BODY_GENTLE && encloses_space(setup->mesh);
     }
     if (setup->kind == ENS_BODY_FREE) {
         const ens_solid solid = ens_mesh_solid(setup->mesh);
@@ -338,8 +362,16 @@ static double resist_free(ens_world *world, member *free_body) {
     state.linear = d3_madd(state.linear, air, pull / (1 + pull));
     if (touching)
         state.angular = d3_scale(state.angular, 1 - ROLLING_DAMPING * world->step / world->beat);
+    // Real things are a little soft and sticky, which ends the last slow rocking and creeping.
+    const double speed = fastest_point(free_body, &state);
+    if (touching && speed > 0 && speed < world->impact_speed) {
+        const double loss = STICKINESS * d3_length(world->setup.gravity) * world->step;
+        state.linear = d3_scale(state.linear, fmax(1 - loss / speed, 0));
+        state.angular = d3_scale(state.angular, fmax(1 - loss / speed, 0));
+    }
     ens_jolt_set_velocity(world->jolt, free_body->id, state.linear, state.angular);
-    return fastest_point(free_body, &state);
+    world->swing = fmax(world->swing, d3_length(state.angular) * free_body->radius);
+    return speed;
 }
 
 static ensue_status collect_impacts(ens_world *world) {
@@ -359,6 +391,7 @@ double ens_world_longest_step(const ens_world *world) { return world->beat / STE
 
 ensue_status ens_world_step(ens_world *world, double seconds) {
     world->step = seconds;
+    world->swing = 0;
     double fastest = 0;
     for (size_t b = 0; b < world->bodies.count; b++) {
         member *next = &world->bodies.at[b];
@@ -369,7 +402,10 @@ ensue_status ens_world_step(ens_world *world, double seconds) {
     // Contacts are found as far ahead as anything moves, so that nothing lands inside another.
     const double size = world->setup.body_size;
     const double reach = ens_clamp(1.25 * fastest * seconds, LEAST_REACH * size, MOST_REACH * size);
-    const ensue_status status = ens_jolt_step(world->jolt, seconds, reach);
+    // That cannot foresee the corner that a tumbling body swings down next.
+    const double substeps =
+        ens_clamp(ceil(world->swing * seconds / (SWING_SLOPS * world->slop)), 1, MOST_SUBSTEPS);
+    const ensue_status status = ens_jolt_step(world->jolt, seconds, (int)substeps, reach);
     if (status == ENSUE_FAILED)
         return ens_fail(world->context, status,
                         "the pieces touch in more places than the simulation can hold; give the "

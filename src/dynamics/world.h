@@ -42,7 +42,7 @@ typedef struct ens_body_setup {
     ens_body_kind kind;
     const ens_mesh *mesh; // in world space; not kept
     // The mesh is closed and collides as convex hulls, as a free body always does. Otherwise it is
-    // any surface, and collides as two-sided triangles.
+    // any surface, and collides as triangles.
     bool solid;
     ens_finish finish;
     double density; // of a free body

@@ -1,3 +1,4 @@
+#include "base/random.h"
 #include "dynamics/hulls.h"
 #include "dynamics/world.h"
 #include "geometry/combine.h"
@@ -115,6 +116,41 @@ TEST(a_ring_drops_over_a_peg) {
     CHECK(ens_body_is_resting(world, body));
 }
 
+// Lumpy, flattened and thrown with a spin, from crumbs to whole slices.
+TEST(irregular_bodies_do_not_sink_into_a_mesh) {
+    ens_random random = ens_random_stream(1, 0);
+    for (int trial = 0; trial < 16; trial++) {
+        ens_world *world = make_world(SIZE, d3(0, 0, 0));
+        add(world, ENS_BODY_DRIVEN, box_at(d3(1, 0.02, 1), d3(0, -0.01, 0)), WOOD);
+        ens_mesh lump;
+        CHECK_OK(ens_shape_sphere(arena, SIZE * ens_random_range(&random, 0.1, 0.8), 4, &lump));
+        for (uint32_t p = 0; p < lump.point_count; p++)
+            lump.points[p] = v3_mul(v3_scale(lump.points[p], ens_random_range(&random, 0.6, 1)),
+                                    v3(trial % 2 ? 0.15f : 0.7f, 1, 1));
+        lump = moved(lump, d3(0, 0.06, 0));
+        const uint32_t body = add(world, ENS_BODY_FREE, lump, WOOD);
+        ens_body_set_velocity(world, body, (ens_velocity){.angular = {5, 0, 12}});
+        for (int step = 0; step < 2000 && !ens_body_is_resting(world, body); step++) {
+            CHECK_OK(ens_world_step(world, ens_world_longest_step(world)));
+            CHECK_BETWEEN(lowest(world, body, &lump), -5e-4, 0.06);
+        }
+        CHECK(ens_body_is_resting(world, body));
+        CHECK_NEAR(lowest(world, body, &lump), 0, 2e-4);
+    }
+}
+
+TEST(a_heavy_body_does_not_press_a_crumb_through_a_mesh) {
+    ens_world *world = make_world(SIZE, d3(0, 0, 0));
+    add(world, ENS_BODY_DRIVEN, box_at(d3(1, 0.02, 1), d3(0, -0.01, 0)), WOOD);
+    const ens_mesh crumb = box_at(d3(0.004, 0.001, 0.004), d3(0.003, 0.0005, 0));
+    const uint32_t body = add(world, ENS_BODY_FREE, crumb, WOOD);
+    add_cube(world, 0.03, WOOD);
+    for (int step = 0; step < 400; step++) {
+        CHECK_OK(ens_world_step(world, 1e-3));
+        CHECK_BETWEEN(lowest(world, body, &crumb), -5e-4, 0.002);
+    }
+}
+
 TEST(a_convex_solid_is_one_hull) {
     ens_mesh ball;
     ens_hulls hulls;
@@ -210,7 +246,9 @@ TEST(a_rigid_fit_recovers_a_half_turn_of_flat_points) {
 
 RUN_TESTS(CASE(a_dropped_cube_lands_on_time_and_rests_at_any_scale),
           CASE(friction_and_bounce_follow_the_textbook), CASE(wind_drags_a_body_along),
-          CASE(a_ring_drops_over_a_peg), CASE(a_convex_solid_is_one_hull),
+          CASE(a_ring_drops_over_a_peg), CASE(irregular_bodies_do_not_sink_into_a_mesh),
+          CASE(a_heavy_body_does_not_press_a_crumb_through_a_mesh),
+          CASE(a_convex_solid_is_one_hull),
           CASE(a_gentle_body_driven_through_the_ground_crushes_nothing),
           CASE(a_rising_collider_tosses_what_lies_on_it), CASE(threads_do_not_change_the_motion),
           CASE(a_rigid_fit_recovers_a_half_turn_of_flat_points))
