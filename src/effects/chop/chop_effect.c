@@ -1,0 +1,138 @@
+// Chop: an animated knife cuts food, and the pieces fall. After Coleman and Froemling, "Chop It Up!
+// Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
+#include "effects/chop/food.h"
+#include "effects/effect.h"
+#include "scene/select.h"
+#include "scene/subdivide.h"
+
+ensue_status ens_chop_settings_for(const ens_chop *chop, const ens_object *object,
+                                   ens_chop_settings *settings) {
+    ens_names names = {0};
+    if (object)
+        ENS_TRY(ens_object_names(chop->arena, object, &names));
+    return ens_settings_resolve(chop->given, chop->shot->first, &names, chop->arena, settings);
+}
+
+// The whole performance counts, whichever frames get written, so that any range of frames shows
+// the same pieces. Past the clip's end it may be looping, and a stroke may be under way.
+static ens_span choose_span(const ens_scene *input, const ens_shot *shot) {
+    const double last = ens_frame_time(shot, shot->last);
+    double end = input->animated ? input->end : last;
+    if (last > end + 0.5 / shot->fps)
+        end = last + (input->end - input->start);
+    return (ens_span){shot->start, fmax(end, shot->start + 1 / shot->fps), shot->fps};
+}
+
+// Fills a role from the objects that have none yet.
+static ensue_status cast_role(ens_chop *chop, const ens_scene *input, const char *flag,
+                              const ens_names *patterns, ens_objects *taken, ens_objects *role) {
+    ENS_TRY(ens_select_required(chop->context, chop->arena, input, flag, patterns, taken, role));
+    for (size_t k = 0; k < role->count; k++)
+        ENS_TRY(ENS_PUSH(chop->arena, *taken, role->at[k]));
+    return ENSUE_OK;
+}
+
+static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objects *foods) {
+    const ens_chop_settings *settings = &chop->settings;
+    ens_objects taken = {0};
+    if (settings->surfaces.count)
+        ENS_TRY(cast_role(chop, input, "surfaces", &settings->surfaces, &taken, &chop->surfaces));
+    if (settings->knife.count)
+        ENS_TRY(cast_role(chop, input, "knife", &settings->knife, &taken, &chop->knife_parts));
+    if (settings->colliders.count)
+        ENS_TRY(cast_role(chop, input, "collider", &settings->colliders, &taken, &chop->colliders));
+    ENS_TRY(cast_role(chop, input, "food", &settings->food, &taken, foods));
+    if (!settings->knife.count && !settings->surfaces.count)
+        ENS_TRY(cast_role(chop, input, "knife", &settings->knife, &taken, &chop->knife_parts));
+
+    ens_names names = {0};
+    for (size_t k = 0; k < input->objects.count; k++) {
+        const ens_object *object = input->objects.at[k];
+        const bool spare = !ens_objects_contain(&taken, object);
+        if (spare && !settings->colliders.count)
+            ENS_TRY(ENS_PUSH(chop->arena, chop->colliders, object));
+        if (!spare || !settings->colliders.count)
+            ENS_TRY(ens_object_names(chop->arena, object, &names));
+    }
+    return ens_settings_check_targets(chop->context, chop->given, &names);
+}
+
+// The food's materials for every label that it uses, and a place for the inside's after them.
+static ensue_status list_materials(ens_arena *arena, ens_food *food) {
+    const ens_mesh *mesh = &food->mover.rest;
+    const ens_attribute *labels = ens_mesh_find(mesh, ENS_MATERIAL);
+    int32_t last = food->object->materials.count ? (int32_t)food->object->materials.count - 1 : 0;
+    for (uint32_t f = 0; labels && f < mesh->face_count; f++)
+        last = labels->labels[f] > last ? labels->labels[f] : last;
+    for (int32_t label = 0; label <= last; label++)
+        ENS_TRY(ENS_PUSH(arena, food->materials, ens_object_material(food->object, label)));
+    return ENS_PUSH(arena, food->materials, &ens_plain_material);
+}
+
+static ensue_status add_food(ens_chop *chop, const ens_object *object) {
+    ens_food food = {.object = object};
+    const ens_object *smooth;
+    ENS_TRY(ens_chop_settings_for(chop, object, &food.settings));
+    ENS_TRY(
+        ens_object_subdivide(chop->context, chop->arena, object, chop->shot->subdivide, &smooth));
+    ENS_TRY(ens_mover_create(chop->context, chop->arena, smooth, chop->shot->rest, chop->span,
+                             &food.mover));
+    if (object->motion == ENS_DEFORMING)
+        ens_warn(chop->context, "%s is cut in its rest pose, and follows its animation rigidly",
+                 object->name);
+    ENS_TRY(list_materials(chop->arena, &food));
+    return ENS_PUSH(chop->arena, chop->foods, food);
+}
+
+// The first part carries the rest. One that goes its own way is still a collider, but no blade.
+static ensue_status add_knife(ens_chop *chop) {
+    const ens_objects *parts = &chop->knife_parts;
+    ENS_TRY(ens_mover_create(chop->context, chop->arena, parts->at[0], chop->shot->start,
+                             chop->span, &chop->knife));
+    for (size_t k = 1; k < parts->count; k++) {
+        bool attached;
+        ENS_TRY(ens_mover_attach(chop->arena, &chop->knife, parts->at[k], chop->span, &attached));
+        if (!attached)
+            ens_warn(chop->context, "%s does not move with %s, so it does not cut",
+                     parts->at[k]->name, parts->at[0]->name);
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
+                          const ens_settings *settings, const ens_shot *shot, ens_scene *result) {
+    ens_chop chop = {context, arena, settings, .shot = shot, .span = choose_span(input, shot)};
+    ENS_TRY(ens_chop_settings_for(&chop, NULL, &chop.settings));
+    if (!(d3_length(chop.settings.direction) > 0))
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "--direction has no length; give the way that the knife cuts, such as "
+                        "0,-1,0");
+    ens_objects replaced = {0};
+    ENS_TRY(cast_roles(&chop, input, &replaced));
+    for (size_t k = 0; k < replaced.count; k++)
+        ENS_TRY(add_food(&chop, replaced.at[k]));
+    if (chop.knife_parts.count)
+        ENS_TRY(add_knife(&chop));
+
+    ENS_TRY(ens_chop_cut(&chop));
+    ENS_TRY(ens_chop_shade(&chop));
+    if (chop.settings.until != ENS_CHOP_UNTIL_CUT) {
+        const double since = ens_now();
+        ENS_TRY(ens_chop_simulate(&chop));
+        ens_record_time(context, "simulate", since);
+        ens_record_time(context, "frames", since);
+    }
+
+    for (size_t k = 0; k < chop.surfaces.count; k++)
+        ENS_TRY(ENS_PUSH(arena, replaced, chop.surfaces.at[k]));
+    ENS_TRY(ens_scene_derive(arena, input, &replaced, result));
+    return ens_chop_add_objects(&chop, result);
+}
+
+const ens_effect ens_chop_effect = {
+    .name = "chop",
+    .summary = "Cut food with an animated knife, and let the pieces fall",
+    .parameters = &ens_chop_parameters,
+    .has_history = true,
+    .apply = apply,
+};

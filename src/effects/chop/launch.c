@@ -1,0 +1,124 @@
+#include "effects/chop/launch.h"
+
+#include "base/random.h"
+
+// Speeds are in units of sqrt(gravity * height), so that they suit a piece of any size.
+#define NUDGE 0.08         // parts any piece from the blade
+#define SPARE_SPIN 0.3     // beyond what just tips a slice over
+#define THICKEST_SLICE 0.6 // of its height; a stubbier piece is left standing
+#define UPRIGHT 0.7        // the sine of the least slope at which a slice can be said to stand
+#define WEDGE_TILT 0.5     // radians through which it is kept going
+#define WEDGE_STRENGTH 6.0 // in its own weights
+
+static ensue_status inherited(const ens_chop *chop, const ens_food *food, const ens_piece *piece,
+                              double time, ens_velocity *velocity) {
+    // At the start there is no past to look back on.
+    const double interval = 1 / (16 * chop->shot->fps);
+    const double from = fmax(time - interval, chop->shot->start);
+    ens_affine before, after;
+    ENS_TRY(ens_mover_motion(&food->mover, from, &before));
+    ENS_TRY(ens_mover_motion(&food->mover, from + interval, &after));
+    const double seconds = interval * chop->shot->time_scale;
+    const ens_d3 move =
+        d3_sub(affine_point(&after, piece->centroid), affine_point(&before, piece->centroid));
+    velocity->linear = d3_scale(move, 1 / seconds);
+    velocity->angular =
+        ens_spin_between(affine_to_trs(&before).rotation, affine_to_trs(&after).rotation, seconds);
+    return ENSUE_OK;
+}
+
+// How far the piece reaches from its centroid along a direction in the world.
+static double reach(const ens_piece *piece, ens_d3 direction) {
+    double farthest = 0;
+    for (uint32_t p = 0; p < piece->mesh.point_count; p++) {
+        const ens_d3 offset = d3_sub(to_d3(piece->mesh.points[p]), piece->centroid);
+        farthest = fmax(farthest, d3_dot(affine_vector(&piece->release, offset), direction));
+    }
+    return farthest;
+}
+
+// A standing slice is tipped about its outer bottom edge, with the energy to lift its centroid
+// over that edge and some to spare.
+static void topple(const ens_piece *piece, ens_d3 gravity, double yaw, ens_launch *launch) {
+    const ens_affine for_normals = affine_for_normals(&piece->release);
+    const ens_d3 away = d3_unit(affine_vector(&for_normals, piece->away));
+    const ens_d3 up = d3_unit(d3_neg(gravity)), axis = d3_cross(up, away);
+    const double pull = d3_length(gravity);
+    const double rise = reach(piece, d3_neg(up)), overhang = reach(piece, away);
+    const double height = rise + reach(piece, up);
+    const double thickness = overhang + reach(piece, d3_neg(away));
+    const double speed = sqrt(pull * height);
+    ens_velocity *kick = &launch->kick;
+    kick->linear = d3_scale(away, NUDGE * speed);
+    if (d3_length(axis) < UPRIGHT || thickness >= THICKEST_SLICE * height)
+        return;
+
+    const double arm = hypot(rise, overhang);
+    const double inertia = 4.0 / 3 * arm * arm; // of a kilogram of slab, about the edge
+    const double spin = sqrt(2 * pull * (arm - rise) / inertia) + SPARE_SPIN * speed / height;
+    kick->linear = d3_madd(kick->linear, away, spin * rise);
+    kick->angular = d3_scale(d3_madd(d3_unit(axis), up, yaw), spin);
+    launch->seconds_left = WEDGE_TILT / spin;
+    launch->most_acceleration = WEDGE_STRENGTH * pull;
+    launch->most_turning = WEDGE_STRENGTH * pull / rise;
+}
+
+// Without a knife the axes are the world's.
+static ensue_status given_kick(const ens_chop *chop, const ens_chop_settings *settings, double time,
+                               ens_velocity *kick) {
+    ens_affine axes = affine_identity();
+    if (chop->knife.object) {
+        ENS_TRY(ens_mover_motion(&chop->knife, time, &axes));
+        axes = affine_mul(&axes, &chop->knife.rest_to_world);
+        axes = (ens_affine){d3_unit(axes.x), d3_unit(axes.y), d3_unit(axes.z)};
+    }
+    if (d3_finite(settings->push))
+        kick->linear = affine_vector(&axes, settings->push);
+    if (d3_finite(settings->spin)) // a mirrored knife turns things the other way
+        kick->angular = d3_scale(affine_vector(&axes, settings->spin),
+                                 copysign(ENS_PI / 180, affine_determinant(&axes)));
+    return ENSUE_OK;
+}
+
+ensue_status ens_launch_begin(const ens_chop *chop, const ens_food *food, const ens_piece *piece,
+                              double time, ens_d3 gravity, ens_launch *launch) {
+    const ens_chop_settings *settings = &food->settings;
+    *launch = (ens_launch){0};
+    ENS_TRY(inherited(chop, food, piece, time, &launch->inherited));
+    if (settings->knife_action == ENS_KNIFE_COLLIDES)
+        return ENSUE_OK;
+    ens_random random = ens_random_stream(chop->shot->seed, (uint64_t)piece->number);
+    const double strength = 1 + settings->variation * ens_random_range(&random, -1, 1);
+    const double yaw = 2 * settings->variation * ens_random_range(&random, -1, 1);
+    if (d3_finite(settings->push) || d3_finite(settings->spin))
+        ENS_TRY(given_kick(chop, settings, time, &launch->kick));
+    else
+        topple(piece, gravity, yaw, launch);
+    launch->kick.linear = d3_scale(launch->kick.linear, strength);
+    launch->kick.angular = d3_scale(launch->kick.angular, strength);
+    return ENSUE_OK;
+}
+
+ens_velocity ens_launch_velocity(const ens_launch *launch) {
+    return (ens_velocity){d3_add(launch->inherited.linear, launch->kick.linear),
+                          d3_add(launch->inherited.angular, launch->kick.angular)};
+}
+
+// Makes up, by no more than `most`, what `velocity` lacks of `wanted` along `way`.
+static ens_d3 keep_up(ens_d3 velocity, ens_d3 wanted, ens_d3 way, double most) {
+    way = d3_unit(way);
+    return d3_madd(velocity, way, ens_clamp(d3_dot(d3_sub(wanted, velocity), way), 0, most));
+}
+
+void ens_launch_follow_through(ens_launch *launch, ens_world *world, uint32_t body, double step) {
+    if (launch->seconds_left <= 0)
+        return;
+    launch->seconds_left -= step;
+    const ens_velocity wanted = ens_launch_velocity(launch);
+    ens_velocity now = ens_body_velocity(world, body);
+    now.linear =
+        keep_up(now.linear, wanted.linear, launch->kick.linear, launch->most_acceleration * step);
+    now.angular =
+        keep_up(now.angular, wanted.angular, launch->kick.angular, launch->most_turning * step);
+    ens_body_set_velocity(world, body, now);
+}

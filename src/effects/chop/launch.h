@@ -1,0 +1,21 @@
+// How a piece comes free.
+#pragma once
+
+#include "dynamics/world.h"
+#include "effects/chop/food.h"
+
+// In simulated seconds.
+typedef struct ens_launch {
+    ens_velocity inherited; // from the food
+    ens_velocity kick;      // from the knife
+    // A toppling slice is kept going for a moment, as by the wedge of a real blade. A single blow
+    // would be spent on the slices that already lean in its way.
+    double seconds_left;
+    double most_acceleration, most_turning;
+} ens_launch;
+
+ensue_status ens_launch_begin(const ens_chop *chop, const ens_food *food, const ens_piece *piece,
+                              double time, ens_d3 gravity, ens_launch *launch);
+ens_velocity ens_launch_velocity(const ens_launch *launch);
+// Call before each step.
+void ens_launch_follow_through(ens_launch *launch, ens_world *world, uint32_t body, double step);

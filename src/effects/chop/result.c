@@ -1,0 +1,111 @@
+// The pieces as objects: one for each shape that a piece has had, visible while it has it.
+#include "effects/chop/food.h"
+#include "scene/select.h"
+
+typedef struct shown_piece {
+    const ens_food *food;
+    const ens_piece *piece;
+    ens_d3 pivot; // the object's origin, in rest space
+} shown_piece;
+
+static ens_piece_key key_at(const ens_piece *piece, double time) {
+    const ens_piece_key *keys = piece->keys.at;
+    size_t low = 0, high = piece->keys.count - 1;
+    if (time >= keys[high].time)
+        return keys[high];
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        *(keys[middle].time <= time ? &low : &high) = middle;
+    }
+    if (time == keys[low].time || d3_equal(keys[low].position, keys[high].position))
+        return keys[low];
+    const double share = (time - keys[low].time) / (keys[high].time - keys[low].time);
+    return (ens_piece_key){time, d3_lerp(keys[low].position, keys[high].position, share),
+                           quat_slerp(keys[low].rotation, keys[high].rotation, share)};
+}
+
+static ensue_status pose_piece(ensue_context *context, const ens_object *object, double time,
+                               ens_arena *arena, ens_pose *pose) {
+    (void)context, (void)arena;
+    const shown_piece *shown = object->state;
+    const ens_piece *piece = shown->piece;
+    pose->visible = piece->born <= time && time < piece->replaced;
+    ens_affine motion;
+    if (piece->keys.count && time > piece->keys.at[0].time) {
+        const ens_piece_key key = key_at(piece, time);
+        const ens_d3 centre = affine_point(&piece->release, piece->centroid);
+        const ens_affine flight =
+            affine_rigid(key.rotation, d3_sub(key.position, quat_rotate(key.rotation, centre)));
+        motion = affine_mul(&flight, &piece->release);
+    } else {
+        ENS_TRY(ens_mover_motion(&shown->food->mover, time, &motion));
+    }
+    pose->to_world = affine_mul(&motion, &object->to_world);
+    return ENSUE_OK;
+}
+
+// An object turns about its origin between a file's keys, so that goes where the piece turns.
+static ens_d3 choose_pivot(const ens_food *food, const ens_piece *piece) {
+    if (piece->keys.count || food->object->motion == ENS_DEFORMING)
+        return to_d3(to_v3(piece->centroid));
+    return food->object->motion == ENS_STILL ? d3(0, 0, 0)
+                                             : to_d3(to_v3(food->mover.rest_to_world.origin));
+}
+
+static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_mesh *mesh) {
+    *mesh = shown->piece->mesh;
+    int32_t *numbers = ens_mesh_add_labels(arena, mesh, "piece", ENS_ON_FACES);
+    if (!numbers)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t f = 0; f < mesh->face_count; f++)
+        numbers[f] = shown->piece->number;
+    if (d3_length(shown->pivot) == 0)
+        return ENSUE_OK;
+    mesh->points = ENS_NEW_RAW(arena, ens_v3, mesh->point_count);
+    if (!mesh->points)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t p = 0; p < mesh->point_count; p++)
+        mesh->points[p] = v3_sub(shown->piece->mesh.points[p], to_v3(shown->pivot));
+    return ENSUE_OK;
+}
+
+static ensue_status add_object(ens_arena *arena, const ens_food *food, size_t index,
+                               ens_scene *result) {
+    const ens_piece *piece = &food->pieces.at[index];
+    const ens_object *source = food->object;
+    ens_object *object = ens_object_derive(arena, source);
+    shown_piece *shown = ENS_NEW(arena, shown_piece, 1);
+    const char *name =
+        piece->replaced == INFINITY
+            ? ens_format(arena, "%s_piece%d", source->name, piece->number)
+            : ens_format(arena, "%s_piece%d_was%zu", source->name, piece->number, index);
+    if (!object || !shown || !name)
+        return ENSUE_NO_MEMORY;
+    *shown = (shown_piece){food, piece, choose_pivot(food, piece)};
+    ENS_TRY(make_mesh(arena, shown, &object->mesh));
+    object->name = name;
+    object->groups = (ens_names){0};
+    ENS_TRY(ens_object_names(arena, source, &object->groups));
+    object->materials = food->materials;
+    object->to_world = affine_rigid(quat_identity(), shown->pivot);
+    const bool still = source->motion == ENS_STILL && !piece->keys.count &&
+                       piece->born == -INFINITY && piece->replaced == INFINITY;
+    object->motion = still ? ENS_STILL : ENS_RIGID;
+    object->pose = still ? NULL : pose_piece;
+    object->state = shown;
+    return ENS_PUSH(arena, result->objects, object);
+}
+
+ensue_status ens_chop_add_objects(const ens_chop *chop, ens_scene *result) {
+    const double first = fmin(ens_frame_time(chop->shot, chop->shot->first), chop->shot->start);
+    const double last = ens_frame_time(chop->shot, chop->shot->last);
+    for (size_t f = 0; f < chop->foods.count; f++) {
+        const ens_food *food = &chop->foods.at[f];
+        for (size_t k = 0; k < food->pieces.count; k++) {
+            const ens_piece *piece = &food->pieces.at[k];
+            if (piece->born <= last && fmax(piece->born, first) < piece->replaced)
+                ENS_TRY(add_object(chop->arena, food, k, result));
+        }
+    }
+    return ENSUE_OK;
+}

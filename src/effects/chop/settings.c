@@ -1,0 +1,96 @@
+#include "effects/chop/settings.h"
+
+#include <string.h>
+
+#define FIELD(name) offsetof(ens_chop_settings, name)
+
+static const ens_parameter PARAMETERS[] = {
+    {"food", ENS_NAMES, FIELD(food), .help = "What gets cut. Each object is cut on its own."},
+    {"knife", ENS_NAMES, FIELD(knife),
+     .help = "What cuts. Several objects are taken as the parts of one knife."},
+    {"collider", ENS_NAMES, FIELD(colliders),
+     .help = "What the pieces land on. By default, every other object."},
+    {"surfaces", ENS_NAMES, FIELD(surfaces),
+     .help = "Ready-made sheets to cut along, all at the first frame. They are left out of the "
+             "result."},
+    {"until", ENS_CHOICE, FIELD(until), .fallback = "rest", .choices = "cut|rest",
+     .help = "With cut, nothing is simulated: all pieces stay in place and follow the food."},
+
+    {"direction", ENS_VECTOR, FIELD(direction), .fallback = "0,-1,0",
+     .help = "The way that the knife travels through the food, in world space at the rest pose."},
+    {"edge", ENS_TEXT, FIELD(edge),
+     .help = "The cutting edge as a line of points in the knife's own space, such as "
+             "0,0,-0.1,0,0,0.1. By default it is found on the mesh."},
+    {"jitter", ENS_NUMBER, FIELD(jitter), "m", 0, INFINITY, .flags = ENS_PER_NAME,
+     .help = "A smaller move of the knife neither makes a stroke nor ends one. By default a tenth "
+             "of the food's depth along the direction."},
+    {"cut-through", ENS_NUMBER, FIELD(cut_through), "m", 0, INFINITY, .flags = ENS_PER_NAME,
+     .help = "A stroke that stops no more than this short of the far side cuts through. By default "
+             "4% of the food's depth along the direction."},
+    {"detail", ENS_NUMBER, FIELD(detail), "m", 0, INFINITY, .flags = ENS_PER_NAME,
+     .help = "The spacing of the points inside cut faces; 0 adds none. By default it suits the "
+             "food's size."},
+
+    {"inside-color", ENS_VECTOR, FIELD(inside_color), NULL, 0, 1, .flags = ENS_PER_NAME,
+     .help = "The colour of cut faces, as sRGB red, green and blue. By default a paler version of "
+             "the outside."},
+    {"inside-rings", ENS_TEXT, FIELD(inside_rings), .flags = ENS_PER_NAME,
+     .help = "Colours by depth instead, from 0 at the skin to 1 at the deepest cut, such as "
+             "0:0.2,0.5,0.1,0.1:0.9,1,0.7."},
+    {"inside-roughness", ENS_NUMBER, FIELD(inside_roughness), NULL, 0, 1, "0.38",
+     .flags = ENS_PER_NAME, .help = "How dry cut faces look."},
+
+    {"hold", ENS_CHOICE, FIELD(hold), .fallback = "largest", .choices = "largest|none",
+     .flags = ENS_PER_NAME, .help = "Which piece stays in the hand and follows the food."},
+    {"hold-at", ENS_VECTOR, FIELD(hold_at), "m", .flags = ENS_PER_NAME,
+     .help = "Hold the piece at this point of the rest pose, in world space, instead."},
+    {"knife-action", ENS_CHOICE, FIELD(knife_action), .fallback = "both",
+     .choices = "collide|impulse|both",
+     .help = "Whether the knife is a collider, gives each piece a push and spin as it comes free, "
+             "or both."},
+    {"push", ENS_VECTOR, FIELD(push), "m/s", -1e4, 1e4, .flags = ENS_PER_NAME,
+     .help = "The velocity given to a piece as it comes free, in the knife's own axes. With "
+             "neither this nor a spin, slices get just enough to topple away from the blade."},
+    {"spin", ENS_VECTOR, FIELD(spin), "degrees/s", -1e5, 1e5, .flags = ENS_PER_NAME,
+     .help = "The spin given to a piece as it comes free, about the knife's own axes."},
+    {"variation", ENS_NUMBER, FIELD(variation), NULL, 0, 1, "0.2", .flags = ENS_PER_NAME,
+     .help = "How much the push and spin differ from piece to piece."},
+    {"friction", ENS_NUMBER, FIELD(friction), NULL, 0, 10, .flags = ENS_PER_NAME,
+     .help = "Two objects slide with the geometric mean of theirs. By default 0.5, and 0.02 for "
+             "the knife."},
+    {"bounce", ENS_NUMBER, FIELD(bounce), NULL, 0, 1, "0.1", .flags = ENS_PER_NAME,
+     .help = "The share of its speed that a piece keeps in an impact. Of two objects the greater "
+             "counts."},
+    {"density", ENS_NUMBER, FIELD(density), "kg/m^3", 0.1, 1e5, "1000", .flags = ENS_PER_NAME,
+     .help = "The food's density."},
+    {"floor", ENS_BOOL, FIELD(floor), .fallback = "true",
+     .help = "An unseen floor catches the pieces that miss the colliders."},
+    {"ground", ENS_NUMBER, FIELD(ground), "m",
+     .help = "The floor's height. By default the lowest that the food and the colliders reach."},
+    {"life-size", ENS_NUMBER, FIELD(life_size), "m", 1e-3, 1e4,
+     .help = "Pieces fall as they would if the food were this long. By default its own length, or "
+             "0.2 where that is under 0.01 or over 4."},
+};
+
+const ens_parameter_table ens_chop_parameters = {PARAMETERS, ENS_COUNT(PARAMETERS),
+                                                 sizeof(ens_chop_settings)};
+
+ensue_status ens_chop_read_list(ensue_context *context, ens_arena *arena, const char *flag,
+                                const char *text, size_t group, const char *example,
+                                ens_numbers *numbers) {
+    *numbers = (ens_numbers){0};
+    const char *at = text + strspn(text, " ");
+    while (*at) {
+        double number;
+        const char *end = ens_read_number(at, &number);
+        if (!end || !isfinite(number))
+            break;
+        ENS_TRY(ENS_PUSH(arena, *numbers, number));
+        at = end + strspn(end, ",: ");
+    }
+    if (*at || numbers->count % group || numbers->count < 2 * group)
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "--%s takes two or more groups of %zu numbers, such as %s, not \"%s\"",
+                        flag, group, example, text);
+    return ENSUE_OK;
+}

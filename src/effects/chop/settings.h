@@ -1,0 +1,47 @@
+// Chop's flags.
+#pragma once
+
+#include "base/parameters.h"
+
+typedef enum ens_chop_stage { ENS_CHOP_UNTIL_CUT, ENS_CHOP_UNTIL_REST } ens_chop_stage;
+typedef enum ens_chop_hold { ENS_HOLD_LARGEST, ENS_HOLD_NONE } ens_chop_hold;
+typedef enum ens_knife_action {
+    ENS_KNIFE_COLLIDES,
+    ENS_KNIFE_PUSHES,
+    ENS_KNIFE_BOTH
+} ens_knife_action;
+
+// The parameter table says what each means. NaN and NULL leave the choice to the effect.
+typedef struct ens_chop_settings {
+    ens_names food, knife, colliders, surfaces;
+    ens_chop_stage until;
+
+    ens_d3 direction;
+    const char *edge;
+    double jitter, cut_through;
+    double detail;
+
+    ens_d3 inside_color;
+    const char *inside_rings;
+    double inside_roughness;
+
+    ens_chop_hold hold;
+    ens_d3 hold_at;
+    ens_knife_action knife_action;
+    ens_d3 push, spin;
+    double variation;
+    double friction, bounce, density;
+    bool floor;
+    double ground;
+    double life_size;
+} ens_chop_settings;
+
+extern const ens_parameter_table ens_chop_parameters;
+
+typedef ENS_LIST(double) ens_numbers;
+
+// Reads numbers parted by commas, colons or spaces. Fails, showing `example`, unless they make at
+// least two groups of `group`.
+ensue_status ens_chop_read_list(ensue_context *context, ens_arena *arena, const char *flag,
+                                const char *text, size_t group, const char *example,
+                                ens_numbers *numbers);
