@@ -62,22 +62,6 @@ const char *ens_read_number(const char *text, double *value) {
     return end == text ? NULL : end;
 }
 
-size_t ens_write_float(char text[ENS_NUMBER_SIZE], float value) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t before = uselocale(plain);
-    int length = 0;
-    for (int digits = 6; digits <= 9; digits++) {
-        length = snprintf(text, ENS_NUMBER_SIZE, "%.*g", digits, value);
-        double read;
-        if (ens_read_number(text, &read) && (float)read == value)
-            break;
-    }
-    uselocale(before);
-    if (plain)
-        freelocale(plain);
-    return (size_t)length;
-}
-
 bool ens_glob_match(const char *pattern, const char *name) {
     return strcmp(pattern, name) == 0 || fnmatch(pattern, name, FNM_NOESCAPE) == 0;
 }

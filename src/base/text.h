@@ -13,9 +13,7 @@ char *ens_text_copy(ens_arena *arena, const char *text, size_t length);
 // after it, or NULL when there is no number.
 const char *ens_read_number(const char *text, double *value);
 
-// The shortest usual spelling that reads back as the same float. Gives its length.
-enum { ENS_NUMBER_SIZE = 32 };
-size_t ens_write_float(char text[ENS_NUMBER_SIZE], float value);
+enum { ENS_NUMBER_SIZE = 32 }; // room for any number as text
 
 // Whether `name` is `pattern` itself, or matches it as a glob with *, ? and [...].
 bool ens_glob_match(const char *pattern, const char *name);

@@ -1,4 +1,5 @@
 // MP4 output: raw frames streamed to ffmpeg, which is started without a shell.
+#include "base/decimal.h"
 #include "formats/file.h"
 #include "preview/sink.h"
 #include <errno.h>
@@ -131,8 +132,8 @@ ensue_status ens_open_mp4(ensue_context *context, ens_arena *arena, const char *
     ENS_TRY(ens_output_open(context, arena, path, &film->output));
     ENS_TRY(ens_arena_defer(arena, abandon, film));
 
-    char rate[ENS_NUMBER_SIZE];
-    ens_write_float(rate, (float)reel->shot->fps);
+    char rate[ENS_LONGEST_FLOAT + 1];
+    *ens_put_float(rate, (float)reel->shot->fps) = 0;
     // Players need even sizes, 4:2:0 colour and its space stated. The bytes depend on the encoder's
     // threads, so their number is fixed. "file:" keeps a name from being read as a flag or address.
     // clang-format off

@@ -1,3 +1,4 @@
+#include "base/decimal.h"
 #include "formats/file.h"
 #include "formats/gltf/writer.h"
 #include <string.h>
@@ -75,8 +76,8 @@ json_t *ens_glb_text(const char *text) {
 
 json_t *ens_glb_number(double value) {
     // By way of its shortest spelling, so that 0.8 is not written as 0.800000011920929.
-    char text[ENS_NUMBER_SIZE];
-    text[ens_write_float(text, isfinite((float)value) ? (float)value : 0)] = 0;
+    char text[ENS_LONGEST_FLOAT + 1];
+    *ens_put_float(text, isfinite((float)value) ? (float)value : 0) = 0;
     ens_read_number(text, &value);
     return json_real(value);
 }
