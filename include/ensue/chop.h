@@ -21,6 +21,7 @@ typedef struct ensue_chop ensue_chop;
 typedef struct ensue_chop_settings {
     size_t struct_size;
     double detail; // the spacing of points inside cut faces; 0 adds none, NaN suits the food
+    double kerf;   // the thickness that each cut takes away
     // What the pieces inherit from the food. Each may be NULL.
     const float *uvs;     // u, v of each corner; cut faces get their own
     const float *normals; // x, y, z of each corner; cut faces get their own

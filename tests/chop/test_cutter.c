@@ -286,6 +286,41 @@ TEST(the_pieces_do_not_depend_on_the_threads) {
     }
 }
 
+TEST(one_piece_can_be_cut_alone) {
+    ens_cutter *cutter = cutter_for(cube());
+    cut_once(cutter, plane_sheet(MIDDLE, X, 2));
+    ens_mesh across = plane_sheet(MIDDLE, Y, 2);
+    ens_cut cut;
+    CHECK_OK(ens_cutter_cut_piece(cutter, 2, &across, 1, &cut));
+    CHECK_NEAR(cut.area, 0.5, 1e-5);
+    CHECK(checked_pieces(cutter).count == 3 && !ens_cutter_piece(cutter, 1)->replaced);
+    const ens_cut_piece *quarter = ens_cutter_piece(cutter, 3);
+    double areas[2] = {0};
+    for (uint32_t f = 0; f < quarter->mesh.face_count; f++)
+        if (quarter->face_sheets[f] != ENS_NONE)
+            areas[quarter->face_sheets[f]] += d3_length(ens_face_area_vector(&quarter->mesh, f));
+    CHECK_NEAR(areas[0], 0.5, 1e-5);
+    CHECK_NEAR(areas[1], 0.5, 1e-5);
+}
+
+TEST(a_kerf_takes_away_its_own_thickness) {
+    ens_mesh food = cube();
+    ens_cutter *cutter;
+    CHECK_OK(ens_cutter_create(context, arena, &(ens_cutter_setup){"Food", &food, 0, NAN, 0.1},
+                               &cutter));
+    cut_once(cutter, stroke_to(0.3, 0.5));
+    assert_int_equal(ens_cutter_piece_count(cutter), 2);
+    CHECK_NEAR(ens_mesh_solid(&ens_cutter_piece(cutter, 1)->mesh).volume, 0.95, 1e-5);
+    CHECK_NEAR(cut_once(cutter, stroke_to(0.3, 0)).area, 0.5, 1e-3);
+    assert_int_equal(ens_cutter_piece_count(cutter), 4);
+    for (uint32_t i = 2; i < 4; i++) {
+        const ens_mesh *mesh = &ens_cutter_piece(cutter, i)->mesh;
+        CHECK(mesh_is_closed(mesh));
+        CHECK_NEAR(ens_mesh_solid(mesh).volume, ens_mesh_solid(mesh).centroid.x < 0.3 ? 0.25 : 0.65,
+                   1e-5);
+    }
+}
+
 TEST(food_with_no_volume_is_refused) {
     ens_mesh card = plane_sheet(MIDDLE, Y, 1);
     ens_cutter *cutter;
@@ -307,4 +342,5 @@ RUN_TESTS(CASE(a_plane_gives_the_analytic_volumes_and_area),
           CASE(faces_that_the_sheet_misses_stay_whole),
           CASE(attributes_are_interpolated_and_cut_faces_get_their_own),
           CASE(cut_faces_are_well_shaped_and_reach_the_middle),
-          CASE(the_pieces_do_not_depend_on_the_threads), CASE(food_with_no_volume_is_refused))
+          CASE(the_pieces_do_not_depend_on_the_threads), CASE(one_piece_can_be_cut_alone),
+          CASE(a_kerf_takes_away_its_own_thickness), CASE(food_with_no_volume_is_refused))

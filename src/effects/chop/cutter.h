@@ -10,13 +10,15 @@ typedef struct ens_cutter_setup {
     const ens_mesh *food;    // any polygons; holes are closed, with a warning. It must last.
     int32_t inside_material; // the label that cut faces get
     double detail;           // spacing of the points inside cut faces; NaN chooses it, 0 adds none
+    double kerf;             // the thickness that each sheet takes away
 } ens_cutter_setup;
 
 // The mesh is in the food's space, with the food's attributes and chop's fields but for "piece".
 typedef struct ens_cut_piece {
     ens_mesh mesh;
-    uint32_t parent; // the piece that it was cut from, or ENS_NONE
-    bool replaced;   // by the pieces whose parent it is
+    const uint32_t *face_sheets; // which sheet made each face, counting all so far; or ENS_NONE
+    uint32_t parent;             // the piece that it was cut from, or ENS_NONE
+    bool replaced;               // by the pieces whose parent it is
 } ens_cut_piece;
 
 // What one sheet did.
@@ -35,6 +37,11 @@ ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
 // `cuts` receives one entry a sheet.
 ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t count,
                             ens_cut *cuts);
+
+// The same for one current piece alone, as when the pieces have moved apart and the knife meets
+// each in a different place.
+ensue_status ens_cutter_cut_piece(ens_cutter *cutter, uint32_t piece_index, const ens_mesh *sheets,
+                                  size_t count, ens_cut *cuts);
 
 // Every piece that there has been. The entries move at the next cut; their meshes' arrays stay.
 uint32_t ens_cutter_piece_count(const ens_cutter *cutter);

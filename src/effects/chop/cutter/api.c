@@ -39,6 +39,8 @@ static ensue_status read_settings(ensue_context *context, const ensue_chop_setti
     if (settings->detail < 0 || isinf(settings->detail))
         return ens_fail(context, ENSUE_BAD_SETTING, "detail is %g; give 0 or more, or NaN",
                         settings->detail);
+    if (!(settings->kerf >= 0) || isinf(settings->kerf))
+        return ens_fail(context, ENSUE_BAD_SETTING, "kerf is %g; give 0 or more", settings->kerf);
     if (settings->values && (settings->value_width < 1 || settings->value_width > 1024))
         return ens_fail(context, ENSUE_BAD_SETTING, "value_width is %zu; give from 1 to 1024",
                         settings->value_width);
@@ -120,7 +122,7 @@ static ensue_status start(ensue_chop *chop, const ensue_mesh *food,
     ensue_chop_settings settings;
     ENS_TRY(read_settings(chop->context, given, &settings));
     ENS_TRY(import_food(chop, food, &settings));
-    const ens_cutter_setup setup = {"the food", &chop->food, 0, settings.detail};
+    const ens_cutter_setup setup = {"the food", &chop->food, 0, settings.detail, settings.kerf};
     ENS_TRY(ens_cutter_create(chop->context, &chop->arena, &setup, &chop->cutter));
     return list_pieces(chop);
 }

@@ -27,13 +27,14 @@ struct ens_cutter {
     uint32_t settled_triangles, settled_vertices; // those that the pieces account for
 };
 
-// Drops the shavings that a sheet takes off where it only grazes the food.
-static void drop_shavings(ens_cutter *cutter, ens_shells *shells) {
+// Drops what lies in a kerf, and the shavings that a sheet takes off where it only grazes the food.
+static void drop_waste(ens_cutter *cutter, ens_shells *shells) {
     size_t kept = 0;
     for (size_t i = 0; i < shells->count; i++) {
         const ens_shell *shell = &shells->at[i];
-        if (!shell->is_cut || cutter->bodies.at[shell->body].is_flat ||
-            !ens_shell_is_flat(&cutter->solid, shell))
+        bool is_shaving = shell->is_cut && !cutter->bodies.at[shell->body].is_flat &&
+                          ens_shell_is_flat(&cutter->solid, shell);
+        if (!is_shaving && !shell->is_waste)
             shells->at[kept++] = *shell;
         else
             for (uint32_t t = 0; t < shell->count; t++)
@@ -73,7 +74,7 @@ static ensue_status divide_piece(ens_cutter *cutter, uint32_t index, bool *seen)
     ens_release(cutter->solid.arena, old->triangles.at);
     old->triangles = (ens_indices){0};
     ENS_TRY(ens_measure_shells(&cutter->solid, &shells));
-    drop_shavings(cutter, &shells);
+    drop_waste(cutter, &shells);
     uint32_t piece_count;
     ENS_TRY(ens_bond_shells(&cutter->solid, &shells, &piece_count));
     return enrol(cutter, &shells, piece_count, index);
@@ -118,6 +119,9 @@ static ensue_status extract_attributes(void *user, size_t begin, size_t end) {
     for (piece *p = job->pieces + begin; p < job->pieces + end; p++) {
         ENS_TRY(ens_extract_attributes(&p->arena, &job->cutter->solid, &p->sources,
                                        job->cutter->inside_material, &p->result.mesh));
+        p->result.face_sheets =
+            ens_extract_face_sheets(&p->arena, &job->cutter->solid, &p->sources, &p->result.mesh);
+        ENS_TRY(ens_arena_status(&p->arena));
         ens_release(&p->arena, p->sources.point_edges);
         ens_release(&p->arena, p->sources.corner_edges);
     }
@@ -188,6 +192,8 @@ ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
             setup->detail, setup->name, 1.05 * finest);
     if (!isnan(setup->detail))
         made->solid.spacing = setup->detail;
+    if (setup->kerf > 0) // any narrower, and its two sides would count as one cut
+        made->solid.kerf = fmax(setup->kerf, ENS_REACH_HAIRS * made->solid.hair);
     ENS_TRY(enrol_food(made));
     return extract_pieces(made, 0, "repair", since);
 }
@@ -203,6 +209,19 @@ ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t c
     cutter->sheet_count += (uint32_t)count;
     ENS_TRY(divide_pieces(cutter, &cut_bodies));
     return extract_pieces(cutter, first_new, "cut", since);
+}
+
+ensue_status ens_cutter_cut_piece(ens_cutter *cutter, uint32_t piece_index, const ens_mesh *sheets,
+                                  size_t count, ens_cut *cuts) {
+    ENS_SCRATCH(scratch);
+    bool *is_exposed = ENS_NEW(&scratch, bool, cutter->bodies.count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (size_t i = 0; i < cutter->bodies.count; i++)
+        is_exposed[i] = cutter->bodies.at[i].piece == piece_index;
+    cutter->solid.is_exposed = is_exposed;
+    ensue_status status = ens_cutter_cut(cutter, sheets, count, cuts);
+    cutter->solid.is_exposed = NULL;
+    return status;
 }
 
 uint32_t ens_cutter_piece_count(const ens_cutter *cutter) { return (uint32_t)cutter->pieces.count; }

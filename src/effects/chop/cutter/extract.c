@@ -69,3 +69,14 @@ ensue_status ens_extract_shape(ens_arena *arena, const ens_cut_solid *solid,
         mesh->corner_point[c] = edge_points[sources->corner_edges[c]] - 1;
     return ENSUE_OK;
 }
+
+uint32_t *ens_extract_face_sheets(ens_arena *arena, const ens_cut_solid *solid,
+                                  const ens_piece_sources *sources, const ens_mesh *mesh) {
+    uint32_t *sheets = ENS_NEW_RAW(arena, uint32_t, mesh->face_count);
+    for (uint32_t f = 0; sheets && f < mesh->face_count; f++) {
+        const ens_wall *wall =
+            ens_triangle_wall(solid, sources->corner_edges[mesh->face_start[f]] / 3);
+        sheets[f] = wall ? wall->sheet : ENS_NONE;
+    }
+    return sheets;
+}

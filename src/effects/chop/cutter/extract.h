@@ -15,6 +15,10 @@ ensue_status ens_extract_shape(ens_arena *arena, const ens_cut_solid *solid,
                                const uint32_t *triangles, uint32_t count, uint32_t *edge_points,
                                ens_mesh *mesh, ens_piece_sources *sources);
 
+// See ens_cut_piece. NULL when memory runs out.
+uint32_t *ens_extract_face_sheets(ens_arena *arena, const ens_cut_solid *solid,
+                                  const ens_piece_sources *sources, const ens_mesh *mesh);
+
 // Finds the anchor and depth of the vertices from `first` on that have none.
 ensue_status ens_measure_depths(ens_cut_solid *solid, uint32_t first);
 

@@ -107,7 +107,7 @@ static ensue_status add_triangles(filler *f, uint32_t source, bool is_mirror) {
 // that turn away from the sheet's mean plane take the nearest axis instead.
 static ens_wall wall_for(const filler *f, ens_d3 normal) {
     ens_d3 facing = f->sheet->facing;
-    if (d3_dot(facing, normal) < 0.5) {
+    if (fabs(d3_dot(facing, normal)) < 0.5) {
         ens_d3 size = d3_max(normal, d3_neg(normal));
         facing = size.x >= fmax(size.y, size.z) ? d3(1, 0, 0)
                  : size.y >= size.z             ? d3(0, 1, 0)
@@ -117,8 +117,8 @@ static ens_wall wall_for(const filler *f, ens_d3 normal) {
            v = d3_cross(facing, u);
     ens_d3 box = to_d3(v3_sub(f->solid->box.high, f->solid->box.low));
     double width = fmax(d3_dot(d3_max(u, d3_neg(u)), box), d3_dot(d3_max(v, d3_neg(v)), box));
-    return (ens_wall){to_v3(normal), f->sheet_number, to_v3(d3_scale(u, 1 / width)),
-                      to_v3(d3_scale(v, 1 / width))};
+    return (ens_wall){to_v3(normal), f->sheet_number, f->solid->kerf > 0,
+                      to_v3(d3_scale(u, 1 / width)), to_v3(d3_scale(v, 1 / width))};
 }
 
 static void measure_wall(filler *f) {
@@ -128,6 +128,7 @@ static void measure_wall(filler *f) {
             at[k] = ens_from_grid(f->solid, grid_of(f, f->vertices.at[f->cdt.corners.at[e + k]]));
         double area =
             d3_dot(d3_cross(d3_sub(at[1], at[0]), d3_sub(at[2], at[0])), f->plane.normal) / 2;
+        area /= f->solid->kerf > 0 ? 2 : 1; // a kerf's sheet has two sides
         f->patch->area += area;
         f->patch->moment = d3_madd(f->patch->moment, d3_add(d3_add(at[0], at[1]), at[2]), area / 3);
     }
@@ -146,6 +147,7 @@ static ensue_status fill_polygon(filler *f, uint32_t owner, uint32_t count) {
         ENS_TRY(add_triangles(f, ENS_CHART_OWNER | (uint32_t)f->patch->walls.count, side == 1));
         ENS_TRY(ENS_PUSH(f->patch_arena, f->patch->walls, wall));
         wall.normal = v3_neg(wall.normal);
+        wall.is_waste = false;
     }
     return ENSUE_OK;
 }

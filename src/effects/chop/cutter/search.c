@@ -75,7 +75,8 @@ static bool straddles_plane(const pair_search *search, ens_box box) {
 
 static ensue_status test_pair(pair_search *search, uint32_t food) {
     const ens_cut_solid *solid = search->solid;
-    if (solid->triangles.at[food].body == ENS_NONE)
+    uint32_t body = solid->triangles.at[food].body;
+    if (body == ENS_NONE || (solid->is_exposed && !solid->is_exposed[body]))
         return ENSUE_OK;
     double lowest = INFINITY, highest = -INFINITY;
     for (uint32_t k = 0; k < 3; k++) {

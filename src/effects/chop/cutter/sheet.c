@@ -47,6 +47,7 @@ static ensue_status place_on_grid(ens_arena *arena, const ens_cut_solid *solid,
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t t = 0; t < sheet->triangle_count; t++) {
         ens_d3 normal = d3_unit(area_vector(sheet, t));
+        sheet->facing = d3_add(sheet->facing, area_vector(sheet, t));
         for (uint32_t edge = 3 * t; edge < 3 * t + 3; edge++) {
             const uint32_t ends[2] = {sheet->corners[edge], sheet->corners[ens_next_edge(edge)]};
             sheet->normals[ends[0]] = d3_add(sheet->normals[ends[0]], normal);
@@ -58,6 +59,7 @@ static ensue_status place_on_grid(ens_arena *arena, const ens_cut_solid *solid,
             }
         }
     }
+    sheet->facing = d3_unit(sheet->facing);
     for (uint32_t p = 0; p < sheet->point_count; p++) {
         ens_d3 at =
             d3_madd(to_d3(sheet->points[p]), d3_unit(outward[p]), ENS_YIELD_HAIRS * solid->hair);
@@ -102,7 +104,7 @@ static ens_chart grow_chart(ens_cut_sheet *sheet, uint32_t seed, double hair, ui
             }
         }
     }
-    sheet->facing = d3_add(sheet->facing, normal_sum);
+
     return (ens_chart){origin, d3_unit(normal_sum)};
 }
 
@@ -113,7 +115,7 @@ static ensue_status find_charts(ens_arena *arena, double hair, ens_cut_sheet *sh
     for (uint32_t t = 0; t < sheet->triangle_count; t++)
         if (sheet->charts[t] == ENS_NONE)
             ENS_TRY(ENS_PUSH(arena, sheet->chart_list, grow_chart(sheet, t, hair, queue)));
-    sheet->facing = d3_unit(sheet->facing);
+
     return ENSUE_OK;
 }
 
@@ -145,11 +147,59 @@ static ensue_status plan_walk(ens_arena *arena, ens_box food_box, ens_cut_sheet 
     return ENSUE_OK;
 }
 
+// How far each point must move along its normal for the faces around it to move by 1.
+static double *mitres(ens_arena *arena, const ens_cut_sheet *sheet) {
+    const double least_cosine = 0.25;
+    double *lengths = ENS_NEW(arena, double, sheet->point_count);
+    for (uint32_t edge = 0; lengths && edge < 3 * sheet->triangle_count; edge++) {
+        uint32_t p = sheet->corners[edge];
+        ens_d3 normal = d3_unit(area_vector(sheet, edge / 3));
+        double cosine = d3_length(normal) > 0 ? d3_dot(normal, sheet->normals[p]) : 1;
+        lengths[p] = fmax(lengths[p], 1 / fmax(cosine, least_cosine));
+    }
+    return lengths;
+}
+
+// The closed surface of the kerf, facing outwards: point p of the sheet becomes 2p below it and
+// 2p + 1 above.
+static ensue_status thicken(ens_arena *arena, const ens_cut_solid *solid,
+                            const ens_cut_sheet *sheet, ens_mesh *slab) {
+    size_t edge_count = 3 * (size_t)sheet->triangle_count;
+    const double *lengths = mitres(arena, sheet);
+    ENS_TRY(ens_mesh_create(arena, 2 * (size_t)sheet->point_count, 3 * edge_count, 9 * edge_count,
+                            slab));
+    for (uint32_t i = 0; i < slab->point_count; i++)
+        slab->points[i] = to_v3(d3_madd(ens_from_grid(solid, ens_grid_real(sheet->grid[i / 2])),
+                                        sheet->normals[i / 2],
+                                        (i % 2 ? 0.5 : -0.5) * solid->kerf * lengths[i / 2]));
+    slab->face_count = slab->corner_count = 0;
+    for (uint32_t edge = 0; edge < edge_count; edge++) {
+        uint32_t a = 2 * sheet->corners[edge], b = 2 * sheet->corners[ens_next_edge(edge)];
+        uint32_t c = 2 * sheet->corners[ens_previous_edge(edge)];
+        const uint32_t faces[4][3] = {
+            {a + 1, b + 1, c + 1}, {a, c, b}, {a, b, b + 1}, {a, b + 1, a + 1}};
+        for (int f = edge % 3 ? 2 : 0; f < (sheet->twins[edge] == ENS_NONE ? 4 : 2); f++) {
+            for (int k = 0; k < 3; k++)
+                slab->corner_point[slab->corner_count++] = faces[f][k];
+            slab->face_start[++slab->face_count] = slab->corner_count;
+        }
+    }
+    return ENSUE_OK;
+}
+
 ensue_status ens_cut_sheet_prepare(ens_arena *arena, const ens_cut_solid *solid,
                                    const ens_mesh *mesh, ens_cut_sheet *sheet) {
     *sheet = (ens_cut_sheet){0};
     ENS_TRY(stitch_triangles(arena, solid, mesh, sheet));
     ENS_TRY(place_on_grid(arena, solid, sheet));
+    if (solid->kerf > 0) {
+        ens_mesh slab;
+        ens_d3 facing = sheet->facing;
+        ENS_TRY(thicken(arena, solid, sheet, &slab));
+        ENS_TRY(stitch_triangles(arena, solid, &slab, sheet));
+        ENS_TRY(place_on_grid(arena, solid, sheet));
+        sheet->facing = facing;
+    }
     ENS_TRY(find_charts(arena, solid->hair, sheet));
     ENS_TRY(
         plan_walk(arena, box_padded(solid->box, (float)(ENS_REACH_HAIRS * solid->hair)), sheet));

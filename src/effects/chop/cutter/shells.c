@@ -16,7 +16,9 @@ static void measure(const ens_cut_solid *solid, ens_shell *shell) {
         ens_d3 normal = d3_cross(d3_sub(p[1], p[0]), d3_sub(p[2], p[0]));
         shell->volume += d3_dot(p[0], normal) / 6;
         shell->area += d3_length(normal) / 2;
-        shell->is_cut |= ens_triangle_wall(solid, shell->triangles[i]) != NULL;
+        const ens_wall *wall = ens_triangle_wall(solid, shell->triangles[i]);
+        shell->is_cut |= wall != NULL;
+        shell->is_waste |= wall && wall->is_waste;
     }
 }
 

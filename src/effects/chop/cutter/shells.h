@@ -9,7 +9,8 @@ typedef struct ens_shell {
     uint32_t body; // that it was part of
     double volume, area;
     ens_box box;
-    bool is_cut; // it has walls
+    bool is_cut;   // it has walls
+    bool is_waste; // it lies within a kerf
     // Set by ens_bond_shells:
     uint32_t piece; // counted from 0 among these shells
     uint32_t host;  // the shell that it is a cavity in, or else itself
@@ -22,7 +23,7 @@ typedef ENS_LIST(ens_shell) ens_shells;
 ensue_status ens_find_shells(ens_arena *arena, const ens_cut_solid *solid,
                              const uint32_t *triangles, size_t count, bool *seen,
                              ens_shells *shells);
-// Fills in their volume, area, box and is_cut.
+// Fills in their volume, area, box, is_cut and is_waste.
 ensue_status ens_measure_shells(const ens_cut_solid *solid, ens_shells *shells);
 
 // Whether it is too thin to have a volume in the output's floats.

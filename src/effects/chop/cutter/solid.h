@@ -40,7 +40,8 @@ typedef struct ens_cut_triangle {
 typedef struct ens_wall {
     ens_v3 normal; // out of the food
     uint32_t sheet;
-    ens_v3 u, v; // texture coordinates for a metre in each direction
+    bool is_waste; // the food behind it is within a kerf
+    ens_v3 u, v;   // texture coordinates for a metre in each direction
 } ens_wall;
 
 // Triangles that were made together, with a tree over them once a search has needed one.
@@ -59,9 +60,11 @@ typedef struct ens_cut_solid {
     ens_box box;
     ens_d3 centroid;
     ens_d3 grid_origin;
-    double grid_scale; // grid units to a metre
-    double hair;       // metres
-    double spacing;    // metres between the points of a wall; 0 for no more than it needs
+    double grid_scale;      // grid units to a metre
+    double hair;            // metres
+    double spacing;         // metres between the points of a wall; 0 for no more than it needs
+    double kerf;            // metres
+    const bool *is_exposed; // for each body, whether sheets cut it just now; NULL for all
 
     ENS_LIST(ens_cut_vertex) vertices;
     ENS_LIST(ens_cut_triangle) triangles;
