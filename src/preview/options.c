@@ -42,7 +42,7 @@ const ens_parameter_table ens_preview_parameters = {PARAMETERS, ENS_COUNT(PARAME
                                                     sizeof(preview_flags)};
 
 static const ens_quality QUALITIES[] = {
-    {ENS_FOUR_RAYS, 4, 1}, {ENS_SIXTEEN_AT_EDGES, 12, 4}, {ENS_SIXTEEN_RAYS, 48, 16}};
+    {ENS_FOUR_RAYS, 4, 1}, {ENS_SIXTEEN_AT_EDGES, 10, 4}, {ENS_SIXTEEN_RAYS, 48, 16}};
 
 // Whether the text is exactly `count` finite numbers with `separator` between them.
 static bool read_numbers(const char *text, char separator, int count, double *values) {
