@@ -81,6 +81,8 @@ static ensue_status find_junctions(tracer *t) {
     const uint32_t on_sheet = 0x80000000u;
     uint32_t count = 2 * t->segment_count;
     uint64_t *order = ENS_NEW_RAW(t->arena, uint64_t, count);
+    t->junctions.at = ENS_NEW_RAW(t->arena, junction, count);
+    t->junctions.capacity = count;
     t->ends = ens_alloc(t->arena, t->segment_count, sizeof *t->ends);
     ENS_TRY(ens_arena_status(t->arena));
     for (uint32_t i = 0; i < count; i++) {
