@@ -1,8 +1,8 @@
 // `ensue demo liquid`: a monster two metres tall. Its eyes, teeth and tongue are objects of their
 // own, which stay dry, and its "morph" attribute is white over the face.
 #include "samples/monster/performance.h"
-#include "samples/monster/sculpt.h"
 #include "samples/sample.h"
+#include "samples/sculpt.h"
 
 // clang-format off
 static const ens_lump BODY[] = {
@@ -67,7 +67,8 @@ static const double FACE_RADIUS = 0.24, FACE_EDGE = 0.38;
 
 // Green, with a pale belly and dark stripes, for --carry-color to carry.
 static ens_v3 hide_color(ens_v3 at) {
-    const ens_v3 green = {0.1f, 0.33f, 0.07f}, pale = {0.8f, 0.62f, 0.25f}, dark = {0.1f, 0.02f, 0.12f};
+    const ens_v3 green = {0.1f, 0.33f, 0.07f}, pale = {0.8f, 0.62f, 0.25f},
+                 dark = {0.1f, 0.02f, 0.12f};
     const float belly = (float)ens_smoothstep(0.38, 0.28, v3_distance(at, v3(0, 1.05f, 0.36f)));
     const float stripe = (float)ens_smoothstep(-0.2, 1, sinf(22 * at.y + 7 * fabsf(at.x)));
     return v3_lerp(v3_lerp(green, pale, belly), dark, stripe * (at.y < 1.5f));
@@ -111,7 +112,8 @@ static ensue_status add_camera(ens_arena *arena, ens_scene *scene) {
     return ENS_PUSH(arena, scene->cameras, camera);
 }
 
-#define CLAY(lumps, melt, cell) {lumps, ENS_COUNT(lumps), melt, cell}
+#define CLAY(lumps, melt, cell)                                                                    \
+    { lumps, ENS_COUNT(lumps), melt, cell }
 
 static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *scene) {
     static const ens_clay CLAYS[] = {CLAY(BODY, 0.08f, 0.04f),    CLAY(HEAD, 0.028f, 0.0135f),

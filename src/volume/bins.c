@@ -2,20 +2,16 @@
 
 #include <string.h>
 
-typedef struct range {
-    ens_place low, high;
-} range;
-
 typedef struct binning {
     ens_arena *scratch;
     const ens_place_set *places;
-    ens_indices bins, triangles; // in pairs
-    range last;                  // neighbouring triangles mostly fall in the same bins
+    ens_indices bins, items; // in pairs
+    ens_tile_range last;     // neighbouring items mostly fall in the same bins
     size_t last_start, last_end;
 } binning;
 
-static range range_of_places(const ens_place_set *places) {
-    range all = {{{INT32_MAX, INT32_MAX, INT32_MAX}}, {{INT32_MIN, INT32_MIN, INT32_MIN}}};
+static ens_tile_range range_of_places(const ens_place_set *places) {
+    ens_tile_range all = ens_tiles_of_box(box_empty());
     for (size_t i = 0; i < places->places.count; i++) {
         const int32_t *at = places->places.at[i].at;
         for (int axis = 0; axis < 3 && at[0] != INT32_MIN; axis++) {
@@ -27,26 +23,27 @@ static range range_of_places(const ens_place_set *places) {
 }
 
 // Gives the number of places that are left.
-static double clip_range(range *part, const range *all, int flat_axis) {
+static double clip_range(ens_tile_range *part, const ens_tile_range *all, int flat_axis) {
     double size = 1;
     for (int axis = 0; axis < 3; axis++) {
         if (axis == flat_axis || part->low.at[axis] < all->low.at[axis])
             part->low.at[axis] = all->low.at[axis];
         if (axis == flat_axis || part->high.at[axis] > all->high.at[axis])
             part->high.at[axis] = all->high.at[axis];
-        size *= fmax(0, (double)part->high.at[axis] - part->low.at[axis] + 1);
+        const int32_t span = part->high.at[axis] - part->low.at[axis] + 1;
+        size *= span > 0 ? span : 0;
     }
     return size;
 }
 
-static bool range_holds(const range *part, ens_place place) {
+static bool range_holds(const ens_tile_range *part, ens_place place) {
     for (int axis = 0; axis < 3; axis++)
         if (place.at[axis] < part->low.at[axis] || place.at[axis] > part->high.at[axis])
             return false;
     return true;
 }
 
-static ensue_status add_bins(binning *job, const range *part, double size) {
+static ensue_status add_bins(binning *job, const ens_tile_range *part, double size) {
     const ens_place_set *places = job->places;
     if (size > (double)places->places.count) {
         for (uint32_t bin = 0; bin < places->places.count; bin++)
@@ -64,7 +61,7 @@ static ensue_status add_bins(binning *job, const range *part, double size) {
     return ENSUE_OK;
 }
 
-static ensue_status add_triangle(binning *job, uint32_t triangle, const range *part, double size) {
+static ensue_status add_item(binning *job, uint32_t item, const ens_tile_range *part, double size) {
     if (job->last_end > job->last_start && memcmp(part, &job->last, sizeof *part) == 0) {
         for (size_t i = job->last_start; i < job->last_end; i++)
             ENS_TRY(ENS_PUSH(job->scratch, job->bins, job->bins.at[i]));
@@ -74,31 +71,27 @@ static ensue_status add_triangle(binning *job, uint32_t triangle, const range *p
         ENS_TRY(add_bins(job, part, size));
         job->last_end = job->bins.count;
     }
-    while (job->triangles.count < job->bins.count)
-        ENS_TRY(ENS_PUSH(job->scratch, job->triangles, triangle));
+    while (job->items.count < job->bins.count)
+        ENS_TRY(ENS_PUSH(job->scratch, job->items, item));
     return ENSUE_OK;
 }
 
-ensue_status ens_bin_triangles(ens_arena *arena, const ens_place_set *places, int flat_axis,
-                               const ens_soup *soup, float reach, ens_groups *bins) {
+ensue_status ens_bin_ranges(ens_arena *arena, const ens_place_set *places, int flat_axis,
+                            const ens_tile_range *ranges, uint32_t count, ens_groups *bins) {
     ENS_SCRATCH(scratch);
     binning job = {.scratch = &scratch, .places = places};
-    const range all = range_of_places(places);
-    for (uint32_t triangle = 0; triangle < soup->count; triangle++) {
-        ens_box box;
-        if (!ens_soup_box(soup, triangle, &box))
-            continue;
-        range part;
-        ens_places_of_box(box_padded(box, reach), &part.low, &part.high);
+    const ens_tile_range all = range_of_places(places);
+    for (uint32_t item = 0; item < count; item++) {
+        ens_tile_range part = ranges[item];
         const double size = clip_range(&part, &all, flat_axis);
         if (size > 0)
-            ENS_TRY(add_triangle(&job, triangle, &part, size));
+            ENS_TRY(add_item(&job, item, &part, size));
     }
     if (job.bins.count >= ENS_NONE)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_group_by(arena, job.bins.at, (uint32_t)job.bins.count,
                          (uint32_t)places->places.count, bins));
-    for (size_t i = 0; i < job.triangles.count; i++)
-        bins->items[i] = job.triangles.at[bins->items[i]];
+    for (size_t i = 0; i < job.items.count; i++)
+        bins->items[i] = job.items.at[bins->items[i]];
     return ENSUE_OK;
 }

@@ -54,18 +54,8 @@ uint32_t ens_place_find(const ens_place_set *set, ens_place place) {
     return set->slot_count ? *slot_of(set, place) : ENS_NONE;
 }
 
-void ens_places_of_box(ens_box box, ens_place *low, ens_place *high) {
-    for (int axis = 0; axis < 3; axis++) {
-        const float from = ens_clampf(v3_at(box.low, axis), -ENS_GRID_LIMIT, ENS_GRID_LIMIT);
-        const float to = ens_clampf(v3_at(box.high, axis), -ENS_GRID_LIMIT, ENS_GRID_LIMIT);
-        low->at[axis] = (int32_t)ceilf(from) >> 3;
-        high->at[axis] = (int32_t)floorf(to) >> 3;
-    }
-}
-
 ensue_status ens_place_add_box(ens_arena *arena, ens_place_set *set, ens_box box) {
-    ens_place low, high;
-    ens_places_of_box(box, &low, &high);
+    const ens_place low = ens_tiles_of_box(box).low, high = ens_tiles_of_box(box).high;
     for (int32_t z = low.at[2]; z <= high.at[2]; z++)
         for (int32_t y = low.at[1]; y <= high.at[1]; y++)
             for (int32_t x = low.at[0]; x <= high.at[0]; x++)
@@ -121,15 +111,17 @@ ens_stencil ens_stencil_at(const ens_grid *grid, ens_v3 point) {
     ens_place place;
     float part[3];
     for (int axis = 0; axis < 3; axis++) {
-        const float at = ens_clampf(v3_at(point, axis), -ENS_GRID_LIMIT, ENS_GRID_LIMIT);
-        const int32_t low = (int32_t)at - (at < (float)(int32_t)at);
-        part[axis] = at - (float)low;
+        const int32_t low = ens_cell_below(v3_at(point, axis));
+        part[axis] = ens_clampf(v3_at(point, axis) - (float)low, 0, 1);
         place.at[axis] = low >> 3;
         stencil.cell[0] |= (uint32_t)(low & 7) << 3 * axis;
     }
     stencil.cell[0] += ens_grid_find(grid, place) * ENS_TILE_CELLS;
+#pragma GCC unroll 3
     for (int axis = 0; axis < 3; axis++)
-        for (int i = 0, half = 1 << axis; i < half; i++) {
+#pragma GCC unroll 4
+        for (int i = 0; i < 1 << axis; i++) {
+            const int half = 1 << axis;
             stencil.cell[half + i] = ens_cell_beside(grid, stencil.cell[i], axis, 1);
             stencil.weight[half + i] = stencil.weight[i] * part[axis];
             stencil.weight[i] *= 1 - part[axis];

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/context.h"
+#include "volume/simd.h"
 
 enum { ENS_TILE = 8, ENS_TILE_CELLS = 512 };
 // Grid space ends this many cells from its origin.
@@ -32,8 +33,24 @@ ensue_status ens_place_add(ens_arena *arena, ens_place_set *set, ens_place place
 uint32_t ens_place_find(const ens_place_set *set, ens_place place);
 // Adds the tiles that hold a cell within a box of grid space.
 ensue_status ens_place_add_box(ens_arena *arena, ens_place_set *set, ens_box box);
-// The first and last of those tiles on each axis.
-void ens_places_of_box(ens_box box, ens_place *low, ens_place *high);
+
+// The tiles from `low` to `high`; none if `low` is beyond `high` on some axis.
+typedef struct ens_tile_range {
+    ens_place low, high;
+} ens_tile_range;
+
+// The greatest whole number that is not above a coordinate, within the grid's limit.
+static inline int32_t ens_cell_below(float at) {
+    const float within = ens_clampf(at, -ENS_GRID_LIMIT, ENS_GRID_LIMIT);
+    return (int32_t)within - (within < (float)(int32_t)within);
+}
+
+static inline ens_tile_range ens_tiles_of_box(ens_box box) {
+    return (ens_tile_range){{{-ens_cell_below(-box.low.x) >> 3, -ens_cell_below(-box.low.y) >> 3,
+                              -ens_cell_below(-box.low.z) >> 3}},
+                            {{ens_cell_below(box.high.x) >> 3, ens_cell_below(box.high.y) >> 3,
+                              ens_cell_below(box.high.z) >> 3}}};
+}
 
 typedef struct ens_grid {
     uint32_t tile_count;  // tile 0 included

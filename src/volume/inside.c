@@ -1,7 +1,7 @@
 // Which cells a soup of triangles encloses, by counting crossings along the grid's lines.
 #include "base/pool.h"
 #include "volume/bins.h"
-#include "volume/simd.h"
+#include "volume/mesh_distance.h"
 #include <string.h>
 
 enum { RAYS = ENS_TILE * ENS_TILE, VOTES_NEEDED = 4, COLUMNS_A_CHUNK = 4 };
@@ -13,6 +13,7 @@ static const float JUST_INSIDE = 1e-6f; // for a cell that lies on a buried face
 typedef struct casting {
     const ens_grid *grid;
     const ens_soup *soup;
+    const ens_tile_range *ranges; // of each triangle
     int axis;
     ens_place_set columns;
     ens_groups tiles; // of each column, in order along the axis
@@ -150,8 +151,8 @@ static ensue_status cast_along(ensue_context *context, casting job) {
     }
     const uint32_t count = (uint32_t)job.columns.places.count;
     ENS_TRY(ens_group_by(&scratch, column_of, tile_count, count, &job.tiles));
-    ENS_TRY(ens_bin_triangles(&scratch, &job.columns, job.axis, job.soup, (float)(1 / SNAP),
-                              &job.triangles));
+    ENS_TRY(ens_bin_ranges(&scratch, &job.columns, job.axis, job.ranges, job.soup->count,
+                           &job.triangles));
     return ens_parallel_for(context, count, COLUMNS_A_CHUNK, cast_columns, &job);
 }
 
@@ -172,11 +173,18 @@ ENS_VECTORIZED static void negate_tile(void *user, uint32_t tile) {
 ensue_status ens_negate_inside(ensue_context *context, const ens_grid *grid, const ens_soup *soup,
                                float *field) {
     ENS_SCRATCH(scratch);
+    ens_tile_range *ranges = ENS_NEW_RAW(&scratch, ens_tile_range, soup->count);
     casting job = {.grid = grid,
                    .soup = soup,
+                   .ranges = ranges,
                    .crossings = ENS_NEW_RAW(&scratch, int8_t, ens_grid_cells(grid)),
                    .votes = ENS_NEW(&scratch, uint8_t, ens_grid_cells(grid))};
     ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t t = 0; t < soup->count; t++) {
+        ens_box box;
+        const bool is_present = ens_soup_box(soup, t, &box);
+        ranges[t] = ens_tiles_of_box(is_present ? box_padded(box, (float)(1 / SNAP)) : box_empty());
+    }
     for (job.axis = 0; job.axis < 3; job.axis++)
         ENS_TRY(cast_along(context, job));
     return ens_for_tiles(context, grid, negate_tile, &(electing){job.votes, field});

@@ -2,7 +2,7 @@
 
 #include "geometry/bvh.h"
 #include "volume/bins.h"
-#include "volume/simd.h"
+#include "volume/territory.h"
 #include <string.h>
 
 static const float TILE_MIDDLE = 3.5f;
@@ -21,22 +21,20 @@ static float distance_to_tile(const ens_soup *soup, uint32_t triangle, ens_place
 
 ensue_status ens_soup_add_tiles(ens_arena *arena, const ens_soup *soup, float reach,
                                 ens_place_set *tiles) {
-    ens_place done[2] = {{{1}}, {{0}}}; // the last range, which the next triangle often repeats
+    ens_tile_range done = ens_tiles_of_box(box_empty()); // the next triangle often repeats it
     for (uint32_t triangle = 0; triangle < soup->count; triangle++) {
         ens_box box;
         if (!ens_soup_box(soup, triangle, &box))
             continue;
-        ens_place range[2];
-        ens_places_of_box(box_padded(box, reach), &range[0], &range[1]);
-        if (memcmp(range, done, sizeof range) == 0)
+        const ens_tile_range range = ens_tiles_of_box(box_padded(box, reach));
+        if (memcmp(&range, &done, sizeof range) == 0)
             continue;
         // Most of a large triangle's box is far from it.
         const bool is_small = box_diagonal(box) < ENS_TILE;
-        if (is_small)
-            memcpy(done, range, sizeof range);
-        for (int32_t z = range[0].at[2]; z <= range[1].at[2]; z++)
-            for (int32_t y = range[0].at[1]; y <= range[1].at[1]; y++)
-                for (int32_t x = range[0].at[0]; x <= range[1].at[0]; x++) {
+        done = is_small ? range : done;
+        for (int32_t z = range.low.at[2]; z <= range.high.at[2]; z++)
+            for (int32_t y = range.low.at[1]; y <= range.high.at[1]; y++)
+                for (int32_t x = range.low.at[0]; x <= range.high.at[0]; x++) {
                     const ens_place place = {{x, y, z}};
                     if (is_small || distance_to_tile(soup, triangle, place) <= reach)
                         ENS_TRY(ens_place_add(arena, tiles, place, NULL));
@@ -48,7 +46,6 @@ ensue_status ens_soup_add_tiles(ens_arena *arena, const ens_soup *soup, float re
 // A triangle in a tile's own coordinates, with a frame in which it lies flat: its longest side
 // runs from (0, 0) to (length, 0), and its apex is above that side.
 typedef struct flat_triangle {
-    ens_box box;
     ens_v3 origin, along, up, normal;
     float length, apex_x, apex_y;
     float left_inverse, right_inverse; // 1 over the other sides' squared lengths
@@ -65,7 +62,6 @@ ENS_INLINE flat_triangle flatten(const ens_v3 corner[3]) {
     const int most = squares[0] >= squares[1] ? 0 : 1;
     const int first = squares[most] >= squares[2] ? most : 2;
     flat_triangle flat = {.origin = corner[first], .length = sqrtf(squares[first])};
-    flat.box = box_with(box_with((ens_box){corner[0], corner[0]}, corner[1]), corner[2]);
 
     const ens_v3 base = v3_sub(corner[(first + 1) % 3], flat.origin);
     const ens_v3 apex = v3_sub(corner[(first + 2) % 3], flat.origin);
@@ -96,90 +92,94 @@ ENS_INLINE float squared_distance(const flat_triangle *flat, float x, float y, f
     return height * height + (y <= 0 ? past_base * past_base + y * y : to_side);
 }
 
-ENS_INLINE float gap(float at, float low, float high) {
-    return ens_maxf(ens_maxf(low - at, at - high), 0);
+// Lowers one row's squared distances where this triangle is nearer.
+ENS_INLINE void measure_row(const flat_triangle *flat, uint32_t triangle, int y, int z, float *best,
+                            uint32_t *nearest) {
+    const ens_v3 start = v3_sub(v3(0, (float)y, (float)z), flat->origin);
+    const float along = v3_dot(start, flat->along), up = v3_dot(start, flat->up);
+    const float height = v3_dot(start, flat->normal);
+    ENS_EACH_LANE
+    for (int x = 0; x < ENS_TILE; x++) {
+        const float square =
+            squared_distance(flat, along + (float)x * flat->along.x, up + (float)x * flat->up.x,
+                             height + (float)x * flat->normal.x);
+        const uint32_t is_nearer = -(uint32_t)(square < best[x]);
+        nearest[x] = (triangle & is_nearer) | (nearest[x] & ~is_nearer);
+        best[x] = ens_minf(square, best[x]);
+    }
 }
 
-// Lowers the tile's squared distances where this triangle is nearer.
-ENS_INLINE void measure_triangle(const flat_triangle *given, uint32_t triangle, float reach,
-                                 float *best, uint32_t *nearest) {
-    const flat_triangle flat = *given;
-    const int z_first = (int)ceilf(ens_maxf(flat.box.low.z - reach, 0));
-    const int z_last = (int)ens_minf(flat.box.high.z + reach, ENS_TILE - 1);
-    const float gap_x = ens_maxf(ens_maxf(flat.box.low.x - (ENS_TILE - 1), -flat.box.high.x), 0);
-    for (int z = z_first; z <= z_last; z++) {
-        const float gap_z = gap((float)z, flat.box.low.z, flat.box.high.z);
-        const float spare = reach * reach - gap_z * gap_z - gap_x * gap_x;
-        if (spare < 0)
-            continue;
-        const int y_first = (int)ceilf(ens_maxf(flat.box.low.y - sqrtf(spare), 0));
-        const int y_last = (int)ens_minf(flat.box.high.y + sqrtf(spare), ENS_TILE - 1);
-        for (int y = y_first; y <= y_last; y++) {
-            const ens_v3 start = v3_sub(v3(0, (float)y, (float)z), flat.origin);
-            const float along = v3_dot(start, flat.along), up = v3_dot(start, flat.up);
-            const float height = v3_dot(start, flat.normal);
-            const int row = (z * ENS_TILE + y) * ENS_TILE;
-            ENS_EACH_LANE
-            for (int x = 0; x < ENS_TILE; x++) {
-                const float square =
-                    squared_distance(&flat, along + (float)x * flat.along.x,
-                                     up + (float)x * flat.up.x, height + (float)x * flat.normal.x);
-                const uint32_t is_nearer = -(uint32_t)(square < best[row + x]);
-                nearest[row + x] = (triangle & is_nearer) | (nearest[row + x] & ~is_nearer);
-                best[row + x] = ens_minf(square, best[row + x]);
-            }
-        }
+// A bit for each of a tile's rows that passes through the territory, numbered as z * 8 + y.
+ENS_INLINE uint64_t rows_through(const ens_territory *territory, ens_v3 origin) {
+    const ens_v3 low = v3_sub(territory->box.low, origin),
+                 high = v3_sub(territory->box.high, origin);
+    const ens_v3 centre = v3_sub(territory->centre, origin), axis = territory->axis;
+    // Seen along x the rod is a strip, unless it points nearly that way.
+    const bool is_strip = fabsf(axis.z) > 0.05f && territory->radius < INFINITY;
+    const float inverse = is_strip ? 1 / axis.z : 0, slope = axis.y * inverse;
+    const float half = is_strip ? territory->radius * sqrtf(1 + slope * slope) : INFINITY;
+    uint32_t slices[ENS_TILE];
+    ENS_EACH_LANE
+    for (int z = 0; z < ENS_TILE; z++) {
+        const float middle = centre.y + slope * ((float)z - centre.z);
+        const float from = ens_clampf(ens_maxf(low.y, middle - half), 0, ENS_TILE);
+        const float to = ens_clampf(ens_minf(high.y, middle + half) + 1, 0, ENS_TILE);
+        const uint32_t bits =
+            (0xffu << (ENS_TILE - (int)(ENS_TILE - from))) & ((1u << (int)to) - 1);
+        slices[z] = ((float)z >= low.z) & ((float)z <= high.z) ? bits : 0;
     }
+    uint64_t rows = 0;
+    for (int z = 0; z < ENS_TILE; z++)
+        rows |= (uint64_t)slices[z] << ENS_TILE * z;
+    return rows;
 }
 
 typedef struct measuring {
     const ens_grid *grid;
     const ens_soup *soup;
+    ens_territory *territories;
     ens_groups bins;
     float reach;
     ens_distances *out;
 } measuring;
 
-ENS_INLINE flat_triangle flatten_in_tile(const measuring *job, uint32_t tile, uint32_t triangle) {
-    const ens_v3 origin = ens_tile_origin(job->grid, tile);
-    ens_v3 corner[3];
-    for (int i = 0; i < 3; i++)
-        corner[i] = v3_sub(job->soup->points[job->soup->triangles[triangle][i]], origin);
-    return flatten(corner);
-}
-
-// With a long reach most triangles in a tile's bin are too far to matter: no cell is farther from
-// the mesh than this.
-static float tile_reach(const measuring *job, uint32_t tile) {
-    if (job->reach <= TILE_RADIUS)
-        return job->reach;
-    const ens_v3 middle =
-        v3_add(ens_tile_origin(job->grid, tile), v3(TILE_MIDDLE, TILE_MIDDLE, TILE_MIDDLE));
-    float least = INFINITY;
-    for (uint32_t i = job->bins.start[tile]; i < job->bins.start[tile + 1]; i++) {
-        const ens_v3 corner = job->soup->points[job->soup->triangles[job->bins.items[i]][0]];
-        least = ens_minf(least, v3_distance(middle, corner));
-    }
-    return ens_minf(job->reach, least + TILE_RADIUS);
+ENS_INLINE bool rod_misses(const ens_territory *territory, ens_v3 middle) {
+    const ens_v3 aside = v3_cross(v3_sub(middle, territory->centre), territory->axis);
+    return v3_dot(aside, aside) >
+           (territory->radius + TILE_RADIUS) * (territory->radius + TILE_RADIUS);
 }
 
 ENS_VECTORIZED static void measure_tile(void *user, uint32_t tile) {
     const measuring *job = user;
-    float *best = job->out->distance + (size_t)tile * ENS_TILE_CELLS;
-    uint32_t *nearest = job->out->nearest + (size_t)tile * ENS_TILE_CELLS;
-    const float limit = job->reach;
+    _Alignas(32) float best[ENS_TILE_CELLS];
+    _Alignas(32) uint32_t nearest[ENS_TILE_CELLS];
+    const float reach = job->reach;
     for (int i = 0; i < ENS_TILE_CELLS; i++) {
-        best[i] = limit * limit;
+        best[i] = reach * reach;
         nearest[i] = ENS_NONE;
     }
-    const float reach = tile_reach(job, tile);
+    const ens_v3 origin = ens_tile_origin(job->grid, tile);
+    const ens_v3 middle = v3_add(origin, v3(TILE_MIDDLE, TILE_MIDDLE, TILE_MIDDLE));
     for (uint32_t i = job->bins.start[tile]; i < job->bins.start[tile + 1]; i++) {
-        const flat_triangle flat = flatten_in_tile(job, tile, job->bins.items[i]);
-        measure_triangle(&flat, job->bins.items[i], reach, best, nearest);
+        const uint32_t triangle = job->bins.items[i];
+        const ens_territory *territory = &job->territories[triangle];
+        uint64_t rows = rod_misses(territory, middle) ? 0 : rows_through(territory, origin);
+        if (!rows)
+            continue;
+        ens_v3 corner[3];
+        for (int k = 0; k < 3; k++)
+            corner[k] = v3_sub(job->soup->points[job->soup->triangles[triangle][k]], origin);
+        for (const flat_triangle flat = flatten(corner); rows; rows &= rows - 1) {
+            const int row = __builtin_ctzll(rows);
+            measure_row(&flat, triangle, row % ENS_TILE, row / ENS_TILE, best + row * ENS_TILE,
+                        nearest + row * ENS_TILE);
+        }
     }
+    float *distance = job->out->distance + (size_t)tile * ENS_TILE_CELLS;
     ENS_EACH_LANE
     for (int i = 0; i < ENS_TILE_CELLS; i++)
-        best[i] = nearest[i] == ENS_NONE ? limit : sqrtf(best[i]);
+        distance[i] = nearest[i] == ENS_NONE ? reach : sqrtf(best[i]);
+    memcpy(job->out->nearest + (size_t)tile * ENS_TILE_CELLS, nearest, sizeof nearest);
 }
 
 ensue_status ens_mesh_distance(ensue_context *context, ens_arena *arena, const ens_grid *grid,
@@ -193,7 +193,12 @@ ensue_status ens_mesh_distance(ensue_context *context, ens_arena *arena, const e
 
     ENS_SCRATCH(scratch);
     measuring job = {.grid = grid, .soup = soup, .reach = reach, .out = distances};
-    ENS_TRY(ens_bin_triangles(&scratch, &grid->tiles, ENS_NO_AXIS, soup, reach, &job.bins));
+    ENS_TRY(ens_find_territories(context, &scratch, soup, reach, &job.territories));
+    ens_tile_range *ranges = ENS_NEW_RAW(&scratch, ens_tile_range, soup->count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t t = 0; t < soup->count; t++)
+        ranges[t] = ens_tiles_of_box(job.territories[t].box);
+    ENS_TRY(ens_bin_ranges(&scratch, &grid->tiles, ENS_NO_AXIS, ranges, soup->count, &job.bins));
     ENS_TRY(ens_for_tiles(context, grid, measure_tile, &job));
     ens_arena_free(&scratch);
     return ens_negate_inside(context, grid, soup, distances->distance);

@@ -89,6 +89,7 @@ struct marching {
     cube_case cases[256];
     uint32_t *first_point, *first_triangle; // of each line; counts until `surface` has arrays
     int32_t *keys;                          // of each point, ascending within its line
+    uint32_t (*around)[9];
     ens_surface *surface;
     march_fn march;
     uint32_t *counts; // where this pass puts what `march` gives, or NULL
@@ -205,9 +206,9 @@ static void find_around(const ens_rle *rle, size_t number, uint32_t around[9]) {
 static ensue_status march_lines(void *user, size_t begin, size_t end) {
     const marching *job = user;
     for (size_t line = begin; line < end; line++) {
-        uint32_t around[9];
-        find_around(job->rle, line, around);
-        const uint32_t count = job->march(job, around);
+        if (job->counts == job->first_point) // the first pass
+            find_around(job->rle, line, job->around[line]);
+        const uint32_t count = job->march(job, job->around[line]);
         if (job->counts)
             job->counts[line] = count;
     }
@@ -227,6 +228,7 @@ ensue_status ens_surface_of(ensue_context *context, ens_arena *arena, const ens_
     marching job = {.rle = rle,
                     .first_point = ENS_NEW(&scratch, uint32_t, lines + 1),
                     .first_triangle = ENS_NEW(&scratch, uint32_t, lines + 1),
+                    .around = ens_alloc_raw(&scratch, lines, sizeof *job.around),
                     .surface = surface};
     ENS_TRY(ens_arena_status(&scratch));
     for (unsigned inside = 0; inside < 256; inside++)

@@ -2,7 +2,8 @@
 #include "effects/liquid/substep.h"
 #include <string.h>
 
-// The surface's neighbourhood after a substep was within this distance of it before.
+// Cells farther than this from the surface, or too far for it to come near, are left to
+// redistancing.
 static const float SURFACE_REACH = 5;
 // Cubic interpolation keeps the surface's shape; farther from it, linear will do.
 static const float CUBIC_REACH = 2.2f;
@@ -27,13 +28,30 @@ static void trace_back(const ens_flow *flow, float seconds, const uint32_t *cell
     ens_flow_carry(flow, -seconds, probes);
 }
 
+ENS_VECTORIZED static float speed_bound(const ens_simulation *sim, uint32_t tile) {
+    const size_t first = (size_t)tile * ENS_TILE_CELLS;
+    const float *u = sim->velocity[0] + first, *v = sim->velocity[1] + first,
+                *w = sim->velocity[2] + first;
+    float most[ENS_TILE] = {0}, square = 0;
+    for (int row = 0; row < ENS_TILE_CELLS; row += ENS_TILE) {
+        ENS_EACH_LANE
+        for (int i = row; i < row + ENS_TILE; i++)
+            most[i - row] = ens_maxf(most[i - row], u[i] * u[i] + v[i] * v[i] + w[i] * w[i]);
+    }
+    for (int x = 0; x < ENS_TILE; x++)
+        square = ens_maxf(square, most[x]);
+    return sqrtf(square);
+}
+
 static void advect_surface_tile(void *user, uint32_t tile) {
     const advecting *job = user;
     const ens_simulation *sim = job->sim;
     const size_t first = (size_t)tile * ENS_TILE_CELLS;
     memcpy(job->to[0] + first, sim->phi + first, ENS_TILE_CELLS * sizeof(float));
     uint32_t cells[ENS_TILE_CELLS];
-    const int count = ens_tile_select(sim->phi, tile, -SURFACE_REACH, SURFACE_REACH, cells);
+    const float reach =
+        ens_minf(CUBIC_REACH + job->seconds * speed_bound(sim, tile), SURFACE_REACH);
+    const int count = ens_tile_select(sim->phi, tile, -reach, reach, cells);
     if (!count)
         return;
     ens_flow flow;

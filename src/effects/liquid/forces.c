@@ -6,6 +6,8 @@
 static const float NEAR_LIQUID = 1.25f;
 // Within this distance a solid, if it is nearer than the skin, gives the velocity.
 static const float NEAR_SOLID = 1.5f;
+// The stress on a wall over density times speed squared: Manning's, for 5 mm on a smooth bed.
+static const float WALL_FRICTION = 0.0057f;
 // Lumps well up where noise of this size, as a share of the character's, is over the threshold.
 static const double SPOT_SHARE = 0.05, SPOT_THRESHOLD = 0.2;
 static const double SPOT_MEAN = 0.0146; // of the excess's square, to keep the mean emission
@@ -95,6 +97,20 @@ typedef struct surroundings {
     ens_window phi, skin, wall, solid;
 } surroundings;
 
+// How much of its slip the layer of cells on a solid loses. A thin liquid's boundary layer is far
+// thinner than a cell, so its drag is taken from the usual quadratic law.
+static float friction_share(const forcing *job, uint32_t cell) {
+    const float layer = ens_minf(NEAR_SOLID - job->sim->solid[cell], 1);
+    if (layer <= 0)
+        return 0;
+    float square = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const float slip = job->sim->velocity[axis][cell] - job->boundary->given[axis][cell];
+        square += slip * slip;
+    }
+    return 1 - 1 / (1 + WALL_FRICTION * layer * sqrtf(square) * job->seconds);
+}
+
 static void force_cell(const forcing *job, const surroundings *near, uint32_t cell) {
     const ens_simulation *sim = job->sim;
     const ens_liquid_rules *rules = sim->rules;
@@ -106,13 +122,14 @@ static void force_cell(const forcing *job, const surroundings *near, uint32_t ce
         push = v3_madd(push, air, ens_minf(rules->drag * v3_length(air), 1 / job->seconds));
     }
     const bool is_blended = sim->skin.nearest[cell] != ENS_NONE && !is_ruled_by_solid(sim, cell);
+    const float friction = is_blended ? 0 : friction_share(job, cell);
     for (int axis = 0; axis < 3; axis++) {
         const int before = at - ens_window_stride(axis);
         const float distance = 0.5f * (near->skin.at[at] + near->skin.at[before]);
         const float gamma = (distance + rules->inside) / (rules->inside + rules->outside);
         float share = 1;
         if (ens_face_opening(near->wall.at[before], near->wall.at[at]) > 0)
-            share = is_blended ? ens_liquid_blend(gamma, job->seconds, rules->half_life) : 0;
+            share = is_blended ? ens_liquid_blend(gamma, job->seconds, rules->half_life) : friction;
         const float free = sim->velocity[axis][cell] + v3_at(push, axis) * job->seconds;
         sim->velocity[axis][cell] = share * job->boundary->given[axis][cell] + (1 - share) * free;
     }

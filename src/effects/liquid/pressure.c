@@ -46,21 +46,22 @@ ENS_VECTORIZED static void mark_unknowns(void *user, uint32_t tile) {
     ens_window wall;
     ens_window_read(&wall, &sim->grid, pressure->boundary->wall, tile, 1);
     const size_t first = (size_t)tile * ENS_TILE_CELLS;
-    float opening[ENS_TILE_CELLS] = {0};
-    for (int axis = 0; axis < 3; axis++)
-        for (int row = 0; row < ENS_TILE_CELLS; row += ENS_TILE) {
-            const float *at = wall.at + ens_window_cell(row);
-            const int stride = ens_window_stride(axis);
-            ENS_EACH_LANE
-            for (int x = 0; x < ENS_TILE; x++)
-                opening[row + x] += ens_face_opening(at[x - stride], at[x]) +
-                                    ens_face_opening(at[x], at[x + stride]);
-        }
-    const float *phi = sim->phi + first;
+    const int y = ens_window_stride(1), z = ens_window_stride(2);
+    float farthest[ENS_TILE_CELLS]; // from the walls, of a cell and its neighbours
+    for (int row = 0; row < ENS_TILE_CELLS; row += ENS_TILE) {
+        const float *at = wall.at + ens_window_cell(row);
+        ENS_EACH_LANE
+        for (int x = 0; x < ENS_TILE; x++)
+            farthest[row + x] =
+                ens_maxf(ens_maxf(ens_maxf(at[x - 1], at[x + 1]), ens_maxf(at[x - y], at[x + y])),
+                         ens_maxf(ens_maxf(at[x - z], at[x + z]), at[x]));
+    }
+    const float *phi = sim->phi + first, *own = pressure->boundary->wall + first;
     uint8_t *is_unknown = pressure->is_unknown + first;
+    // A face is open only if the mean of its two cells is outside, or a little way in.
     ENS_EACH_LANE
     for (int i = 0; i < ENS_TILE_CELLS; i++)
-        is_unknown[i] = (phi[i] < 0) & (opening[i] > 0);
+        is_unknown[i] = (phi[i] < 0) & (farthest[i] > 0) & (farthest[i] + own[i] > -1);
 }
 
 // The sum of the two principal curvatures of the surface beside a cell.

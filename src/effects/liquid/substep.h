@@ -21,11 +21,14 @@ typedef struct ens_boundary {
 
 // The share of a face that is outside the walls, from the distances at the cells on its two sides.
 ENS_INLINE float ens_face_opening(float before, float after) {
+    if (ens_maxf(before, after) <= 0)
+        return 0; // open faces inside a body would make it porous
+    if (ens_minf(before, after) > 0.55f)
+        return 1;
     const float across = after - before;
     const float tilt = sqrtf(ens_maxf(1 - across * across, ENS_ON_WALL * ENS_ON_WALL));
     const float opening = ens_clampf(0.5f + (0.5f * (before + after) - ENS_ON_WALL) / tilt, 0, 1);
-    // Slivers would only slow the solver, and faces inside a body would make it porous.
-    return (opening < 0.05f) | (ens_maxf(before, after) <= 0) ? 0 : opening;
+    return opening < 0.05f ? 0 : opening; // slivers would only slow the solver
 }
 
 // forces.c: gravity, wind, and the blend with the character's velocity.

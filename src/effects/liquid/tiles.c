@@ -5,6 +5,8 @@
 static const float WET = 0.75f;
 // Cells round the liquid that are kept: room for a substep's move and for interpolation.
 static const float MARGIN = 5;
+// Cells beyond the coat that are kept even where there is no liquid yet.
+static const float SKIN_MARGIN = 2.5f;
 
 typedef struct surveying {
     const ens_simulation *sim;
@@ -68,7 +70,7 @@ ensue_status ens_follow_liquid(ens_simulation *sim, const ens_soup *extra) {
     ens_place_set tiles = {0};
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
     ENS_TRY(add_liquid(sim, &scratch, &tiles));
-    ENS_TRY(ens_soup_add_tiles(&scratch, &skin, ens_skin_reach(sim->rules), &tiles));
+    ENS_TRY(ens_soup_add_tiles(&scratch, &skin, sim->rules->coat.most + SKIN_MARGIN, &tiles));
     if (extra)
         ENS_TRY(add_shape(&scratch, extra, &tiles));
 

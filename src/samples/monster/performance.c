@@ -52,14 +52,15 @@ static const key_pose POSES[] = {
 // clang-format on
 
 static ens_quat turn_of(const key_pose *pose, uint32_t joint) {
-    const ens_d3 turns[MONSTER_JOINTS] = {{0},           pose->hips,        pose->chest,
-                                          pose->head,    pose->jaw,         pose->brows[0],
-                                          pose->brows[1], pose->arms[0],    pose->arms[1],
-                                          pose->forearms[0], pose->forearms[1]};
+    const ens_d3 turns[MONSTER_JOINTS] = {
+        {0},           pose->hips,        pose->chest,      pose->head,
+        pose->jaw,     pose->brows[0],    pose->brows[1],   pose->arms[0],
+        pose->arms[1], pose->forearms[0], pose->forearms[1]};
     const double side = ens_monster_mirror(joint) < joint ? -1 : 1;
     const ens_d3 radians = d3_scale(turns[joint], ENS_PI / 180);
-    return quat_mul(quat_about(d3(0, side, 0), radians.y),
-                    quat_mul(quat_about(d3(0, 0, side), radians.z), quat_about(d3(1, 0, 0), radians.x)));
+    return quat_mul(
+        quat_about(d3(0, side, 0), radians.y),
+        quat_mul(quat_about(d3(0, 0, side), radians.z), quat_about(d3(1, 0, 0), radians.x)));
 }
 
 ensue_status ens_monster_perform(ens_arena *arena, ens_hierarchy *hierarchy) {
@@ -73,7 +74,8 @@ ensue_status ens_monster_perform(ens_arena *arena, ens_hierarchy *hierarchy) {
         const uint32_t parent = JOINTS[joint].parent;
         const ens_d3 from = parent == ENS_NONE ? d3(0, 0, 0) : JOINTS[parent].place;
         nodes[joint] = ens_node_at(JOINTS[joint].name, parent, d3_sub(JOINTS[joint].place, from));
-        nodes[joint].rotation = (ens_track){KEYS, times, (const float *)values[joint], ENS_KEYS_CUBIC};
+        nodes[joint].rotation =
+            (ens_track){KEYS, times, (const float *)values[joint], ENS_KEYS_CUBIC};
         for (int key = 0; key < KEYS; key++) {
             const ens_quat turn = turn_of(&POSES[key], joint);
             const double parts[4] = {turn.x, turn.y, turn.z, turn.w};

@@ -1,18 +1,19 @@
-#include "samples/monster/sculpt.h"
+#include "samples/sculpt.h"
 
 #include "geometry/combine.h"
 #include "geometry/normals.h"
 #include "volume/simd.h"
 #include "volume/surfacing.h"
 
-static const float BAND = 2;            // cells
+static const float BAND = 2;             // cells
 static const float WEIGHT_SPREAD = 0.4f; // of the melt: a lump's weight falls by e over this
 static const float LEAST_WEIGHT = 0.02f; // of the heaviest joint's
 
 // To the lump itself, on the side of +x.
 static float lump_distance(const ens_lump *lump, ens_v3 at) {
     const ens_v3 along = v3_sub(lump->to, lump->from), offset = v3_sub(at, lump->from);
-    const float t = ens_clampf(v3_dot(offset, along) / ens_maxf(v3_dot(along, along), 1e-12f), 0, 1);
+    const float t =
+        ens_clampf(v3_dot(offset, along) / ens_maxf(v3_dot(along, along), 1e-12f), 0, 1);
     return v3_length(v3_madd(offset, along, -t)) - lump->from_radius -
            t * (lump->to_radius - lump->from_radius);
 }
@@ -42,18 +43,21 @@ static ens_box clay_box(const ens_clay *clay) {
     for (size_t i = 0; i < clay->count; i++) {
         const ens_lump *lump = &clay->lumps[i];
         const ens_box ends = box_with((ens_box){lump->from, lump->from}, lump->to);
-        box = box_union(box, box_padded(ends, ens_maxf(lump->from_radius, lump->to_radius) + clay->melt));
+        box = box_union(
+            box, box_padded(ends, ens_maxf(lump->from_radius, lump->to_radius) + clay->melt));
     }
     box.low.x = -box.high.x;
-    return box_padded((ens_box){v3_scale(box.low, 1 / clay->cell), v3_scale(box.high, 1 / clay->cell)}, BAND);
+    return box_padded(
+        (ens_box){v3_scale(box.low, 1 / clay->cell), v3_scale(box.high, 1 / clay->cell)}, BAND);
 }
 
 // Strides over the stretches that are far from the surface.
-static ensue_status encode_line(ens_arena *arena, const ens_clay *clay, int y, int z, int half_width,
-                                ens_encoder *encoder) {
+static ensue_status encode_line(ens_arena *arena, const ens_clay *clay, int y, int z,
+                                int half_width, ens_encoder *encoder) {
     for (int x = -half_width, stride; x <= half_width; x += stride) {
         const float level =
-            clay_distance(clay, v3_scale(v3((float)x, (float)y, (float)z), clay->cell)) / clay->cell;
+            clay_distance(clay, v3_scale(v3((float)x, (float)y, (float)z), clay->cell)) /
+            clay->cell;
         stride = (int)ens_maxf(0.7f * (fabsf(level) - BAND), 1);
         if (level <= -BAND)
             ENS_TRY(ens_encode_inside(arena, encoder, x, stride));
@@ -85,21 +89,22 @@ static ensue_status mesh_clay(ensue_context *context, ens_arena *arena, const en
     ENS_TRY(ens_surface_relax(context, &rings, normals, surface.points));
     for (uint32_t p = 0; p < surface.point_count; p++)
         surface.points[p] = v3_scale(surface.points[p], clay->cell);
-    const ensue_mesh plain = {surface.point_count, (const float *)surface.points, surface.triangle_count,
-                              NULL, (const uint32_t *)surface.triangles};
+    const ensue_mesh plain = {surface.point_count, (const float *)surface.points,
+                              surface.triangle_count, NULL, (const uint32_t *)surface.triangles};
     return ens_mesh_import(context, arena, &plain, "the sculpture", mesh);
 }
 
 // One weight for each joint.
-static void weigh_point(const ens_clay *clay, const uint32_t *mirrors, uint32_t joint_count, ens_v3 at,
-                        float *weights) {
+static void weigh_point(const ens_clay *clay, const uint32_t *mirrors, uint32_t joint_count,
+                        ens_v3 at, float *weights) {
     float heaviest = 0;
     for (size_t i = 0; i < 2 * clay->count; i++) {
         const ens_lump *lump = &clay->lumps[i / 2];
         const uint32_t joint = i % 2 ? mirrors[lump->joint] : lump->joint;
         const float distance = lump_distance(lump, i % 2 ? mirrored(at) : at);
         if (!lump->carves)
-            weights[joint] = ens_maxf(weights[joint], expf(-distance / (WEIGHT_SPREAD * clay->melt)));
+            weights[joint] =
+                ens_maxf(weights[joint], expf(-distance / (WEIGHT_SPREAD * clay->melt)));
         heaviest = ens_maxf(heaviest, weights[joint]);
     }
     for (uint32_t joint = 0; joint < joint_count; joint++)
@@ -107,12 +112,12 @@ static void weigh_point(const ens_clay *clay, const uint32_t *mirrors, uint32_t 
 }
 
 static ensue_status bind(ens_arena *arena, const ens_sculpture *sculpture, const ens_mesh *parts,
-                         uint32_t point_count, const ens_hierarchy *hierarchy, const uint32_t *mirrors,
-                         const ens_skin **skin) {
+                         uint32_t point_count, const ens_hierarchy *hierarchy,
+                         const uint32_t *mirrors, const ens_skin **skin) {
     ENS_SCRATCH(scratch);
     const uint32_t width = hierarchy->node_count;
     uint32_t *joints = ENS_NEW_RAW(&scratch, uint32_t, (size_t)point_count * width);
-    float *weights = ENS_NEW(&scratch, float, (size_t)point_count * width), *next = weights;
+    float *weights = ENS_NEW(&scratch, float, (size_t)point_count *width), *next = weights;
     ENS_TRY(ens_arena_status(&scratch));
     for (size_t i = 0; i < (size_t)point_count * width; i++)
         joints[i] = (uint32_t)(i % width);
