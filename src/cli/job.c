@@ -2,6 +2,7 @@
 #include "cli/input.h"
 #include "cli/report.h"
 #include "formats/file.h"
+#include "formats/folder_store.h"
 #include "formats/formats.h"
 #include "preview/preview.h"
 #include "scene/select.h"
@@ -135,6 +136,8 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     *j = (job){context, arena, call};
     ENS_TRY(cli_read_input(context, arena, call, &j->scene, &j->shot));
     ENS_TRY(sort_outputs(j));
+    if (options->cache)
+        ENS_TRY(ens_folder_store(arena, options->cache, &j->shot.store));
 
     double began = stage_begins(j);
     ENS_TRY(call->command.effect ? apply_effect(j, call->command.effect) : choose_and_subdivide(j));

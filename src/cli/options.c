@@ -56,6 +56,9 @@ static const ens_parameter SIMULATION[] = {
     {"time-scale", ENS_NUMBER, FIELD(time_scale), .low = 0, .high = 100, .fallback = "1",
      .flags = ENS_ABOVE_LOW,
      .help = "Simulated seconds to one second of the shot: below 1 is slow motion."},
+    {"cache", ENS_TEXT, FIELD(cache),
+     .help = "A folder for a liquid's simulated frames and checkpoints. A later run resumes from "
+             "it, or makes only the surface again."},
 };
 
 static const ens_parameter OBJECT[] = {

@@ -19,6 +19,7 @@ typedef struct cli_options {
     // cli_simulation_flags
     double start, time_scale;
     ens_d3 gravity, wind;
+    const char *cache;
     // cli_object_flags
     ens_names objects;
     // cli_info_flags

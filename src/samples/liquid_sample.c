@@ -116,7 +116,7 @@ static ensue_status add_camera(ens_arena *arena, ens_scene *scene) {
     { lumps, ENS_COUNT(lumps), melt, cell }
 
 static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *scene) {
-    static const ens_clay CLAYS[] = {CLAY(BODY, 0.08f, 0.04f),    CLAY(HEAD, 0.028f, 0.0135f),
+    static const ens_clay CLAYS[] = {CLAY(BODY, 0.08f, 0.04f),    CLAY(HEAD, 0.028f, 0.015f),
                                      CLAY(EYES, 0.004f, 0.008f),  CLAY(PUPILS, 0.004f, 0.004f),
                                      CLAY(TEETH, 0.004f, 0.005f), CLAY(TONGUE, 0.03f, 0.01f)};
     const ens_sculpture sculptures[] = {
@@ -142,5 +142,5 @@ const ens_sample ens_liquid_sample = {
     .summary = "A monster of running tar roars and swipes, and its face stays crisp",
     .build = build,
     .command = (const char *const[]){"liquid", "--character", "Monster", "--morph", "_MORPH",
-                                     "--ground", "0", NULL},
+                                     "--ground", "0", "--voxel", "0.02", NULL},
 };

@@ -13,9 +13,10 @@ typedef struct ens_shot {
     double rest;     // seconds, or ENS_BIND_TIME
     int subdivide;   // levels for an effect to apply to its subject
     uint64_t seed;
-    ens_d3 gravity;    // m/s^2
-    ens_d3 wind;       // m/s
-    double time_scale; // simulated seconds to one second of the shot
+    ens_d3 gravity;                // m/s^2
+    ens_d3 wind;                   // m/s
+    double time_scale;             // simulated seconds to one second of the shot
+    const struct ens_store *store; // keeps a simulation between runs, or NULL
 } ens_shot;
 
 // Frames `first` to `last` at 24 a second, starting and resting at the first, on Earth.

@@ -184,7 +184,7 @@ ensue_status ens_find_exposed(ens_arena *arena, const ens_liquid_rules *rules, c
     return ENSUE_OK;
 }
 
-// The fine tiles on exposed skin, and those within the morph's reach that hold liquid.
+// The fine tiles on exposed skin, and those within the morph's reach that hold liquid over it.
 static ensue_status find_skin_places(refining *job, ens_arena *arena, ens_place_set *places) {
     ENS_SCRATCH(scratch);
     const int detail = job->rules->detail;
@@ -203,7 +203,9 @@ static ensue_status find_skin_places(refining *job, ens_arena *arena, ens_place_
                 ens_fine_to_grid((float)reached.places.at[i].at[axis] * ENS_TILE + 3.5f, detail);
         const ens_stencil stencil =
             ens_stencil_at(&job->moment->grid, v3(middle[0], middle[1], middle[2]));
-        if (ens_stencil_read(&stencil, job->moment->phi) < TILE_RADIUS / (float)detail + 1)
+        const float radius = TILE_RADIUS / (float)detail + 1;
+        if (ens_stencil_read(&stencil, job->moment->phi) < radius &&
+            ens_stencil_read(&stencil, job->moment->skin_distance) > -radius)
             ENS_TRY(ens_place_add(arena, places, reached.places.at[i], NULL));
     }
     return ENSUE_OK;

@@ -120,8 +120,10 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     if (!own || !object)
         return ENSUE_NO_MEMORY;
     ens_timeline *timeline = &own->timeline;
-    *timeline = (ens_timeline){
-        .arena = arena, .preroll = options.preroll, .checkpoint_every = options.checkpoint_every};
+    *timeline = (ens_timeline){.arena = arena,
+                               .store = shot->store,
+                               .preroll = options.preroll,
+                               .checkpoint_every = options.checkpoint_every};
     ENS_TRY(ens_cast_create(context, arena, result, settings, shot, &timeline->cast,
                             &timeline->liquid));
     ENS_TRY(ens_cast_apply_settings(&timeline->cast, timeline->liquid, shot->start));

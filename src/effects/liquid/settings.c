@@ -64,7 +64,7 @@ static const ens_parameter PARAMETERS[] = {
     {"morph-rate", ENS_NUMBER, SETTING(morph_rate), "1/s", 0, INFINITY, "20", .flags = ENS_KEYABLE,
      .help = "How many times a second the simulation halves its gap to the morphed shape."},
     {"morph-reach", ENS_NUMBER, SETTING(morph_reach), "m", 0, INFINITY, .flags = POSITIVE,
-     .help = "The distance from the skin at which morphing ends. By default 3 coats."},
+     .help = "The distance from the skin at which morphing ends. By default 2.5 coats."},
 
     {"cross-fade", ENS_NUMBER, SETTING(cross_fade), "s", 0, INFINITY, "0",
      .help = "Keeps two sets of texture coordinates and resets each this often, in turn, so that "

@@ -10,7 +10,7 @@
 static const double VOXEL_SHARE = 1.0 / 128, COARSEST_VOXEL_SHARE = 1.0 / 80;
 static const double COAT_SHARE = 0.012, FALL_SHARE = 0.5, RANGE_SHARE = 10;
 // Defaults, in coats.
-static const double INSIDE_COATS = 0.1, OUTSIDE_COATS = 1.8, REACH_COATS = 3;
+static const double INSIDE_COATS = 0.1, OUTSIDE_COATS = 1.8, REACH_COATS = 2.5;
 
 static const double THINNEST_COAT = 1.5;     // cells; a thinner default would have holes
 static const double FARTHEST_REACH = 64;     // cells that the skin's distance is ever needed to

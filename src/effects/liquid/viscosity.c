@@ -32,7 +32,10 @@ bool ens_is_viscous(const ens_simulation *sim, float seconds) {
 // How much of the cell round a point is liquid.
 ENS_INLINE float fill(float phi) { return ens_clampf(0.5f - phi, 0, 1); }
 
-ENS_INLINE bool is_present(float phi, float wall) { return (phi < 0.5f) | (wall <= ENS_ON_WALL); }
+// 1 for a face that holds liquid or is in a wall, else 0.
+ENS_INLINE float presence(float phi, float wall) {
+    return wall <= ENS_ON_WALL ? 1 : phi < 0.5f ? 1 : 0;
+}
 
 // Where a wall passes between two faces, the shear is over less than a whole cell.
 ENS_INLINE float gap_to_wall(float first, float second) {
@@ -50,11 +53,11 @@ ENS_INLINE float edge_weight(const float *phi, const float *wall, int a, int b) 
     const float wall_a0 = mean(wall, 0, -a), wall_a1 = mean(wall, -b, -a - b);
     const float wall_b0 = mean(wall, 0, -b), wall_b1 = mean(wall, -a, -a - b);
     const float phi_a0 = mean(phi, 0, -a), phi_a1 = mean(phi, -b, -a - b);
-    const bool is_whole = is_present(phi_a0, wall_a0) & is_present(phi_a1, wall_a1) &
-                          is_present(mean(phi, 0, -b), wall_b0) &
-                          is_present(mean(phi, -a, -a - b), wall_b1);
+    const float whole = presence(phi_a0, wall_a0) * presence(phi_a1, wall_a1) *
+                        presence(mean(phi, 0, -b), wall_b0) *
+                        presence(mean(phi, -a, -a - b), wall_b1);
     const float gap = ens_minf(gap_to_wall(wall_a0, wall_a1), gap_to_wall(wall_b0, wall_b1));
-    return is_whole ? fill(0.5f * (phi_a0 + phi_a1)) / gap : 0;
+    return whole * fill(0.5f * (phi_a0 + phi_a1)) / gap;
 }
 
 ENS_INLINE void weigh_edges(const diffusing *job, uint32_t tile, int axis, const ens_window *phi,
