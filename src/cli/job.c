@@ -34,7 +34,7 @@ static bool same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-static ensue_status check_spares_inputs(const job *j, const char *output) {
+static ensue_status check_destination(const job *j, const char *output) {
     ENS_SCRATCH(scratch);
     const ens_shot *shot = &j->shot;
     const int frames[] = {shot->first, shot->last, (int)lround(j->scene.start * shot->fps)};
@@ -48,14 +48,14 @@ static ensue_status check_spares_inputs(const job *j, const char *output) {
                                 "%s is also an input, and would be lost; write to another name",
                                 output);
         }
-    return ENSUE_OK;
+    return ens_check_writable(j->context, output);
 }
 
 static ensue_status sort_outputs(job *j) {
     const cli_options *options = &j->call->options;
     for (size_t i = 0; i < options->outputs.count; i++) {
         const char *path = options->outputs.at[i];
-        ENS_TRY(check_spares_inputs(j, path));
+        ENS_TRY(check_destination(j, path));
         if (ens_is_preview_path(path)) {
             ENS_TRY(ens_check_preview_output(j->context, path));
             ENS_TRY(ENS_PUSH(j->arena, j->pictures, path));
@@ -64,7 +64,7 @@ static ensue_status sort_outputs(job *j) {
             ENS_TRY(ENS_PUSH(j->arena, j->scene_outputs, path));
         }
     }
-    return options->report ? check_spares_inputs(j, options->report) : ENSUE_OK;
+    return options->report ? check_destination(j, options->report) : ENSUE_OK;
 }
 
 static ensue_status choose_and_subdivide(job *j) {

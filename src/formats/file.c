@@ -40,6 +40,25 @@ static ensue_status fail_writing(ensue_context *context, const char *path, int e
                     error == ENOSPC || error == EDQUOT ? "free some space" : "choose another path");
 }
 
+ensue_status ens_check_writable(ensue_context *context, const char *path) {
+    ENS_SCRATCH(scratch);
+    struct stat info;
+    if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
+        return fail_writing(context, path, EISDIR);
+    // The nearest folder that exists is the one that will be written in.
+    for (int length = (int)strlen(path); length >= 0; length--) {
+        if (length > 0 && path[length - 1] != '/')
+            continue;
+        const char *folder = ens_format(&scratch, "%.*s.", length, path);
+        ENS_TRY(ens_arena_status(&scratch));
+        if (access(folder, W_OK) == 0)
+            return ENSUE_OK;
+        if (errno != ENOENT)
+            break;
+    }
+    return fail_writing(context, path, errno);
+}
+
 // A failure shows when the file is opened.
 static void make_folders(char *path) {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {

@@ -14,6 +14,8 @@ typedef struct ens_output {
     const char *temporary; // beside `path`, with the same extension
 } ens_output;
 
+// Fails, making nothing, if the path is plainly one that could not be written.
+ensue_status ens_check_writable(ensue_context *context, const char *path);
 // Makes the folders and opens a temporary file, which is removed when `arena` is freed.
 ensue_status ens_output_open(ensue_context *context, ens_arena *arena, const char *path,
                              ens_output **output);

@@ -58,12 +58,13 @@ static ensue_status fail_unsupported(ensue_context *context, const char *path, b
     const format *kind = format_of(path);
     if (writing)
         return ens_fail(context, ENSUE_BAD_SETTING,
-                        "%s: Ensue cannot write a scene with this extension; use one of %s", path,
-                        list);
+                        "%s: Ensue cannot write a scene with this extension; use one of %s, or for "
+                        "pictures .png, .gif or .mp4",
+                        path, list);
     if (kind)
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s: Ensue does not read %s files yet; export the scene as glTF (.glb)",
-                        path, kind->foreign);
+                        "%s: Ensue does not read %s files; export the scene as glTF (.glb)", path,
+                        kind->foreign);
     return ens_fail(context, ENSUE_BAD_INPUT,
                     "%s: unknown extension; Ensue reads %s, so export the scene as glTF (.glb)",
                     path, list);

@@ -44,6 +44,8 @@ class Commands(CliTest):
         done = self.ensue("convert", "scene.obj", "--object", "Rigth", "-o", "a.ply", status=1)
         self.assertIn("Left, Right", done.stderr)
         self.assertIn("gone.obj", self.ensue("convert", "gone.obj", "-o", "a.ply", status=1).stderr)
+        done = self.ensue("convert", "scene.obj", "-o", "a.ply", "-o", "a.ply/b/c.ply", status=1)
+        self.assertIn("Not a directory", done.stderr)
         self.assertEqual((self.folder / "a.ply").read_text(), "earlier")
         self.assertEqual(self.files(), ["a.ply", "scene.obj"])
 
