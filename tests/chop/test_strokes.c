@@ -208,7 +208,7 @@ TEST(a_knife_may_come_in_parts) {
     test_add(&scene, "Knife blade", test_sheet_blade(0.2, 0.05), plain_stroke, 1);
     test_add(&scene, "Knife rack", test_box(d3(1, 1, 1), d3(0, 0, 2)), NULL, 0);
     CHECK(cut(&scene, FLAGS("knife", "Knife*", "until", "cut")).count == 2);
-    CHECK(warned_of("Knife rack does not move with Knife handle"));
+    CHECK(warned_of("Knife rack cuts nothing"));
 }
 
 static ens_affine wide_of_the_mark(double t) { return test_shift(0.07, dip(t, -0.01), 0); }

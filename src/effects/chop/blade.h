@@ -12,6 +12,8 @@ typedef struct ens_blade {
     ens_d3 normal;  // of the blade's flat
 } ens_blade;
 
+typedef ENS_LIST(ens_blade) ens_blades;
+
 // `travel` is roughly the way that the knife moves when it cuts. It decides between sides that are
 // about as sharp.
 ensue_status ens_blade_find(ensue_context *context, ens_arena *arena, const char *name,

@@ -84,19 +84,19 @@ static ensue_status add_food(ens_chop *chop, const ens_object *object) {
     return ENS_PUSH(chop->arena, chop->foods, food);
 }
 
-// The first part carries the rest. One that goes its own way is still a collider, but no blade.
-static ensue_status add_knife(ens_chop *chop) {
-    const ens_objects *parts = &chop->knife_parts;
-    ENS_TRY(ens_mover_create(chop->context, chop->arena, parts->at[0], chop->shot->start,
-                             chop->span, &chop->knife));
-    for (size_t k = 1; k < parts->count; k++) {
+// A part joins the first knife that it moves with, or else is a knife of its own.
+static ensue_status add_knife_part(ens_chop *chop, const ens_object *part) {
+    for (size_t k = 0; k < chop->knives.count; k++) {
         bool attached;
-        ENS_TRY(ens_mover_attach(chop->arena, &chop->knife, parts->at[k], chop->span, &attached));
-        if (!attached)
-            ens_warn(chop->context, "%s does not move with %s, so it does not cut",
-                     parts->at[k]->name, parts->at[0]->name);
+        ENS_TRY(
+            ens_mover_attach(chop->arena, &chop->knives.at[k].mover, part, chop->span, &attached));
+        if (attached)
+            return ENSUE_OK;
     }
-    return ENSUE_OK;
+    ens_knife knife = {0};
+    ENS_TRY(ens_mover_create(chop->context, chop->arena, part, chop->shot->start, chop->span,
+                             &knife.mover));
+    return ENS_PUSH(chop->arena, chop->knives, knife);
 }
 
 static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
@@ -111,8 +111,8 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     ENS_TRY(cast_roles(&chop, input, &replaced));
     for (size_t k = 0; k < replaced.count; k++)
         ENS_TRY(add_food(&chop, replaced.at[k]));
-    if (chop.knife_parts.count)
-        ENS_TRY(add_knife(&chop));
+    for (size_t k = 0; k < chop.knife_parts.count; k++)
+        ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
 
     ENS_TRY(ens_chop_cut(&chop));
     ENS_TRY(ens_chop_shade(&chop));

@@ -4,6 +4,7 @@
 
 #include "effects/chop/cutter.h"
 #include "effects/chop/mover.h"
+#include "effects/chop/pass.h"
 #include "effects/chop/settings.h"
 #include "scene/shot.h"
 
@@ -23,6 +24,8 @@ typedef struct ens_piece {
     double born, replaced; // seconds; it exists from the one until the other
     bool held;
     ens_d3 away; // from the blade that made it, in rest space; zero when there was no blade
+    const ens_pass *pass;   // that made it, or NULL
+    ens_d3 blow, blow_spin; // what shattering adds to its velocity, in the world, per shot second
 
     // It follows the food until its first key. Keys are dropped while it rests.
     ENS_LIST(ens_piece_key) keys;
@@ -35,8 +38,16 @@ typedef struct ens_food {
     ens_mover mover;
     ens_materials materials; // the last is the inside's
     ens_cutter *cutter;
-    ENS_LIST(ens_piece) pieces; // numbered as the cutter's are
+    ENS_LIST(ens_piece) pieces;              // numbered as the cutter's are
+    ens_passes passes;                       // of every edge in every stroke, in order of time
+    ENS_LIST(const ens_pass *) sheet_passes; // for each of the cutter's sheets; NULL if ready-made
 } ens_food;
+
+// The objects that move as one and cut.
+typedef struct ens_knife {
+    ens_mover mover;
+    ens_blades blades;
+} ens_knife;
 
 // One run of the effect.
 typedef struct ens_chop {
@@ -49,7 +60,8 @@ typedef struct ens_chop {
 
     ENS_LIST(ens_food) foods;
     ens_objects knife_parts, colliders, surfaces;
-    ens_mover knife; // it has no object when there is no knife
+    ENS_LIST(ens_knife) knives;
+    bool cuts_later; // ens_chop_cut plans the passes, but leaves them to the simulation
     int32_t next_number;
 } ens_chop;
 
@@ -61,6 +73,19 @@ static inline bool ens_piece_comes_free(const ens_piece *piece) {
 // With what was said for `object`, which may be NULL.
 ensue_status ens_chop_settings_for(const ens_chop *chop, const ens_object *object,
                                    ens_chop_settings *settings);
+
+// Cuts one piece, or all with ENS_NONE, by a pass in its rest space, whose arrays must last as long
+// as `chop`. `to_world` places the event; NULL means the food's motion.
+ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
+                                const ens_pass *pass, double time, const ens_affine *to_world);
+// One of the food's strokes again, but against a closed mesh that lies still in the world.
+ensue_status ens_chop_resweep(const ens_chop *chop, ens_arena *arena, const ens_food *food,
+                              const ens_pass *pass, const ens_mesh *heap, ens_pass *swept);
+
+// The knife that made a piece, else the first; NULL if there is none.
+static inline const ens_mover *ens_piece_knife(const ens_chop *chop, const ens_piece *piece) {
+    return piece->pass ? piece->pass->knife : chop->knives.count ? &chop->knives.at[0].mover : NULL;
+}
 
 // The stages, in order.
 ensue_status ens_chop_cut(ens_chop *chop);

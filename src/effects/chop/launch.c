@@ -64,12 +64,12 @@ static void topple(const ens_piece *piece, ens_d3 gravity, double yaw, ens_launc
 }
 
 // Without a knife the axes are the world's.
-static ensue_status given_kick(const ens_chop *chop, const ens_chop_settings *settings, double time,
-                               ens_velocity *kick) {
+static ensue_status given_kick(const ens_mover *knife, const ens_chop_settings *settings,
+                               double time, ens_velocity *kick) {
     ens_affine axes = affine_identity();
-    if (chop->knife.object) {
-        ENS_TRY(ens_mover_motion(&chop->knife, time, &axes));
-        axes = affine_mul(&axes, &chop->knife.rest_to_world);
+    if (knife) {
+        ENS_TRY(ens_mover_motion(knife, time, &axes));
+        axes = affine_mul(&axes, &knife->rest_to_world);
         axes = (ens_affine){d3_unit(axes.x), d3_unit(axes.y), d3_unit(axes.z)};
     }
     if (d3_finite(settings->push))
@@ -91,7 +91,10 @@ ensue_status ens_launch_begin(const ens_chop *chop, const ens_food *food, const 
     const double strength = 1 + settings->variation * ens_random_range(&random, -1, 1);
     const double yaw = 2 * settings->variation * ens_random_range(&random, -1, 1);
     if (d3_finite(settings->push) || d3_finite(settings->spin))
-        ENS_TRY(given_kick(chop, settings, time, &launch->kick));
+        ENS_TRY(given_kick(ens_piece_knife(chop, piece), settings, time, &launch->kick));
+    else if (piece->pass && piece->pass->kind == ENS_PASS_BLOW)
+        launch->kick = (ens_velocity){d3_scale(piece->blow, 1 / chop->shot->time_scale),
+                                      d3_scale(piece->blow_spin, 1 / chop->shot->time_scale)};
     else
         topple(piece, gravity, yaw, launch);
     launch->kick.linear = d3_scale(launch->kick.linear, strength);

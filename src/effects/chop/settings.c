@@ -7,7 +7,7 @@
 static const ens_parameter PARAMETERS[] = {
     {"food", ENS_NAMES, FIELD(food), .help = "What gets cut. Each object is cut on its own."},
     {"knife", ENS_NAMES, FIELD(knife),
-     .help = "What cuts. Several objects are taken as the parts of one knife."},
+     .help = "What cuts, or hits. Objects that move together are the parts of one knife."},
     {"collider", ENS_NAMES, FIELD(colliders),
      .help = "What the pieces land on. By default, every other object."},
     {"surfaces", ENS_NAMES, FIELD(surfaces),
@@ -21,12 +21,33 @@ static const ens_parameter PARAMETERS[] = {
     {"edge", ENS_TEXT, FIELD(edge),
      .help = "The cutting edge as a line of points in the knife's own space, such as "
              "0,0,-0.1,0,0,0.1. By default it is found on the mesh."},
+    {"edges", ENS_CHOICE, FIELD(edges), .fallback = "auto", .choices = "auto|one|all",
+     .flags = ENS_PER_NAME,
+     .help = "Whether a knife cuts with one side of its flat, or with all its thin leading edges, "
+             "as a grater or a cookie cutter does."},
+    {"technique", ENS_CHOICE, FIELD(technique), .fallback = "auto",
+     .choices = "auto|slice|peel|shatter", .flags = ENS_PER_NAME,
+     .help = "What a knife does. By default it peels food that it goes round, and else slices. "
+             "With shatter it may be any object, and breaks the food that it hits."},
     {"jitter", ENS_NUMBER, FIELD(jitter), "m", 0, INFINITY, .flags = ENS_PER_NAME,
      .help = "A smaller move of the knife neither makes a stroke nor ends one. By default a tenth "
              "of the food's depth along the direction."},
     {"cut-through", ENS_NUMBER, FIELD(cut_through), "m", 0, INFINITY, .flags = ENS_PER_NAME,
      .help = "A stroke that stops no more than this short of the far side cuts through. By default "
              "4% of the food's depth along the direction."},
+    {"follow", ENS_NUMBER, FIELD(follow), "m", 0, INFINITY, .flags = ENS_PER_NAME,
+     .help = "A stroke that stays this close to an earlier slit runs along the same surface. By "
+             "default 2% of the food's depth along the direction."},
+    {"kerf", ENS_NUMBER, FIELD(kerf), "m", 0, INFINITY, "0", .flags = ENS_PER_NAME,
+     .help = "The thickness that each cut takes away."},
+    {"shards", ENS_INTEGER, FIELD(shards), NULL, 2, 2000, "40", .flags = ENS_PER_NAME,
+     .help = "About how many pieces shattered food breaks into."},
+    {"shard-focus", ENS_NUMBER, FIELD(shard_focus), NULL, 0, 1, "0.6", .flags = ENS_PER_NAME,
+     .help = "How much smaller the shards are near the hit; 0 makes them all alike."},
+    {"shard-roughness", ENS_NUMBER, FIELD(shard_roughness), NULL, 0, 1, "0.5",
+     .flags = ENS_PER_NAME, .help = "How jagged the shards' broken faces are; 0 makes them flat."},
+    {"blow", ENS_NUMBER, FIELD(blow), NULL, 0, 10, "0.6", .flags = ENS_PER_NAME,
+     .help = "The share of the hit's speed that the shards nearest to it leave with."},
     {"detail", ENS_NUMBER, FIELD(detail), "m", 0, INFINITY, .flags = ENS_PER_NAME,
      .help = "The spacing of the points inside cut faces; 0 adds none. By default it suits the "
              "food's size."},

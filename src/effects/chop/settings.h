@@ -4,6 +4,13 @@
 #include "base/parameters.h"
 
 typedef enum ens_chop_stage { ENS_CHOP_UNTIL_CUT, ENS_CHOP_UNTIL_REST } ens_chop_stage;
+typedef enum ens_chop_edges { ENS_EDGES_AUTO, ENS_EDGES_ONE, ENS_EDGES_ALL } ens_chop_edges;
+typedef enum ens_chop_technique {
+    ENS_TECHNIQUE_AUTO,
+    ENS_TECHNIQUE_SLICE,
+    ENS_TECHNIQUE_PEEL,
+    ENS_TECHNIQUE_SHATTER
+} ens_chop_technique;
 typedef enum ens_chop_hold { ENS_HOLD_LARGEST, ENS_HOLD_NONE } ens_chop_hold;
 typedef enum ens_knife_action {
     ENS_KNIFE_COLLIDES,
@@ -18,7 +25,11 @@ typedef struct ens_chop_settings {
 
     ens_d3 direction;
     const char *edge;
-    double jitter, cut_through;
+    ens_chop_edges edges;
+    ens_chop_technique technique;
+    double jitter, cut_through, follow, kerf;
+    int shards;
+    double shard_focus, shard_roughness, blow;
     double detail;
 
     ens_d3 inside_color;

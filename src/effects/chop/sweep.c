@@ -3,9 +3,7 @@
 // cannot fold over itself however the knife saws, rocks or trembles.
 #include "effects/chop/sweep.h"
 
-#include "effects/chop/sheet.h"
-
-enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96 };
+enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, PASSAGE_COLUMNS = 25 };
 
 // In diagonals of the food's box.
 #define MARGIN 0.01    // the surface is trimmed this far outside the food
@@ -251,41 +249,73 @@ static double time_done(const sweeper *s, const column *c, const ens_d3 *points)
     return -INFINITY;
 }
 
-static ensue_status finish(sweeper *s, ens_arena *arena, column *columns, int count,
-                           ens_sweep *sweep) {
+// When a column starts its cutting, or INFINITY if it does none.
+static double time_begun(const sweeper *s, const column *c, const ens_d3 *points) {
+    if (is_in_food(s, points[0]))
+        return c->marks.at[0].time;
+    for (int row = 1; row < ROWS; row++) {
+        ens_hit hit;
+        if (ens_bvh_ray(s->food->bvh, to_v3(points[row - 1]),
+                        to_v3(d3_sub(points[row], points[row - 1])), 0, 1, &hit))
+            return mark_at(c, depth_of(s, to_d3(hit.point))).time;
+    }
+    return INFINITY;
+}
+
+static ensue_status record_passage(const sweeper *s, ens_arena *arena, const ens_d3 *points,
+                                   int count, ens_pass *pass) {
+    ens_passage *passage = &pass->passage;
+    *passage = (ens_passage){PASSAGE_COLUMNS, ROWS,
+                             .points = ENS_NEW_RAW(arena, ens_d3, PASSAGE_COLUMNS * ROWS),
+                             .times = ENS_NEW_RAW(arena, double, PASSAGE_COLUMNS *ROWS)};
+    ENS_TRY(ens_arena_status(arena));
+    pass->entered = pass->time;
+    for (int k = 0; k < PASSAGE_COLUMNS; k++) {
+        const int c = k * (count - 1) / (PASSAGE_COLUMNS - 1);
+        pass->entered = fmin(pass->entered, time_begun(s, &s->columns[c], &points[c * ROWS]));
+        for (int row = 0; row < ROWS; row++) {
+            const ens_d3 point = passage->points[k * ROWS + row] = points[c * ROWS + row];
+            passage->times[k * ROWS + row] = mark_at(&s->columns[c], depth_of(s, point)).time;
+        }
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status finish(sweeper *s, ens_arena *arena, int count, ens_pass *pass) {
     ens_d3 *points = ENS_NEW_RAW(s->scratch, ens_d3, (size_t)count * ROWS);
     if (!points)
         return ENSUE_NO_MEMORY;
-    *sweep = (ens_sweep){.through = true, .time = -INFINITY};
+    double done = -INFINITY;
+    pass->through = true;
     for (int c = 0; c < count; c++) {
-        resample(s, &columns[c], &points[c * ROWS]);
-        sweep->time = fmax(sweep->time, time_done(s, &columns[c], &points[c * ROWS]));
-        sweep->through &= !columns[c].ends_inside;
+        resample(s, &s->columns[c], &points[c * ROWS]);
+        done = fmax(done, time_done(s, &s->columns[c], &points[c * ROWS]));
+        pass->through &= !s->columns[c].ends_inside;
     }
-    sweep->touches = isfinite(sweep->time);
-    if (!sweep->touches)
+    if (!isfinite(done))
         return ENSUE_OK;
+    pass->time = done;
+    ENS_TRY(record_passage(s, arena, points, count, pass));
     ens_knife_pose pose;
-    ENS_TRY(ens_approach_pose(s->approach, sweep->time, &pose));
+    ENS_TRY(ens_approach_pose(s->approach, done, &pose));
     const ens_affine for_normals = affine_for_normals(&pose.to_food);
-    sweep->normal = d3_unit(affine_vector(&for_normals, s->blade->normal));
-    return ens_sheet_from_grid(arena, points, count, ROWS, s->food, TOLERANCE * s->size,
-                               &sweep->sheet);
+    pass->normal = d3_unit(affine_vector(&for_normals, s->blade->normal));
+    ens_mesh sheet;
+    ENS_TRY(ens_sheet_from_grid(arena, points, count, ROWS, s->food, TOLERANCE * s->size, &sheet));
+    return ENS_PUSH(arena, pass->sheets, sheet);
 }
 
 ensue_status ens_sweep_stroke(ens_arena *arena, const ens_approach *approach,
-                              const ens_blade *blade, const ens_winding *food, ens_stroke stroke,
-                              double cut_through, ens_sweep *sweep) {
+                              const ens_winding *food, double cut_through, ens_pass *pass) {
     ENS_SCRATCH(scratch);
-    *sweep = (ens_sweep){0};
     sweeper s = {&scratch,
                  approach,
-                 blade,
+                 pass->blade,
                  food,
-                 stroke,
+                 pass->stroke,
                  .middle = to_d3(box_centre(approach->food_box)),
                  .size = box_diagonal(approach->food_box)};
-    s.deep = reach_along(&s, stroke.direction);
+    s.deep = reach_along(&s, pass->stroke.direction);
     s.shallow = -s.deep;
     ENS_TRY(gather_poses(&s));
     skip_to_highest(&s);
@@ -305,5 +335,5 @@ ensue_status ens_sweep_stroke(ens_arena *arena, const ens_approach *approach,
     if (count < 2)
         return ENSUE_OK;
     ENS_TRY(cut_through_hairs(&s, s.columns, count, cut_through));
-    return finish(&s, arena, s.columns, count, sweep);
+    return finish(&s, arena, count, pass);
 }
