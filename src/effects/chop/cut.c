@@ -182,6 +182,11 @@ ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
         made->away = side < 0 ? d3_neg(pass->normal) : pass->normal;
         made->pass = pass;
     }
+    ens_wake wake = pass->wake;
+    wake.first_piece = first_new;
+    wake.end_piece = food->pieces.count;
+    if (wake.rows)
+        ENS_TRY(ENS_PUSH(chop->arena, food->wakes, wake));
     ENS_TRY(record_cut(chop, food, time, to_world, cut));
     return is_listed
                ? record_stroke(chop, food, pass, time, cut.area, chop->next_number - numbers_before)

@@ -41,6 +41,7 @@ typedef struct ens_food {
     ENS_LIST(ens_piece) pieces;              // numbered as the cutter's are
     ens_passes passes;                       // of every edge in every stroke, in order of time
     ENS_LIST(const ens_pass *) sheet_passes; // for each of the cutter's sheets; NULL if ready-made
+    ens_wakes wakes;                         // of the passes that have been made
 } ens_food;
 
 // The objects that move as one and cut.

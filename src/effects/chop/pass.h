@@ -3,6 +3,7 @@
 
 #include "effects/chop/sheet.h"
 #include "effects/chop/strokes.h"
+#include "effects/chop/wake.h"
 
 typedef enum ens_pass_kind {
     ENS_PASS_STROKE, // of a blade, a wire or a closed edge
@@ -11,15 +12,6 @@ typedef enum ens_pass_kind {
     ENS_PASS_BLOW,   // that shatters
 } ens_pass_kind;
 
-// When the edge was where. Row r of column c is at c * rows + r. A row runs along the edge, and a
-// column the way that it travels, so times never fall down a column. It reaches beyond the food.
-typedef struct ens_passage {
-    uint32_t columns, rows; // at least 2 each, or none
-    bool closed;            // the last column is next to the first
-    ens_d3 *points;
-    double *times;
-} ens_passage;
-
 typedef struct ens_pass {
     ens_pass_kind kind;
     const ens_mover *knife;
@@ -27,10 +19,10 @@ typedef struct ens_pass {
     ens_stroke stroke;
 
     ens_sheets sheets; // none if it misses the food, and then nothing below is set
-    ens_passage passage;
-    double entered; // when the edge first touches the food
-    double time;    // by which it has cut all that it will
-    bool through;   // the edge came out at the far side all along
+    ens_wake wake;     // empty for a blow
+    double entered;    // when the edge first touches the food
+    double time;       // by which it has cut all that it will
+    bool through;      // the edge came out at the far side all along
     // Of the blade at that time. For a shred or a peel, it points to the side that comes off.
     ens_d3 normal;
 } ens_pass;

@@ -3,7 +3,7 @@
 // cannot fold over itself however the knife saws, rocks or trembles.
 #include "effects/chop/sweep.h"
 
-enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, PASSAGE_COLUMNS = 25 };
+enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, WAKE_COLUMNS = 25 };
 
 // In diagonals of the food's box.
 #define MARGIN 0.01    // the surface is trimmed this far outside the food
@@ -262,20 +262,19 @@ static double time_begun(const sweeper *s, const column *c, const ens_d3 *points
     return INFINITY;
 }
 
-static ensue_status record_passage(const sweeper *s, ens_arena *arena, const ens_d3 *points,
-                                   int count, ens_pass *pass) {
-    ens_passage *passage = &pass->passage;
-    *passage = (ens_passage){PASSAGE_COLUMNS, ROWS,
-                             .points = ENS_NEW_RAW(arena, ens_d3, PASSAGE_COLUMNS * ROWS),
-                             .times = ENS_NEW_RAW(arena, double, PASSAGE_COLUMNS *ROWS)};
+static ensue_status record_wake(const sweeper *s, ens_arena *arena, const ens_d3 *points, int count,
+                                ens_pass *pass) {
+    ens_d3 *places = ENS_NEW_RAW(arena, ens_d3, WAKE_COLUMNS * ROWS);
+    double *times = ENS_NEW_RAW(arena, double, WAKE_COLUMNS *ROWS);
+    pass->wake = (ens_wake){WAKE_COLUMNS, ROWS, places, times};
     ENS_TRY(ens_arena_status(arena));
     pass->entered = pass->time;
-    for (int k = 0; k < PASSAGE_COLUMNS; k++) {
-        const int c = k * (count - 1) / (PASSAGE_COLUMNS - 1);
+    for (int k = 0; k < WAKE_COLUMNS; k++) {
+        const int c = k * (count - 1) / (WAKE_COLUMNS - 1);
         pass->entered = fmin(pass->entered, time_begun(s, &s->columns[c], &points[c * ROWS]));
         for (int row = 0; row < ROWS; row++) {
-            const ens_d3 point = passage->points[k * ROWS + row] = points[c * ROWS + row];
-            passage->times[k * ROWS + row] = mark_at(&s->columns[c], depth_of(s, point)).time;
+            const ens_d3 point = places[k * ROWS + row] = points[c * ROWS + row];
+            times[k * ROWS + row] = mark_at(&s->columns[c], depth_of(s, point)).time;
         }
     }
     return ENSUE_OK;
@@ -295,7 +294,7 @@ static ensue_status finish(sweeper *s, ens_arena *arena, int count, ens_pass *pa
     if (!isfinite(done))
         return ENSUE_OK;
     pass->time = done;
-    ENS_TRY(record_passage(s, arena, points, count, pass));
+    ENS_TRY(record_wake(s, arena, points, count, pass));
     ens_knife_pose pose;
     ENS_TRY(ens_approach_pose(s->approach, done, &pose));
     const ens_affine for_normals = affine_for_normals(&pose.to_food);
