@@ -181,23 +181,17 @@ static ensue_status smooth_swell(void *user, size_t begin, size_t end) {
 // A belt or an eye rides on the bulge of what it is attached to.
 static void carry_riders(ensue_contact *contact) {
     const ens_flesh *skin = &contact->skin;
-    for (uint32_t i = 0, count = contact->moved_count; i < count; i++) {
-        const uint32_t host = contact->moved[i];
-        for (uint32_t f = skin->followers.start[host]; f < skin->followers.start[host + 1]; f++) {
-            const uint32_t link = skin->followers.items[f] / 3, rider = link / ENS_LINKS;
-            if (link % ENS_LINKS == ENS_LINK_GLUE && skin->riding[rider] > 0)
-                ens_contact_mark_moved(contact, rider);
-        }
-    }
-    for (uint32_t i = 0; i < contact->moved_count; i++)
-        contact->offset[contact->moved[i]] = contact->swell[contact->moved[i]];
-    for (uint32_t i = 0; i < contact->moved_count; i++) {
-        const uint32_t point = contact->moved[i];
-        const ens_flesh_link *link = &skin->links[ENS_LINKS * point + ENS_LINK_GLUE];
-        if (skin->riding[point] > 0 && ens_flesh_same_region(skin, point, link->points[0]))
-            contact->swell[point] =
-                v3_lerp(contact->swell[point], ens_flesh_link_blend(link, contact->offset),
-                        skin->riding[point]);
+    for (size_t i = 0; contact->moved_count && i < skin->riders.count; i++) {
+        const ens_flesh_rider *rider = &skin->riders.at[i];
+        const ens_v3 host = ens_flesh_link_blend(&rider->host, contact->swell);
+        const float height = v3_length(host);
+        if (height == 0 || !ens_flesh_same_region(skin, rider->point, rider->host.points[0]))
+            continue;
+        // Its own bulge gives way as far as the host's is the higher.
+        ens_v3 *own = &contact->swell[rider->point];
+        const float kept = 1 - rider->weight * height / (height + v3_length(*own));
+        *own = v3_madd(v3_scale(*own, kept), host, rider->weight);
+        ens_contact_mark_moved(contact, rider->point);
     }
 }
 
@@ -205,7 +199,6 @@ ensue_status ens_contact_swell(ensue_contact *contact) {
     ensue_context *context = contact->skin.context;
     ENS_TRY(ens_parallel_for(context, contact->moved_count, 1024, raise_along_normals, contact));
     ENS_TRY(ens_parallel_for(context, contact->moved_count, 1024, smooth_swell, contact));
-    if (contact->skin.shell_count > 1)
-        carry_riders(contact);
+    carry_riders(contact);
     return ENSUE_OK;
 }

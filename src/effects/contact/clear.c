@@ -56,7 +56,8 @@ static ens_v3 point_move(const clearer *work, uint32_t point) {
     // A place that is known to be outside, so that one short cast can tell that `place` is too.
     const ens_v3 safe = is_tagged ? v3_madd(push->exit, push->direction, collider->tolerance)
                                   : work->contact->skin.points[point];
-    if (v3_distance(safe, place) <= (is_tagged ? 2 * collider->tolerance : 0) && collider->gap == 0)
+    if (is_tagged ? collider->gap == 0 && v3_distance(safe, place) <= 2 * collider->tolerance
+                  : v3_equal(safe, place))
         return v3(0, 0, 0);
     ens_collider_hit hit;
     if (ens_collider_between(collider, safe, place, &hit)) {
@@ -70,6 +71,11 @@ static ens_v3 point_move(const clearer *work, uint32_t point) {
         if (inside)
             return move;
     }
+    // The space behind a sheet can also be entered round its border, with no crossing.
+    const bool is_beside_sheet =
+        collider->is_endless && work->dent->sides[work->contact->skin.cluster[point]] != ENS_CLEAR;
+    if (is_beside_sheet && ens_collider_contains(collider, place))
+        return escape(collider, place);
     if (collider->gap > 0 && ens_collider_way_out(collider, place, false, collider->gap, &hit))
         return v3_scale(hit.normal, collider->gap - hit.distance);
     return v3(0, 0, 0);

@@ -8,6 +8,7 @@
 
 // Defaults, as shares of the skin's size.
 static const double MAX_DEPTH = 0.25, CLEANUP_GAP = 0.003;
+static const double CONTAINER_GAP = 0.001; // skin that lies exactly on glass flickers through it
 
 // The bell
 
@@ -147,7 +148,9 @@ double ensue_collider_depth(const ensue_collider *collider) { return collider->d
 
 void ens_collider_prepare(ensue_collider *collider, const ens_flesh *skin) {
     const ensue_collider_settings *settings = &collider->settings;
-    const double gap = settings->cleanup ? CLEANUP_GAP * skin->size : 0;
+    const double gap = skin->size * (settings->cleanup  ? CLEANUP_GAP
+                                     : settings->inside ? CONTAINER_GAP
+                                                        : 0);
     collider->gap = (float)(isnan(settings->gap) ? gap : settings->gap);
     collider->max_depth =
         (float)(isnan(settings->max_depth) ? MAX_DEPTH * skin->size : settings->max_depth);
@@ -211,8 +214,8 @@ float ens_collider_exit(const ensue_collider *collider, ens_v3 point, ens_v3 dir
     for (int layer = 0; layer < MOST_LAYERS; layer++) {
         if (!ens_collider_cast(collider, point, direction, hit.distance + step, limit, &hit))
             break;
-        // A point that lies on the surface first meets the side that it would enter by.
-        const bool doubtful = collider->is_compound || hit.distance <= step;
+        const bool faces_back = (v3_dot(hit.normal, direction) < 0) != collider->inverted;
+        const bool doubtful = collider->is_compound || faces_back;
         if (!doubtful || !ens_collider_contains(collider, v3_madd(hit.point, direction, 4 * step)))
             return fmaxf(hit.distance, 0);
     }

@@ -219,9 +219,11 @@ static float slope_at(void *user, uint32_t point) {
     return side + (steepest - side) * facing * facing;
 }
 
-// The depth that is lost over a link: the thicker the part, the more of it is squashed.
-static float loss_over(const ens_flesh *skin, float length) {
-    return length * fminf(0.5f, 0.08f + 2.5f * length / skin->size);
+// The depth that is lost over a link. The thicker a part is, the more of it is squashed; the space
+// between two shells closes altogether.
+static float loss_over(const ens_flesh *skin, uint32_t kind, float length) {
+    const float squashed = 0.08f + 2.5f * length / skin->size;
+    return length * (kind == ENS_LINK_GLUE ? 0.9f : squashed < 0.5f ? squashed : 0.5f);
 }
 
 // Gives whether the link's point was pushed farther.
@@ -229,18 +231,20 @@ static bool pull_link(denter *work, uint32_t follower) {
     ens_march *front = &work->contact->front;
     const ens_flesh_link *link = &work->skin->links[follower / 3];
     const uint32_t point = follower / 3 / ENS_LINKS;
-    float cost = 0;
+    float cost = work->dent->collider->tolerance;
     for (uint32_t i = 0; i < 3; i++) {
-        const float at = front->at[link->points[i]].cost;
-        if (i < follower % 3 && at < front->limit)
+        const struct ens_march_point *at = &front->at[link->points[i]];
+        if (i < follower % 3 && at->round == front->round)
             return false; // that corner has pulled it
-        cost += link->weights[i] * (at < front->limit ? at : front->limit);
+        cost += link->weights[i] * (at->cost < front->limit ? at->cost : front->limit);
     }
+    if (cost >= front->at[point].cost ||
+        !ens_flesh_same_region(work->skin, point, link->points[follower % 3]))
+        return false;
     const float length =
         v3_distance(work->skin->points[point], ens_flesh_link_blend(link, work->skin->points));
-    return ens_flesh_same_region(work->skin, point, link->points[follower % 3]) &&
-           ens_march_offer(front, point,
-                           cost + loss_over(work->skin, length) + work->dent->collider->tolerance);
+    return ens_march_offer(front, point,
+                           cost + loss_over(work->skin, follower / 3 % ENS_LINKS, length));
 }
 
 // The front's cost is the negative of the depth.
@@ -259,12 +263,14 @@ static void ramp(denter *work) {
                                 limited(work, edge->free, edge->depth));
     }
     ens_march_spread(front);
+    // What comes through a link is not held against the collider, so it spreads gently.
+    front->most_pace = SIDE_SLOPE;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         bool pulled = false;
         for (uint32_t i = 0, count = front->seen_count; i < count; i++) {
             const uint32_t point = front->seen[i];
             for (uint32_t f = followers->start[point];
-                 front->at[point].cost < front->limit && f < followers->start[point + 1]; f++)
+                 front->at[point].round == front->round && f < followers->start[point + 1]; f++)
                 pulled |= pull_link(work, followers->items[f]);
         }
         if (!pulled)

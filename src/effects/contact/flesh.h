@@ -20,6 +20,13 @@ enum {
     ENS_LINKS
 };
 
+// A point that takes on the bulge of the largest shell that its own is attached to.
+typedef struct ens_flesh_rider {
+    uint32_t point;
+    float weight;
+    ens_flesh_link host;
+} ens_flesh_rider;
+
 typedef struct ens_flesh {
     ensue_context *context;
     ens_mesh rest;
@@ -46,7 +53,7 @@ typedef struct ens_flesh {
     float whole_area;
     ens_flesh_link *links;             // ENS_LINKS for each point
     ens_groups followers;              // the links that lead to each point, as 3 * link + corner
-    float *riding;                     // how fully each point takes its bulge from its glue link
+    ENS_LIST(ens_flesh_rider) riders;  // those of larger shells first
     uint32_t probes[ENS_FLESH_PROBES]; // points spread evenly by area
     // Small clusters of points let a frame skip most of the skin. A cluster's box also holds its
     // fringe: the other ends of its edges.
@@ -63,7 +70,7 @@ typedef struct ens_flesh {
 ensue_status ens_flesh_create(ensue_context *context, ens_arena *arena, const ensue_mesh *rest,
                               ens_flesh *skin);
 ensue_status ens_flesh_pose(ens_flesh *skin, const ens_v3 *points);
-// Fills links, followers, riding and girth.
+// Fills links, followers, riders and girth.
 ensue_status ens_flesh_find_links(ens_flesh *skin, uint32_t (*triangles)[3],
                                   uint32_t triangle_count);
 

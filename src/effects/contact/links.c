@@ -8,13 +8,14 @@
 #include <string.h>
 
 // Shares of the skin's size.
-static const float TOUCHING = 2e-4f, GLUE_RANGE = 0.03f;
+static const float TOUCHING = 2e-4f, GLUE_RANGE = 0.03f, RIDING_RANGE = 0.2f;
 
 typedef struct linker {
     ens_flesh *skin;
     ens_bvh *shells;    // a tree for each
     ens_box *boxes;     // of each shell, padded by the glue's range
     float *glue_length; // of each point's link so far
+    uint32_t *hosts;    // for each shell, the largest that it is attached to, or itself
 } linker;
 
 static ens_flesh_link link_to(const ens_bvh *shell, const ens_hit *hit) {
@@ -83,9 +84,6 @@ static void glue(const linker *work, uint32_t point, uint32_t other) {
         return;
     work->glue_length[point] = hit.distance;
     skin->links[ENS_LINKS * point + ENS_LINK_GLUE] = link_to(&work->shells[other], &hit);
-    const bool is_lesser = skin->shells[skin->shell[point]].area < skin->shells[other].area;
-    skin->riding[point] =
-        is_lesser ? (float)ens_smoothstep(1, 0.5, hit.distance / (GLUE_RANGE * skin->size)) : 0;
 }
 
 // The points of each of two shells that are near the other.
@@ -107,9 +105,37 @@ static ensue_status glue_pair(const linker *work, const uint32_t pair[2]) {
             attached = attached || meets(skin, point, &work->shells[pair[1 - side]]);
         }
     }
-    for (int side = 0; attached && side < 2; side++)
+    for (int side = 0; attached && side < 2; side++) {
         for (size_t i = 0; i < near[side].count; i++)
             glue(work, near[side].at[i], pair[1 - side]);
+        uint32_t *host = &work->hosts[pair[side]];
+        if (skin->shells[pair[1 - side]].area > skin->shells[*host].area)
+            *host = pair[1 - side];
+    }
+    return ENSUE_OK;
+}
+
+// Shells are taken a generation at a time, so that a glint rides on an eye after the eye has moved.
+static ensue_status list_riders(const linker *work) {
+    enum { MOST_GENERATIONS = 8 };
+    ens_flesh *skin = work->skin;
+    const float range = RIDING_RANGE * skin->size;
+    skin->riders.at = NULL;
+    skin->riders.count = skin->riders.capacity = 0;
+    for (int wanted = 1; wanted <= MOST_GENERATIONS && skin->shell_count > 1; wanted++)
+        for (uint32_t p = 0; p < skin->rest.point_count; p++) {
+            int generation = 0;
+            for (uint32_t s = skin->shell[p]; work->hosts[s] != s && generation < MOST_GENERATIONS;
+                 s = work->hosts[s])
+                generation++;
+            const ens_bvh *host = &work->shells[work->hosts[skin->shell[p]]];
+            ens_hit hit;
+            if (generation == wanted && ens_bvh_closest(host, skin->rest.points[p], range, &hit))
+                ENS_TRY(ENS_PUSH(
+                    &skin->tables, skin->riders,
+                    (ens_flesh_rider){p, (float)ens_smoothstep(range, range / 3, hit.distance),
+                                      link_to(host, &hit)}));
+        }
     return ENSUE_OK;
 }
 
@@ -168,9 +194,10 @@ ensue_status ens_flesh_find_links(ens_flesh *skin, uint32_t (*triangles)[3],
     linker work = {.skin = skin,
                    .shells = ENS_NEW(&scratch, ens_bvh, skin->shell_count),
                    .boxes = ENS_NEW(&scratch, ens_box, skin->shell_count),
-                   .glue_length = ENS_NEW_RAW(&scratch, float, count)};
+                   .glue_length = ENS_NEW_RAW(&scratch, float, count),
+                   .hosts = ens_sets_create(&scratch, skin->shell_count)};
     skin->links = ENS_NEW_RAW(&skin->tables, ens_flesh_link, ENS_LINKS * (size_t)count);
-    skin->riding = ENS_NEW(&skin->tables, float, count);
+
     skin->girth = ENS_NEW(&skin->tables, float, count);
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(ens_arena_status(&skin->tables));
@@ -182,5 +209,6 @@ ensue_status ens_flesh_find_links(ens_flesh *skin, uint32_t (*triangles)[3],
     ENS_TRY(ens_parallel_for(skin->context, count, 1024, link_across, &work));
     ENS_TRY(smooth_girth(skin));
     ENS_TRY(glue_shells(&work));
+    ENS_TRY(list_riders(&work));
     return list_followers(&scratch, skin);
 }

@@ -20,7 +20,8 @@ ensue_status ens_march_create(ens_arena *arena, const ens_flesh *skin, ens_march
 void ens_march_begin(ens_march *front, float limit, ens_pace_fn pace, void *user) {
     for (uint32_t i = 0; i < front->seen_count; i++)
         front->at[front->seen[i]] = UNSEEN;
-    front->seen_count = front->heap_count = 0;
+    front->seen_count = front->heap_count = front->round = 0;
+    front->most_pace = INFINITY;
     front->limit = limit;
     front->pace = pace;
     front->user = user;
@@ -82,7 +83,9 @@ static inline void advance(ens_march *front, uint32_t from, uint32_t beside, uin
         return;
     const ens_v3 *points = front->skin->points;
     const ens_v3 way = v3_sub(points[to], points[from]);
-    const float pace = (at[from].pace + pace_at(front, to)) / 2, squared = v3_dot(way, way);
+    const float mean_pace = (at[from].pace + pace_at(front, to)) / 2;
+    const float pace = mean_pace < front->most_pace ? mean_pace : front->most_pace;
+    const float squared = v3_dot(way, way);
     float cost = pace * sqrtf(squared);
     if (fall <= 0) {
         const ens_v3 edge = v3_sub(points[beside], points[from]);
@@ -97,8 +100,10 @@ static inline void advance(ens_march *front, uint32_t from, uint32_t beside, uin
 }
 
 void ens_march_spread(ens_march *front) {
+    front->round++;
     while (front->heap_count) {
         const uint32_t point = take_cheapest(front);
+        front->at[point].round = front->round;
         ENS_EACH_FAN_EDGE(edge, front->skin, point) {
             advance(front, point, edge->a, edge->b);
             advance(front, point, edge->b, edge->a);

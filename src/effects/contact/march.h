@@ -13,6 +13,7 @@ typedef struct ens_march {
         float cost;     // INFINITY until it is reached
         float pace;     // negative until it is asked
         uint32_t place; // in the heap
+        uint32_t round; // of the last spread that passed it
     } * at;
     uint32_t *seen, seen_count; // the points whose pace was asked
     struct ens_march_entry {
@@ -20,7 +21,9 @@ typedef struct ens_march {
         uint32_t point;
     } * heap;
     uint32_t heap_count;
+    uint32_t round; // counts the spreads
     float limit;
+    float most_pace; // may be lowered between spreads
     ens_pace_fn pace;
     void *user;
 } ens_march;

@@ -14,6 +14,9 @@ static const double SHEET_OPENING = 0.3;
 // Beyond a sheet's border, only what is this squarely behind it (a cosine) is inside.
 static const float BEHIND_BORDER = 0.9f;
 
+// The winding number that is only found in front of a sheet. Right before an endless one it is 0.5.
+static const float IN_FRONT = 0.4f;
+
 typedef struct mesh_collider {
     uint32_t point_count;
     ens_v3 *local, *points;
@@ -124,6 +127,10 @@ static ens_collider_side side(const ensue_collider *collider, ens_box box) {
     const mesh_collider *mesh = collider->geometry;
     if (!ens_bvh_visit_box(&mesh->bvh, box, stop_at_once, NULL))
         return ENS_ASTRIDE;
+    // Well in front of a sheet, the winding number is much quicker than the nearest point.
+    if (mesh->is_sheet && mesh->winding.bvh &&
+        mesh->facing * ens_winding_at(&mesh->winding, box_centre(box)) < -IN_FRONT)
+        return ENS_CLEAR;
     if (!contains(collider, box_centre(box)))
         return ENS_CLEAR;
     return mesh->is_sheet ? ENS_ASTRIDE : ENS_SUNK; // the space behind a sheet ends unmarked
@@ -162,13 +169,13 @@ static void follow(ensue_collider *collider) {
 }
 
 // Whether most of the skin is behind the sheet, or in the solid.
-static bool holds_most_of(const mesh_collider *mesh, const ens_flesh *skin) {
+static bool holds_most_of(const mesh_collider *mesh, const ens_flesh *skin, bool as_sheet) {
     int held = 0;
     for (int i = 0; i < ENS_FLESH_PROBES; i++) {
         const ens_v3 point = skin->points[skin->probes[i]];
         ens_hit hit;
         bool at_border;
-        if (!mesh->is_sheet)
+        if (!as_sheet)
             held += is_wound_round(mesh, point);
         else if (ens_bvh_closest(&mesh->bvh, point, INFINITY, &hit))
             held += sheet_cosine(mesh, point, &hit, &at_border) < 0;
@@ -181,14 +188,14 @@ static void prepare(ensue_collider *collider, const ens_flesh *skin) {
     if (collider->moved)
         follow(collider);
     mesh->facing = (mesh->volume < 0) != (affine_determinant(&collider->to_world) < 0) ? -1 : 1;
-    mesh->is_sheet = mesh->is_open_wide;
-    if (collider->inverted) {
-        // A jar modelled with thick walls holds the skin in its hollow, which is outside the solid.
-        const bool is_hollow = mesh->is_open_wide || holds_most_of(mesh, skin);
-        mesh->is_sheet = is_hollow && !mesh->surface.watertight;
-        collider->inverted = is_hollow && !mesh->is_sheet;
-    }
-    if (mesh->is_sheet && holds_most_of(mesh, skin))
+    // A jar modelled with thick walls holds the skin in its hollow, which is outside the solid.
+    const bool is_container =
+        collider->inverted &&
+        (mesh->is_open_wide || is_wound_round(mesh, box_centre(ens_bvh_box(&mesh->bvh))) ||
+         holds_most_of(mesh, skin, false));
+    mesh->is_sheet = is_container ? !mesh->surface.watertight : mesh->is_open_wide;
+    collider->inverted = is_container && !mesh->is_sheet;
+    if (mesh->is_sheet && (is_container || holds_most_of(mesh, skin, true)))
         mesh->facing = -mesh->facing;
     collider->is_endless = mesh->is_sheet;
     collider->is_costly = !mesh->is_sheet;

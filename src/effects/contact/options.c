@@ -62,8 +62,8 @@ static const ens_parameter PARAMETERS[] = {
      .help = "The deepest dent. Past it the contact fades, and at twice this it has let go. By "
              "default it is a quarter of the skin's size."},
     {"gap", ENS_NUMBER, AT(collider.gap), "m", 0, INFINITY, .flags = SHAPING,
-     .help = "Room to leave between skin and collider. By default there is none, or 0.3% of the "
-             "skin's size in a clean-up."},
+     .help = "Room to leave between skin and collider. By default there is none, but 0.1% of the "
+             "skin's size inside a container and 0.3% in a clean-up."},
     {"share", ENS_NUMBER, AT(collider.share), NULL, 0, 1, .flags = SHAPING,
      .help = "How much of the overlap the named skin or part takes when two press on each other. "
              "By default each takes half, or what the other leaves."},

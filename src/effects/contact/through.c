@@ -29,7 +29,7 @@ typedef struct flood {
 static bool is_cut(const flood *work, uint32_t from, uint32_t to) {
     const ens_flesh *skin = &work->contact->skin;
     ens_collider_hit hit;
-    return work->contact->tags[to] != ENS_FREE ||
+    return work->contact->tags[to] == ENS_INSIDE ||
            (work->dent->sides[skin->cluster[from]] == ENS_ASTRIDE &&
             ens_collider_between(work->dent->collider, skin->points[from], skin->points[to], &hit));
 }
@@ -49,8 +49,8 @@ static ensue_status find_shores(flood *work) {
             const uint32_t point = clusters->items[i];
             bool is_shore = false;
             ENS_EACH_FAN_EDGE(edge, skin, point)
-                is_shore = is_shore ||
-                           (work->contact->tags[point] == ENS_FREE && is_cut(work, point, edge->a));
+                is_shore = is_shore || (work->contact->tags[point] != ENS_INSIDE &&
+                                        is_cut(work, point, edge->a));
             if (is_shore)
                 ENS_TRY(enqueue(work, point, work->shore_count++));
         }
@@ -73,9 +73,9 @@ static ensue_status step_to(flood *work, uint32_t from, uint32_t to) {
     const ens_flesh *skin = &work->contact->skin;
     const uint32_t own = island_of(work, from);
     const uint32_t other = work->contact->slot[to] == ENS_NONE ? ENS_NONE : island_of(work, to);
-    // Only an edge between two shores can be cut, unless it leads to a tagged point.
+    // Only an edge between two shores can be cut, unless it leads inside.
     if (other == own ||
-        (other == ENS_NONE ? work->contact->tags[to] != ENS_FREE : is_cut(work, from, to)))
+        (other == ENS_NONE ? work->contact->tags[to] == ENS_INSIDE : is_cut(work, from, to)))
         return ENSUE_OK;
     island added = {1, skin->area[to]};
     if (other == ENS_NONE) {
@@ -157,9 +157,10 @@ static ensue_status tag_islands(flood *work) {
         if (size == 0 || !is_walled_off(work, members, size))
             continue;
         for (uint32_t i = 0; i < size; i++) {
-            ENS_TRY(
-                ENS_PUSH(&work->contact->frame, work->dent->tagged, work->queue.at[members[i]]));
-            work->contact->tags[work->queue.at[members[i]]] = ENS_THROUGH;
+            const uint32_t point = work->queue.at[members[i]];
+            if (work->contact->tags[point] == ENS_FREE)
+                ENS_TRY(ENS_PUSH(&work->contact->frame, work->dent->tagged, point));
+            work->contact->tags[point] = ENS_THROUGH;
         }
     }
     return ENSUE_OK;
