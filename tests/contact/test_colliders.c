@@ -55,7 +55,7 @@ TEST(a_mesh_may_be_open_mixed_in_winding_or_scaled_unevenly) {
         ensue_collider *collider = mesh_collider(meshes[i / 2]);
         place_collider(collider, d3(i % 2 ? -radii.x : radii.x, radii.y, radii.z), centre);
         squash(&skin, collider, NULL);
-        CHECK_BETWEEN(farthest_apart(&exact, &skin.result), 0, 0.03);
+        CHECK_BETWEEN(greatest_move(&exact, &skin.result), 0, 0.03);
         CHECK_BETWEEN(deepest_in(&skin.result, radii, centre), -0.001, 0.01);
     }
 }
@@ -65,13 +65,13 @@ TEST(a_deforming_mesh_is_followed_and_a_vanished_one_ignored) {
     ensue_collider *collider = mesh_collider(quad_ball(16, all3(0.1), d3(5, 0, 0)));
     const ens_d3 radii = {0.3, 0.5, 0.5}, centre = {-1.1, 0, 0};
     squash(&skin, collider, NULL);
-    CHECK(ensue_collider_depth(collider) == 0 && farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(ensue_collider_depth(collider) == 0 && greatest_move(&skin.rest, &skin.result) == 0);
     CHECK_OK(ensue_collider_place(collider, NULL, &quad_ball(16, radii, centre).points->x));
     squash(&skin, collider, NULL);
     CHECK_BETWEEN(deepest_in(&skin.result, radii, centre), 0, 0.01);
     place_collider(collider, all3(0), UP);
     squash(&skin, collider, shape_collider(ENSUE_SHAPE_BOX, all3(0), UP));
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 TEST(a_sheet_a_thin_board_and_a_block_all_act_as_the_plane_does) {
@@ -99,7 +99,7 @@ TEST(a_sheet_a_thin_board_and_a_block_all_act_as_the_plane_does) {
         for (size_t i = 0; i < ENS_COUNT(colliders); i++) {
             squash(&skins[s], colliders[i], NULL);
             CHECK_NEAR(lowest(&skins[s]), height, 1e-4);
-            CHECK_BETWEEN(farthest_apart(&exact, &skins[s].result), 0, 0.02);
+            CHECK_BETWEEN(greatest_move(&exact, &skins[s].result), 0, 0.02);
         }
     }
 }
@@ -168,7 +168,7 @@ TEST(a_ground_map_is_met_whether_given_or_rendered) {
     }
     place_collider(grounds[0], d3(2, 1, 2), d3(4, 0, 0));
     squash(&skin, grounds[0], NULL);
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 TEST(a_container_keeps_the_skin_inside) {
@@ -197,7 +197,7 @@ TEST(a_head_may_stick_out_of_an_open_jar) {
     RESPOND(jar, s.inside = true);
     squashed skin = make_skin(quad_ball(12, d3(0.3, 1, 0.3), d3(0, 0.9, 0)));
     squash(&skin, jar, NULL);
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 static ensue_collider *part_of(const squashed *skin, uint32_t first, uint32_t end) {
@@ -215,7 +215,7 @@ TEST(a_fitted_hand_follows_the_pose_and_presses_its_own_head) {
     squashed skin = make_skin(merged(head, hand));
     ensue_collider *proxy = part_of(&skin, head.point_count, skin.rest.point_count);
     squash(&skin, proxy, NULL);
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 
     ens_v3 *posed = ens_copy(arena, skin.rest.points, skin.rest.point_count, sizeof *posed);
     for (uint32_t p = head.point_count; p < skin.rest.point_count; p++) // a quarter turn about y
@@ -248,7 +248,7 @@ TEST(a_fitted_part_does_not_push_the_skin_that_it_grows_from) {
     ensue_collider *part;
     CHECK_OK(ensue_collider_create_part(skin.contact, weights, &part));
     squash(&skin, own_collider(part), NULL);
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 TEST(a_lattice_clears_the_ground_and_carries_other_points) {
@@ -259,7 +259,7 @@ TEST(a_lattice_clears_the_ground_and_carries_other_points) {
         const ens_mesh before = skin.result;
         squash(&skin, floor_at(-1 + frame * step), NULL);
         CHECK_NEAR(lowest(&skin), -1 + frame * step, 0.01);
-        CHECK_BETWEEN(farthest_apart(&before, &skin.result), 0, 2 * step);
+        CHECK_BETWEEN(greatest_move(&before, &skin.result), 0, 2 * step);
     }
     ens_v3 carried[] = {
         skin.rest.points[7], {0, -0.9f, 0}, {0, -0.7f, 0}, {0, -0.5f, 0}, {0, 0.8f, 0}};

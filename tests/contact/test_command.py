@@ -74,7 +74,7 @@ class Generated(Scene):
         after = self.contact(*self.PRESS)
         normals = np.column_stack([after.vertex[name] for name in ("nx", "ny", "nz")])
         inwards = [0, 1.2, 0] - after.points
-        on_ball = after.vertex["contact_depth"] > 0.15
+        on_ball = after.vertex["contact_depth"] > 0.12
         cosines = (normals * inwards).sum(1)[on_ball] / np.linalg.norm(inwards[on_ball], axis=1)
         self.assertGreater(on_ball.sum(), 10)
         self.assertGreater(cosines.min(), 0.995)

@@ -50,7 +50,7 @@ static void press_past_the_radius(squashed skin, ensue_collider *ball) {
         place_collider(ball, all3(RADIUS), centre_at(frame * step));
         squash(&skin, ball, NULL);
         CHECK_BETWEEN(deepest_in(&skin.result, all3(RADIUS), centre_at(frame * step)), -0.02, 0.01);
-        CHECK_BETWEEN(farthest_apart(&before, &skin.result), 0, 3 * step);
+        CHECK_BETWEEN(greatest_move(&before, &skin.result), 0, 3 * step);
         CHECK_BETWEEN(worst_stretch(&skin), 1, 4);
     }
     CHECK_BETWEEN(top_move(&skin), -0.545, -0.52); // coarse faces keep their corners off the ball
@@ -81,7 +81,7 @@ TEST(a_ball_that_slides_moves_no_point_abruptly) {
         place_collider(ball, all3(RADIUS), centre);
         squash(&skin, ball, NULL);
         CHECK_BETWEEN(deepest_in(&skin.result, all3(RADIUS), centre), -0.02, 0.01);
-        CHECK_BETWEEN(frame ? farthest_apart(&before, &skin.result) : 0, 0, 3 * 0.011);
+        CHECK_BETWEEN(frame ? greatest_move(&before, &skin.result) : 0, 0, 3 * 0.011);
     }
 }
 
@@ -107,9 +107,9 @@ TEST(a_ball_that_passes_right_through_lets_go_gradually) {
     for (int frame = 50; frame <= 85; frame++) {
         const ens_mesh before = skin.result;
         squash(&skin, ball_at(frame * step), NULL);
-        CHECK_BETWEEN(frame > 50 ? farthest_apart(&before, &skin.result) : 0, 0, 5 * step);
+        CHECK_BETWEEN(frame > 50 ? greatest_move(&before, &skin.result) : 0, 0, 5 * step);
     }
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 TEST(the_dent_stops_at_the_greatest_depth_and_is_gone_at_twice_that) {
@@ -124,7 +124,7 @@ TEST(the_dent_stops_at_the_greatest_depth_and_is_gone_at_twice_that) {
     }
     CHECK_OK(ensue_contact_set_map(skin.contact, ENSUE_MAP_MAX_DEPTH, map_of(&skin, 0.05f, 0.05f)));
     squash(&skin, ball_at(0.2), NULL);
-    CHECK(farthest_apart(&skin.rest, &skin.result) == 0);
+    CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }
 
 TEST(deeper_contact_bulges_higher_and_farther) {
@@ -162,7 +162,7 @@ TEST(two_patches_run_together_without_a_jump_in_height) {
         squash(&skin, collider, NULL);
         for (uint32_t p = 0; p < skin.rest.point_count; p++)
             CHECK_NEAR(v3_length(skin.result.points[p]), v3_length(before.points[p]), 3 * 0.008);
-        CHECK_BETWEEN(farthest_apart(&before, &skin.result), 0,
+        CHECK_BETWEEN(greatest_move(&before, &skin.result), 0,
                       0.008 + ensue_collider_depth(collider) / 4);
     }
 }
@@ -386,7 +386,7 @@ TEST(seams_do_not_tear_and_lips_do_not_fuse) {
         CHECK(open[c].x < 2 || v3_equal(split.result.points[c], open[c]));
     CHECK_OK(ensue_contact_pose(split.contact, &split.rest.points->x));
     squash(&split, ball, NULL);
-    CHECK(farthest_apart(&closed, &split.result) == 0);
+    CHECK(greatest_move(&closed, &split.result) == 0);
 }
 
 TEST(a_button_rides_on_the_dent_and_the_bulge) {
@@ -469,7 +469,7 @@ TEST(bad_input_is_named_and_harms_nothing) {
                 ENSUE_BAD_INPUT, "three points");
     CHECK(none == NULL);
     squash(&skin, ball, NULL);
-    CHECK(farthest_apart(&before, &skin.result) == 0);
+    CHECK(greatest_move(&before, &skin.result) == 0);
 }
 
 TEST(a_host_with_an_older_shorter_struct_gets_defaults_for_the_rest) {

@@ -115,7 +115,7 @@ uint32_t point_near(const ens_mesh *mesh, ens_d3 place) {
     return nearest;
 }
 
-double farthest_apart(const ens_mesh *a, const ens_mesh *b) {
+double greatest_move(const ens_mesh *a, const ens_mesh *b) {
     double farthest = 0;
     for (uint32_t p = 0; p < a->point_count; p++)
         farthest = fmax(farthest, v3_distance(a->points[p], b->points[p]));

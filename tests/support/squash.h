@@ -36,7 +36,7 @@ void squash(squashed *skin, ensue_collider *first, ensue_collider *second /* or 
 
 ens_v3 move_of(const squashed *skin, uint32_t point);
 uint32_t point_near(const ens_mesh *mesh, ens_d3 place);
-double farthest_apart(const ens_mesh *a, const ens_mesh *b);
+double greatest_move(const ens_mesh *a, const ens_mesh *b);
 double worst_stretch(const squashed *skin);
 // The deepest that a point or a face's centre is in an ellipsoid, as a share of its radii.
 double deepest_in(const ens_mesh *mesh, ens_d3 radii, ens_d3 centre);

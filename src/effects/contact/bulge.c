@@ -35,9 +35,11 @@ static float touching_depth(const ens_push *push) {
 
 static float pace_at(void *user, uint32_t point) {
     const bulger *work = user;
-    const float facing =
-        v3_dot(ens_flesh_posed_normal(&work->contact->skin, point), work->direction);
-    const float pace = SIDE_PACE + (1 - SIDE_PACE) * facing * facing;
+    const ens_flesh *skin = &work->contact->skin;
+    const float away = v3_dot(ens_flesh_posed_normal(skin, point), work->direction);
+    const float pace = away > 0 && !ens_flesh_is_sheet(skin, point)
+                           ? SIDE_PACE
+                           : SIDE_PACE + (1 - SIDE_PACE) * away * away;
     const uint32_t slot = work->contact->slot[point];
     if (slot == ENS_NONE)
         return pace;

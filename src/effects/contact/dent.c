@@ -279,6 +279,33 @@ static void ramp(denter *work) {
     }
 }
 
+// The ramp has grooves where cones from neighbouring points meet. Filling them deepens a point by
+// less than the ramp already has, so what lies on the collider stays there.
+static void fill_grooves(denter *work) {
+    enum { PASSES = 4 };
+    const ens_march *front = &work->contact->front;
+    for (int pass = 0; pass < PASSES; pass++) {
+        for (uint32_t i = 0; i < work->count; i++) {
+            ens_push *push = &work->pushes[i];
+            const float cost = front->at[push->point].cost;
+            push->depth = cost < front->limit ? -cost : work->floor;
+            if (!(push->depth > push->own))
+                continue;
+            float sum = 0, count = 0;
+            ENS_EACH_FAN_EDGE(edge, work->skin, push->point) {
+                const float beside = front->at[edge->a].cost;
+                sum -= beside < front->limit ? beside : front->limit;
+                count++;
+            }
+            push->depth +=
+                (float)ens_clamp(sum / count - push->depth, 0, (push->depth - push->own) / PASSES);
+        }
+        for (uint32_t i = 0; i < work->count; i++)
+            if (work->pushes[i].depth > work->floor)
+                front->at[work->pushes[i].point].cost = -work->pushes[i].depth;
+    }
+}
+
 // Moves the patch's pushes to the dent.
 static ensue_status keep_pushes(denter *work) {
     ens_dent *dent = work->dent;
@@ -287,7 +314,7 @@ static ensue_status keep_pushes(denter *work) {
     for (uint32_t i = 0; i < work->count; i++) {
         ens_push push = work->pushes[i];
         work->contact->slot[push.point] = ENS_NONE;
-        push.depth = ramped ? -work->contact->front.at[push.point].cost : 0;
+
         if (push.tag == ENS_FREE && !(push.depth > work->floor))
             continue;
         push.patch_depth = work->deepest;
@@ -322,6 +349,7 @@ static ensue_status dent_patch(denter *work) {
             -work->deepest * (float)(0.2 + settings->softness + fmin(0.3 * settings->bulge, 1));
         ENS_TRY(grow_skirt(work));
         ramp(work);
+        fill_grooves(work);
     }
     return keep_pushes(work);
 }
