@@ -5,7 +5,9 @@
 #include <Jolt/Core/TempAllocator.h>
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
+#include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/EmptyShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
@@ -118,6 +120,14 @@ struct LayerPairs final : ObjectLayerPairFilter {
 struct LayerTrees final : ObjectVsBroadPhaseLayerFilter {
     bool ShouldCollide(ObjectLayer layer, BroadPhaseLayer tree) const override {
         return layer == FREE || tree == BroadPhaseLayer(FREE);
+    }
+};
+
+struct TagFilter final : BodyFilter {
+    bool (*counts)(const void *user, uint32_t tag) = nullptr;
+    const void *user = nullptr;
+    bool ShouldCollideLocked(const Body &body) const override {
+        return counts(user, uint32_t(body.GetUserData()));
     }
 };
 
@@ -356,6 +366,18 @@ void ens_jolt_place(ens_jolt *jolt, uint32_t id, const ens_jolt_state *state, bo
         BodyID(id), jolt->position(state->position),
         Quat(float(turn.x), float(turn.y), float(turn.z), float(turn.w)).Normalized(), wake);
     ens_jolt_set_velocity(jolt, id, state->linear, state->angular);
+}
+
+double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray,
+                     bool (*counts)(const void *user, uint32_t tag)) {
+    TagFilter filter;
+    filter.counts = counts;
+    filter.user = jolt->setup.user;
+    RayCastResult hit;
+    const bool found = jolt->system.GetNarrowPhaseQueryNoLock().CastRay(
+        RRayCast(jolt->position(from), jolt->scaled(ray)), hit, {},
+        SpecifiedObjectLayerFilter(DRIVEN), filter);
+    return found ? hit.mFraction : 1;
 }
 
 ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double reach) try {

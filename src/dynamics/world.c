@@ -38,6 +38,7 @@
 typedef struct member {
     uint32_t id; // Jolt's, or ENS_NONE once removed
     ens_body_kind kind;
+    bool ghostly;
     ens_finish finish;
     double mass, radius;
     double drag;   // deceleration for each (m/s)^2 through the air
@@ -105,6 +106,9 @@ static void soften(const ens_world *world, int side, ens_jolt_contact *contact) 
 static void on_contact(void *user, ens_jolt_contact *contact) {
     ens_world *world = user;
     member *pair[2] = {&world->bodies.at[contact->tags[0]], &world->bodies.at[contact->tags[1]]};
+    contact->ignore = pair[0]->ghostly || pair[1]->ghostly;
+    if (contact->ignore)
+        return;
     contact->friction = sqrt(pair[0]->finish.friction * pair[1]->finish.friction);
     contact->bounce = fmax(pair[0]->finish.bounce, pair[1]->finish.bounce);
     for (int side = 0; side < 2; side++) {
@@ -322,6 +326,19 @@ void ens_body_set_velocity(ens_world *world, uint32_t body, ens_velocity velocit
 
 bool ens_body_is_resting(const ens_world *world, uint32_t body) {
     return !ens_jolt_read(world->jolt, world->bodies.at[body].id).awake;
+}
+
+void ens_body_set_solid(ens_world *world, uint32_t body, bool solid) {
+    world->bodies.at[body].ghostly = !solid;
+}
+
+static bool is_firm(const void *user, uint32_t tag) {
+    const ens_world *world = user;
+    return world->bodies.at[tag].kind == ENS_BODY_DRIVEN;
+}
+
+double ens_world_clearance(const ens_world *world, ens_d3 from, ens_d3 direction, double limit) {
+    return limit * ens_jolt_cast(world->jolt, from, d3_scale(direction, limit), is_firm);
 }
 
 // ---- Stepping

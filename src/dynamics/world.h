@@ -75,6 +75,11 @@ ens_affine ens_body_motion(const ens_world *world, uint32_t body);
 ens_velocity ens_body_velocity(const ens_world *world, uint32_t body);
 void ens_body_set_velocity(ens_world *world, uint32_t body, ens_velocity velocity);
 bool ens_body_is_resting(const ens_world *world, uint32_t body);
+// A body that is not solid touches nothing.
+void ens_body_set_solid(ens_world *world, uint32_t body, bool solid);
+
+// How far it is along a unit direction to the ground or an ENS_BODY_DRIVEN body; at most `limit`.
+double ens_world_clearance(const ens_world *world, ens_d3 from, ens_d3 direction, double limit);
 
 // The longest step that keeps thin bodies steady: 1/960 s for bodies 4 cm wide on Earth.
 double ens_world_longest_step(const ens_world *world);

@@ -20,5 +20,8 @@ ensue_status ens_collider_begin(ens_collider *collider, double from, double to);
 // Call before each of those steps, with the shot's time at its end.
 ensue_status ens_collider_drive(ens_collider *collider, double time);
 
+// One that is not solid touches nothing. It holds until the next ens_collider_begin.
+void ens_collider_set_solid(ens_collider *collider, bool solid);
+
 // Whether a transform only turns and moves, to within rounding.
 bool ens_is_rigid(const ens_affine *motion);

@@ -1,6 +1,7 @@
 // Chop: an animated knife cuts food, and the pieces fall. After Coleman and Froemling, "Chop It Up!
 // Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
-#include "effects/chop/food.h"
+#include "effects/chop/motion/guide.h"
+#include "effects/chop/motion/names.h"
 #include "effects/effect.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"
@@ -35,6 +36,7 @@ static ensue_status cast_role(ens_chop *chop, const ens_scene *input, const char
 static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objects *foods) {
     const ens_chop_settings *settings = &chop->settings;
     ens_objects taken = {0};
+    ENS_TRY(ens_guides_cast(chop, input, &taken));
     if (settings->surfaces.count)
         ENS_TRY(cast_role(chop, input, "surfaces", &settings->surfaces, &taken, &chop->surfaces));
     if (settings->knife.count)
@@ -54,7 +56,7 @@ static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objec
         if (!spare || !settings->colliders.count)
             ENS_TRY(ens_object_names(chop->arena, object, &names));
     }
-    return ens_settings_check_targets(chop->context, chop->given, &names);
+    return ens_check_object_targets(chop, &names);
 }
 
 // The food's materials for every label that it uses, and a place for the inside's after them.
@@ -114,17 +116,28 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     for (size_t k = 0; k < chop.knife_parts.count; k++)
         ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
 
+    chop.cuts_later = chop.settings.recut;
+    if (chop.cuts_later && (chop.settings.until == ENS_CHOP_UNTIL_CUT || shot->time_scale <= 0))
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "--recut cuts while it simulates, so it needs a simulation; leave out "
+                        "either it, or --until cut and --time-scale 0");
     ENS_TRY(ens_chop_cut(&chop));
-    ENS_TRY(ens_chop_shade(&chop));
+    if (!chop.cuts_later)
+        ENS_TRY(ens_chop_shade(&chop));
     if (chop.settings.until != ENS_CHOP_UNTIL_CUT) {
         const double since = ens_now();
         ENS_TRY(ens_chop_simulate(&chop));
         ens_record_time(context, "simulate", since);
         ens_record_time(context, "frames", since);
     }
+    ENS_TRY(ens_check_piece_targets(&chop));
+    if (chop.cuts_later)
+        ENS_TRY(ens_chop_shade(&chop));
 
     for (size_t k = 0; k < chop.surfaces.count; k++)
         ENS_TRY(ENS_PUSH(arena, replaced, chop.surfaces.at[k]));
+    for (size_t k = 0; k < chop.guides.count; k++)
+        ENS_TRY(ENS_PUSH(arena, replaced, chop.guides.at[k]));
     ENS_TRY(ens_scene_derive(arena, input, &replaced, result));
     return ens_chop_add_objects(&chop, result);
 }

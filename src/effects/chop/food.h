@@ -27,9 +27,13 @@ typedef struct ens_piece {
     const ens_pass *pass;   // that made it, or NULL
     ens_d3 blow, blow_spin; // what shattering adds to its velocity, in the world, per shot second
 
+    // Of a piece that was read from a stage's file: its object there, and that object's motion.
+    const ens_object *source;
+    const ens_mover *carrier;
+
     // It follows the food until its first key. Keys are dropped while it rests.
     ENS_LIST(ens_piece_key) keys;
-    ens_affine release; // the food's motion at the first key
+    ens_affine release; // its motion as it comes free
 } ens_piece;
 
 typedef struct ens_food {
@@ -60,7 +64,7 @@ typedef struct ens_chop {
     ens_span span;
 
     ENS_LIST(ens_food) foods;
-    ens_objects knife_parts, colliders, surfaces;
+    ens_objects knife_parts, colliders, surfaces, guides;
     ENS_LIST(ens_knife) knives;
     bool cuts_later; // ens_chop_cut plans the passes, but leaves them to the simulation
     int32_t next_number;
@@ -69,6 +73,12 @@ typedef struct ens_chop {
 // A piece that the knife will cut again waits for it in place.
 static inline bool ens_piece_comes_free(const ens_piece *piece) {
     return !piece->held && piece->replaced == INFINITY;
+}
+
+// From rest space to the world, for a piece that is still in its food.
+static inline ensue_status ens_piece_motion(const ens_food *food, const ens_piece *piece,
+                                            double time, ens_affine *motion) {
+    return ens_mover_motion(piece->carrier ? piece->carrier : &food->mover, time, motion);
 }
 
 // With what was said for `object`, which may be NULL.

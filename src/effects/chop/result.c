@@ -31,7 +31,7 @@ static ensue_status pose_piece(ensue_context *context, const ens_object *object,
     const ens_piece *piece = shown->piece;
     pose->visible = piece->born <= time && time < piece->replaced;
     ens_affine motion;
-    if (piece->keys.count && time > piece->keys.at[0].time) {
+    if (piece->keys.count && time >= piece->keys.at[0].time) {
         const ens_piece_key key = key_at(piece, time);
         const ens_d3 centre = affine_point(&piece->release, piece->centroid);
         const ens_affine flight =

@@ -91,6 +91,26 @@ static const ens_parameter PARAMETERS[] = {
     {"life-size", ENS_NUMBER, FIELD(life_size), "m", 1e-3, 1e4,
      .help = "Pieces fall as they would if the food were this long. By default its own length, or "
              "0.2 where that is under 0.01 or over 4."},
+
+    {"recut", ENS_BOOL, FIELD(recut), .fallback = "false",
+     .help = "Cut while simulating, so that the knife cuts pieces wherever they have fallen."},
+    {"max-pieces", ENS_INTEGER, FIELD(max_pieces), NULL, 2, 100000, "1500",
+     .help = "With --recut, fallen pieces are cut no more once there are this many pieces."},
+    {"stick", ENS_NUMBER, FIELD(stick), NULL, 0, 1, .flags = ENS_PER_NAME,
+     .help = "The share of small pieces that stick to the blade. By default 0.4 with --recut, and "
+             "else none."},
+    {"stick-time", ENS_NUMBER, FIELD(stick_time), "s", 0, 1e6, "0.6", .flags = ENS_PER_NAME,
+     .help = "How long they stay on average; each stays from a quarter to 1.75 times as long."},
+    {"stick-size", ENS_NUMBER, FIELD(stick_size), "m", 0, INFINITY, .flags = ENS_PER_NAME,
+     .help = "The length of the largest piece that can stick. By default 15% of the food's."},
+    {"pin", ENS_NAMES, FIELD(pins),
+     .help = "Pieces, such as Carrot_piece3, that stay where they are in the food."},
+    {"guide", ENS_TEXT, FIELD(guide), .flags = ENS_PER_NAME,
+     .help = "An object whose keyframes a piece follows, as in Carrot_piece3=Marker: the piece's "
+             "centroid goes to its origin, and turns with it. It is left out of the result."},
+    {"blend", ENS_NUMBER, FIELD(blend), NULL, 0, 1, .flags = ENS_PER_NAME | ENS_KEYABLE,
+     .help = "From a piece's simulated motion at 0 to its keyframes at 1: its guide's, or else its "
+             "own. By default 1 with a guide, and else 0."},
 };
 
 const ens_parameter_table ens_chop_parameters = {PARAMETERS, ENS_COUNT(PARAMETERS),

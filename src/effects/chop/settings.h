@@ -45,6 +45,13 @@ typedef struct ens_chop_settings {
     bool floor;
     double ground;
     double life_size;
+
+    bool recut;
+    int max_pieces;
+    double stick, stick_time, stick_size;
+    ens_names pins;
+    const char *guide;
+    double blend;
 } ens_chop_settings;
 
 extern const ens_parameter_table ens_chop_parameters;

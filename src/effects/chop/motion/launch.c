@@ -1,4 +1,4 @@
-#include "effects/chop/launch.h"
+#include "effects/chop/motion/launch.h"
 
 #include "base/random.h"
 
@@ -10,31 +10,19 @@
 #define WEDGE_TILT 0.5     // radians through which it is kept going
 #define WEDGE_STRENGTH 6.0 // in its own weights
 
-static ensue_status inherited(const ens_chop *chop, const ens_food *food, const ens_piece *piece,
-                              double time, ens_velocity *velocity) {
-    // At the start there is no past to look back on.
-    const double interval = 1 / (16 * chop->shot->fps);
-    const double from = fmax(time - interval, chop->shot->start);
-    ens_affine before, after;
-    ENS_TRY(ens_mover_motion(&food->mover, from, &before));
-    ENS_TRY(ens_mover_motion(&food->mover, from + interval, &after));
-    const double seconds = interval * chop->shot->time_scale;
-    const ens_d3 move =
-        d3_sub(affine_point(&after, piece->centroid), affine_point(&before, piece->centroid));
-    velocity->linear = d3_scale(move, 1 / seconds);
-    velocity->angular =
-        ens_spin_between(affine_to_trs(&before).rotation, affine_to_trs(&after).rotation, seconds);
-    return ENSUE_OK;
+double ens_piece_reach(const ens_piece *piece, ens_d3 direction) {
+    double farthest = 0;
+    for (uint32_t p = 0; p < piece->mesh.point_count; p++)
+        farthest = fmax(farthest,
+                        d3_dot(d3_sub(to_d3(piece->mesh.points[p]), piece->centroid), direction));
+    return farthest;
 }
 
-// How far the piece reaches from its centroid along a direction in the world.
+// The same along a direction in the world.
 static double reach(const ens_piece *piece, ens_d3 direction) {
-    double farthest = 0;
-    for (uint32_t p = 0; p < piece->mesh.point_count; p++) {
-        const ens_d3 offset = d3_sub(to_d3(piece->mesh.points[p]), piece->centroid);
-        farthest = fmax(farthest, d3_dot(affine_vector(&piece->release, offset), direction));
-    }
-    return farthest;
+    const ens_affine *placed = &piece->release;
+    return ens_piece_reach(piece, d3(d3_dot(placed->x, direction), d3_dot(placed->y, direction),
+                                     d3_dot(placed->z, direction)));
 }
 
 // A standing slice is tipped about its outer bottom edge, with the energy to lift its centroid
@@ -80,11 +68,9 @@ static ensue_status given_kick(const ens_mover *knife, const ens_chop_settings *
     return ENSUE_OK;
 }
 
-ensue_status ens_launch_begin(const ens_chop *chop, const ens_food *food, const ens_piece *piece,
-                              double time, ens_d3 gravity, ens_launch *launch) {
-    const ens_chop_settings *settings = &food->settings;
-    *launch = (ens_launch){0};
-    ENS_TRY(inherited(chop, food, piece, time, &launch->inherited));
+ensue_status ens_launch_begin(const ens_chop *chop, const ens_chop_settings *settings,
+                              const ens_piece *piece, double time, ens_d3 gravity,
+                              ens_launch *launch) {
     if (settings->knife_action == ENS_KNIFE_COLLIDES)
         return ENSUE_OK;
     ens_random random = ens_random_stream(chop->shot->seed, (uint64_t)piece->number);
