@@ -244,15 +244,17 @@ TEST(a_thick_jet_buckles_and_a_thin_one_does_not) {
     CHECK_BETWEEN(thin, 0, 0.5);
 }
 
-// Where the liquid ends, half a voxel over the floor.
-static double front_of(const ensue_liquid *liquid, double length, double z) {
-    const double voxel = liquid->stage.voxel;
-    int tenths = (int)(10 * length / voxel);
-    while (tenths > 0 && level_at(liquid, d3(tenths * voxel / 10, voxel / 2, z)) >= 0)
-        tenths--;
-    return tenths * voxel / 10;
+// Where the liquid ends at one height over the floor.
+static double front_of(const ensue_liquid *liquid, double length, double height, double z) {
+    const double step = liquid->stage.voxel / 10;
+    int steps = (int)(length / step);
+    while (steps > 0 && level_at(liquid, d3(steps * step, height, z)) >= 0)
+        steps--;
+    return steps * step;
 }
 
+// A finer grid resolves an ever thinner toe ahead of the surge, so the front is taken at one
+// height on all of them: the middle of the coarsest's lowest cells.
 TEST(a_dam_breaks_as_martin_and_moyce_measured) {
     const double times[] = {0, 1.19, 1.98, 2.65, 3.33}, fronts[] = {1, 1.44, 2.33, 3.22, 4.11};
     const double a = 0.05715, cells = is_full_size() ? 32 : 12, width = 8 * a / cells;
@@ -263,9 +265,10 @@ TEST(a_dam_breaks_as_martin_and_moyce_measured) {
     pour(liquid, box_between(d3(-a / 2, -a / 2, -a / 2), d3(a, 2 * a, width + a / 2)), AT_REST);
     for (size_t i = 1; i < ENS_COUNT(times); i++) {
         run_for(liquid, (times[i] - times[i - 1]) / sqrt(2 * G / a), 1);
-        const double front = front_of(liquid, 5.5 * a, width / 2) / a;
-        print_message("Dam, %g voxels wide, at %.2f: x/a = %.2f, %+.1f%%\n", cells, times[i], front,
-                      100 * (front / fronts[i] - 1));
+        const double front = front_of(liquid, 5.5 * a, a / 24, width / 2) / a;
+        const double toe = front_of(liquid, 5.5 * a, settings.voxel / 2, width / 2) / a;
+        print_message("Dam, %g voxels wide, at %.2f: x/a = %.2f, %+.1f%%; toe %.2f\n", cells,
+                      times[i], front, 100 * (front / fronts[i] - 1), toe);
         CHECK_NEAR(front / fronts[i], 1, 0.15);
     }
 }

@@ -7,7 +7,7 @@
 static const float SURFACE_REACH = 5;
 // Cubic interpolation keeps the surface's shape; farther from it, linear will do.
 static const float CUBIC_REACH = 2.2f;
-// Momentum is carried for cells under this level, and extrapolated to the rest later.
+// Momentum is carried for cells under this level, and extrapolated to the far faces of those.
 static const float MOMENTUM_LEVEL = 1.75f;
 
 typedef struct advecting {
@@ -123,6 +123,8 @@ ensue_status ens_advect_momentum(ens_simulation *sim, float seconds) {
         ens_release(&sim->memory, *fields[field]);
         *fields[field] = job.to[field];
     }
+    ENS_TRY(ens_extend(sim->context, &sim->into_air, MOMENTUM_LEVEL, MOMENTUM_LEVEL + 1.25f,
+                       (ens_extended){sim->velocity, 3}));
     return ens_extend(sim->context, &sim->into_air, 0, ENS_BAND,
                       (ens_extended){&sim->viscosity, sim->viscosity != NULL});
 }

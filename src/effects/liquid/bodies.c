@@ -5,8 +5,8 @@
 static const float SOLID_REACH = 3;
 // Half the thickness given to a collider that may be a sheet: enough that no cell steps over it.
 static const float SHEET = 0.9f;
-// The coat's distance is exact this far beyond its surface.
-static const float COAT_MARGIN = 1.5f;
+// The coat's distance is exact this far beyond its surface: to the first cell's neighbours.
+static const float COAT_MARGIN = 2.05f;
 
 float ens_skin_reach(const ens_liquid_rules *rules) {
     const float blend = ens_maxf(rules->outside + 0.5f, rules->inside + 1.5f);

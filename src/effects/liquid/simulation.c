@@ -114,7 +114,7 @@ static void pour_tile(void *user, uint32_t tile) {
         if (job->shape[cell] >= POUR_REACH)
             continue;
         for (int axis = 0; axis < 3; axis++)
-            if (job->shape[cell] <= ens_maxf(sim->phi[cell], 0))
+            if (job->shape[cell] <= ens_maxf(sim->phi[cell], 0) + 0.5f)
                 sim->velocity[axis][cell] = v3_at(job->velocity, axis);
         sim->phi[cell] = ens_minf(sim->phi[cell], job->shape[cell]);
     }

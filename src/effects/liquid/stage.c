@@ -18,6 +18,9 @@ static const double SKIN_CELLS = 20000;      // the default voxel grows to keep 
 static const double SIZE_WITHOUT_SKIN = 128; // cells
 static const double SMALLEST_CREATURE = 1, LARGEST_CREATURE = 2.5; // metres
 static const double AIR_DENSITY = 1.2;                             // kg/m^3
+// The stress on a surface over the air's density times its speed squared: a drag coefficient of 1,
+// spread over a whole drop.
+static const double DRAG = 0.125;
 static const double LONGEST_STEP = 1.0 / 48;                       // seconds
 static const double LUMP_RATE = 1.1; // how often a second the spots move on
 
@@ -174,7 +177,7 @@ static ens_liquid_rules convert(const ens_liquid_stage *stage, const ensue_liqui
     return (ens_liquid_rules){
         .gravity = to_v3(d3_scale(d3(gravity[0], gravity[1], gravity[2]), pace * pace / cell)),
         .wind = to_v3(d3_scale(d3(wind[0], wind[1], wind[2]), pace / cell)),
-        .drag = is_windy ? (float)(AIR_DENSITY / given->density) : 0,
+        .drag = is_windy ? (float)(DRAG * AIR_DENSITY / given->density) : 0,
         .tension = (float)(given->surface_tension / given->density * pace * pace / pow(cell, 3)),
         .viscosity.scale = (float)(given->viscosity / given->density * pace / (cell * cell)),
         .coat.scale = coat,
