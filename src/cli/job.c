@@ -97,33 +97,64 @@ static ensue_status apply_effect(job *j, const ens_effect *effect) {
     return ENSUE_OK;
 }
 
-static ensue_status compute_frames(const job *j) {
+// Gives the number of frames that were computed, even on a failure.
+static ensue_status compute_frames(const job *j, size_t *done) {
     size_t count = ens_shot_frame_count(&j->shot);
-    for (size_t i = 0; i < count; i++) {
+    for (*done = 0; *done < count;) {
         ENS_SCRATCH(scratch);
         ens_pose *poses;
-        double time = ens_frame_time(&j->shot, j->shot.first + (double)i);
+        double time = ens_frame_time(&j->shot, j->shot.first + (double)*done);
         ENS_TRY(ens_scene_pose(j->context, &j->scene, time, &scratch, &poses));
-        ENS_TRY(ens_progress(j->context, "frames", (double)(i + 1) / (double)count));
+        ENS_TRY(ens_progress(j->context, "frames", (double)++*done / (double)count));
     }
     return ENSUE_OK;
 }
 
-static ensue_status write_outputs(job *j) {
-    if (j->pictures.count || j->scene_outputs.count > 1)
-        ENS_TRY(ens_scene_spool(j->context, j->arena, &j->shot, &j->scene));
+static ensue_status write_frames(job *j, const ens_shot *shot) {
     for (size_t i = 0; i < j->scene_outputs.count; i++) {
         double began = stage_begins(j);
-        ENS_TRY(ens_write_scene(j->context, j->scene_outputs.at[i], &j->scene, &j->shot));
+        ENS_TRY(ens_write_scene(j->context, j->scene_outputs.at[i], &j->scene, shot));
         stage_ends(j, "write", began);
     }
     if (j->pictures.count) {
         double began = stage_begins(j);
-        ENS_TRY(ens_write_previews(j->context, &j->pictures, &j->scene, &j->shot,
+        ENS_TRY(ens_write_previews(j->context, &j->pictures, &j->scene, shot,
                                    cli_settings_for(j->call, &ens_preview_parameters)));
         stage_ends(j, "preview", began);
     }
     return ENSUE_OK;
+}
+
+// Whether a solve that diverges would take good frames with it, if they were written as they came.
+static bool risks_frames(const job *j) {
+    const ens_names *outputs = &j->call->options.outputs;
+    if (outputs->count == 1 && !j->pictures.count && ens_path_is_sequence(outputs->at[0]))
+        return false;
+    for (size_t i = 0; i < j->scene.objects.count; i++)
+        if (j->scene.objects.at[i]->forward_only && j->scene.objects.at[i]->motion == ENS_CHANGING)
+            return j->shot.last > j->shot.first;
+    return false;
+}
+
+// Simulates first, and then writes as many frames as there are.
+static ensue_status write_what_solves(job *j) {
+    size_t done;
+    const ensue_status status = compute_frames(j, &done);
+    if (status != ENSUE_FAILED || !done)
+        return status == ENSUE_OK ? write_frames(j, &j->shot) : status;
+    const char *cause = ens_format(j->arena, "%s", ensue_context_message(j->context, status));
+    ENS_TRY(ens_arena_status(j->arena));
+    ens_shot kept = j->shot;
+    kept.last = kept.first + (int)done - 1;
+    ENS_TRY(write_frames(j, &kept));
+    return ens_fail(j->context, status, "%s. The frames up to %d were written", cause, kept.last);
+}
+
+static ensue_status write_outputs(job *j) {
+    const bool is_at_risk = risks_frames(j);
+    if (is_at_risk || j->pictures.count || j->scene_outputs.count > 1)
+        ENS_TRY(ens_scene_spool(j->context, j->arena, &j->shot, &j->scene));
+    return is_at_risk ? write_what_solves(j) : write_frames(j, &j->shot);
 }
 
 ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *call) {
@@ -143,6 +174,7 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     ENS_TRY(call->command.effect ? apply_effect(j, call->command.effect) : choose_and_subdivide(j));
     stage_ends(j, "setup", began);
 
-    ENS_TRY(options->outputs.count ? write_outputs(j) : compute_frames(j));
+    size_t done;
+    ENS_TRY(options->outputs.count ? write_outputs(j) : compute_frames(j, &done));
     return options->report ? cli_write_report(context, options->report, &j->shot) : ENSUE_OK;
 }

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,7 +59,18 @@ static int run_words(ens_names words) {
     return EXIT_DONE;
 }
 
+// Solvers free and allocate the same large arrays at every step. By default glibc would hand them
+// back to the system each time, and then fault every page in again.
+static void keep_freed_memory(void) {
+#ifdef __GLIBC__
+    enum { MEGABYTE = 1 << 20 };
+    mallopt(M_MMAP_THRESHOLD, 16 * MEGABYTE);
+    mallopt(M_TRIM_THRESHOLD, 128 * MEGABYTE);
+#endif
+}
+
 int main(int argc, char **argv) {
+    keep_freed_memory();
     int status = EXIT_DONE;
     if (argc < 2 || is_help(argv[1]) ||
         (argc == 3 && !strcmp(argv[1], "demo") && is_help(argv[2]))) {
