@@ -59,7 +59,7 @@ class Liquid(CliTest):
         shapes = []
         for scale in (4, 400):
             self.ensue("liquid", self.pillar(scale), "--preset", "honey", "--voxel", 0.06 * scale,
-                       "--lumps", 0, "--preroll", 10, "--result-only", "-o", "honey.ply")
+                       "--lumps", 0, "--preroll", 20, "--result-only", "-o", "honey.ply")
             honey = Ply(self.folder / "honey.ply")
             shapes.append((honey.volume() / scale ** 3, 0.2 - honey.points[:, 1].min() / scale))
         np.testing.assert_allclose(shapes[0], shapes[1], rtol=0.03)
@@ -67,7 +67,7 @@ class Liquid(CliTest):
 
     def test_the_preroll_starts_the_first_frame_wet(self):
         lowest = []
-        for preroll in (0, 12):
+        for preroll in (0, 24):
             self.ensue("liquid", self.pillar(), *QUICK, "--preroll", preroll, "-o", "tar.ply")
             lowest.append(Ply(self.folder / "tar.ply").points[:, 1].min())
         self.assertAlmostEqual(lowest[0], 0.2 - 1.5 * 0.06, delta=0.01)
@@ -75,7 +75,7 @@ class Liquid(CliTest):
 
     def test_liquid_pools_on_a_collider(self):
         table = self.write_box("table", (-1, -0.3, -1), (2.4, 0.3, 2.4))
-        self.ensue("liquid", self.pillar(), table, "--collider", "table", *QUICK, "--preroll", 16,
+        self.ensue("liquid", self.pillar(), table, "--collider", "table", *QUICK, "--preroll", 48,
                    "--preset", "honey", "-o", "honey.ply")
         honey = Ply(self.folder / "honey.ply").points
         self.assertTrue(-0.06 < honey[:, 1].min() < 0)
@@ -109,10 +109,12 @@ class Liquid(CliTest):
         self.assertIn("other animation or settings", self.ensue(*run, "-o", "x.ply").stderr)
 
     def test_a_diverged_solve_names_its_frame_and_keeps_those_before(self):
-        done = self.ensue("liquid", self.pillar(), *QUICK, "--viscosity", "2:30,3:1e300",
-                          "--frames", "0-5", "-o", "tar/####.ply", status=1)
+        run = ["liquid", self.pillar(), *QUICK, "--viscosity", "2:30,3:1e300", "--frames", "0-5"]
+        done = self.ensue(*run, "-o", "tar/####.ply", status=1)
         self.assertRegex(done.stderr, "frame 3: the viscosity solve diverged")
         self.assertEqual(sorted(self.frames("tar")), ["0000.ply", "0001.ply", "0002.ply"])
+        self.assertIn("up to 2 were written", self.ensue(*run, "-o", "tar.glb", status=1).stderr)
+        self.assertIn("frames 0-2", self.ensue("info", "tar.glb").stdout)
 
     def test_what_cannot_work_is_refused_at_once(self):
         for words, status, message in (

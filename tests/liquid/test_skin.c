@@ -144,7 +144,7 @@ TEST(liquid_and_texture_keep_up_with_a_fast_character) {
 TEST(texture_slides_down_at_the_surfaces_speed_and_is_constant_along_the_normal) {
     const ens_mesh ball = ball_at(ORIGIN, RADIUS);
     ensue_liquid_settings settings = coated();
- settings.half_life = 0.05;
+    settings.half_life = 0.05;
     ensue_liquid *liquid = liquid_on(&ball, NULL, &settings);
     double fallen = 0;
     for (int step = 0; step < 12; step++) {
@@ -169,7 +169,7 @@ TEST(a_cross_fade_resets_each_set_while_it_has_no_weight) {
     const ens_mesh ball = ball_at(ORIGIN, RADIUS);
     ensue_liquid_settings settings = coated();
     settings.cross_fade = 0.4;
- settings.half_life = 0.05;
+    settings.half_life = 0.05;
     ensue_liquid *liquid = liquid_on(&ball, NULL, &settings);
     const ensue_liquid_field sets[] = {ENSUE_LIQUID_REST, ENSUE_LIQUID_REST2};
     run_for(liquid, 0.001, 1);

@@ -135,6 +135,22 @@ static void force_cell(const forcing *job, const surroundings *near, uint32_t ce
     }
 }
 
+// The coat is there whatever happens to it, so where the skin squeezes or stretches it, as in a
+// closing armpit, it changes its volume to suit. Otherwise it would squirt out without end.
+static void follow_skin(const forcing *job, const surroundings *near, uint32_t cell) {
+    const ens_simulation *sim = job->sim;
+    const int at = ens_window_cell(cell);
+    const float share = ens_clampf(sim->rules->coat.scale + 0.5f - near->skin.at[at], 0, 1);
+    if (share == 0 || sim->skin.nearest[cell] == ENS_NONE)
+        return;
+    for (int axis = 0; axis < 3; axis++) {
+        const uint32_t next = ens_cell_beside(&sim->grid, cell, axis, 1);
+        const float *given = job->boundary->given[axis];
+        if (sim->phi[next] < NEAR_LIQUID && sim->skin.nearest[next] != ENS_NONE)
+            job->boundary->source[cell] += share * (given[next] - given[cell]);
+    }
+}
+
 ENS_VECTORIZED static void force_tile(void *user, uint32_t tile) {
     const forcing *job = user;
     const ens_simulation *sim = job->sim;
@@ -159,6 +175,8 @@ ENS_VECTORIZED static void force_tile(void *user, uint32_t tile) {
         job->boundary->open_face[cells[i]] = open;
         if (wet || near.phi.at[at] < NEAR_LIQUID)
             force_cell(job, &near, cells[i]);
+        if (near.phi.at[at] < 0 && near.wall.at[at] > -1)
+            follow_skin(job, &near, cells[i]);
     }
 }
 

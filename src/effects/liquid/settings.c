@@ -106,7 +106,7 @@ static const ens_preset PRESETS[] = {
               "grain=0.15 tint=0.16,0.6,0.03 roughness=0.12 clarity=0.3"},
     {"mud", "viscosity=60 density=1700 surface-tension=0 emission=0.004 half-life=0.008 "
             "grain=0.8 tint=0.13,0.07,0.035 roughness=0.5"},
-    {"water", "viscosity=0.001 density=1000 surface-tension=0.07 emission=0.002 half-life=0.012 "
+    {"water", "viscosity=0.001 density=1000 surface-tension=0.07 emission=0.004 half-life=0.018 "
               "grain=0.2 tint=0.62,0.82,0.95 roughness=0.03 clarity=0.9"},
 };
 // clang-format on

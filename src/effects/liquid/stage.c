@@ -21,8 +21,8 @@ static const double AIR_DENSITY = 1.2;                             // kg/m^3
 // The stress on a surface over the air's density times its speed squared: a drag coefficient of 1,
 // spread over a whole drop.
 static const double DRAG = 0.125;
-static const double LONGEST_STEP = 1.0 / 48;                       // seconds
-static const double LUMP_RATE = 1.1; // how often a second the spots move on
+static const double LONGEST_STEP = 1.0 / 48; // seconds
+static const double LUMP_RATE = 1.1;         // how often a second the spots move on
 
 static ensue_status import_body(ens_arena *arena, const ens_mesh *mesh, ens_liquid_body *body) {
     ens_triangles triangles = {0};
