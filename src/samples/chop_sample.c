@@ -10,8 +10,8 @@ enum { KNIFE, CARROT, CAMERA, NODES };
 #define STROKE_TIME 0.25 // seconds
 #define CARROT_CROWN (-0.105)
 #define FIRST_SLICE 0.017 // the tip
-#define SLICE 0.0058
-#define BIAS (-0.2)   // radians that the knife is turned from square
+#define SLICE 0.0052
+#define BIAS (-0.16)   // radians that the knife is turned from square
 #define HEEL_GAP 0.05 // from the heel to the carrot's middle
 
 // How far the knife must rise for its edge to stay on the board when it is tipped forward.
@@ -32,10 +32,10 @@ static ens_trs knife_at(double time) {
     const double last_cut = FIRST_CUT + (STROKES - 1) * STROKE_TIME;
     const double aloft = ens_smoothstep(FIRST_CUT - 0.08, 0, time) +
                          ens_smoothstep(last_cut + 0.08, last_cut + 0.7, time);
-    const double pitch = 0.3 * lift - 0.12 * aloft;
+    const double pitch = 0.3 * lift - 0.14 * aloft;
     const ens_quat turn = quat_about(d3(0, 1, 0), BIAS + 0.03 * sin(1.7 * beat));
     const ens_d3 cut = d3(CARROT_CROWN + ENS_CARROT_LENGTH - FIRST_SLICE - SLICE * slices, 0, 0);
-    const ens_d3 heel = d3(0, clearance(pitch) + 0.03 * lift + 0.03 * aloft,
+    const ens_d3 heel = d3(0, clearance(pitch) + 0.03 * lift + 0.016 * aloft,
                            -HEEL_GAP - 0.014 * lift - 0.02 * aloft);
     return (ens_trs){d3_add(cut, quat_rotate(turn, heel)),
                      quat_mul(turn, quat_about(d3(1, 0, 0), pitch)), d3(1, 1, 1)};
@@ -63,10 +63,10 @@ static ensue_status key_knife(ens_arena *arena, ens_node *node) {
 }
 
 static ens_node camera_node(void) {
-    const ens_quat aim = quat_mul(quat_about(d3(0, 1, 0), 0.66), quat_about(d3(1, 0, 0), -0.42));
-    const ens_d3 subject = d3(-0.006, 0.028, -0.004);
+    const ens_quat aim = quat_mul(quat_about(d3(0, 1, 0), 0.42), quat_about(d3(1, 0, 0), -0.58));
+    const ens_d3 subject = d3(0.002, 0.028, -0.006);
     ens_node node =
-        ens_node_at("Camera", ENS_NONE, d3_add(subject, quat_rotate(aim, d3(0, 0, 0.43))));
+        ens_node_at("Camera", ENS_NONE, d3_add(subject, quat_rotate(aim, d3(0, 0, 0.42))));
     node.rest.rotation = aim;
     return node;
 }
@@ -106,11 +106,11 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
 }
 
 // From the skin inwards: the cortex, the pale ring round the core, and the core.
-static const char RINGS[] = "0:0.93,0.4,0.06,0.1:1,0.52,0.1,0.46:0.98,0.46,0.07,0.56:1,0.72,0.28,"
-                            "0.66:1,0.56,0.12,1:1,0.66,0.2";
+static const char RINGS[] = "0:0.93,0.4,0.06,0.08:1,0.55,0.12,0.36:1,0.48,0.08,0.47:1,0.76,0.33,"
+                            "0.57:1,0.58,0.13,1:1,0.69,0.23";
 
 static const char *const COMMAND[] = {"chop",  "--food",         "Carrot", "--knife",
-                                      "Knife", "--collider",     "Board",  "--detail",
+                                      "Knife", "--collider",     "Board",  "--friction", "Board=0.2", "--detail",
                                       "0.001", "--inside-rings", RINGS,    NULL};
 
 const ens_sample ens_chop_sample = {"chop", "A chef's knife rocks through a carrot", build,

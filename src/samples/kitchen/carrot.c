@@ -3,7 +3,7 @@
 #include "samples/kitchen/props.h"
 
 #define CROWN_RADIUS 0.0215
-#define TIP_RADIUS 0.0135 // before the tip rounds off
+#define TIP_RADIUS 0.015 // before the tip rounds off
 #define GROOVE_DEPTH 0.0006
 enum { FRONDS = 7, BRANCH_PAIRS = 6, LEAFLET_PAIRS = 3 };
 

@@ -63,10 +63,10 @@ static ens_d3 rivet_point(const void *user, double u, double v) {
 
 ensue_status ens_prop_knife(ens_arena *arena, ens_object **knife) {
     ens_prop prop = {arena};
-    ens_material *steel = ens_prop_material(&prop, "Steel", d3(0.86, 0.87, 0.89), 0.36);
+    ens_material *steel = ens_prop_material(&prop, "Steel", d3(0.9, 0.93, 0.97), 0.42);
     if (!steel)
         return ENSUE_NO_MEMORY;
-    steel->metallic = 0.6f; // a satin finish, which does not vanish into what it mirrors
+    steel->metallic = 0.5f; // a satin finish, which does not vanish into what it mirrors
     ENS_TRY(ens_prop_add(&prop, blade_point, NULL, ENS_WRAP_SPHERE, ENS_COUNT(BLADE_SECTION),
                          BLADE_ROWS, 6));
     ENS_TRY(ens_prop_add(&prop, grip_point, &(grip){-0.008, BOLSTER_LENGTH + 0.001},
