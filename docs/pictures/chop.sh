@@ -1,19 +1,30 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/chop.md. Run from the project's root, after ./run build.
+# Makes the pictures in docs/chop.md. Run from the project's root, after ./run test has installed
+# ffmpeg and NumPy.
 set -euo pipefail
-ensue=$PWD/build/ensue
-images=$PWD/docs/images/chop
+root=$PWD
+images=$root/docs/images/chop
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
+mkdir -p "$images"
 cd "$folder"
 
-"$ensue" demo chop --quiet -o "$images/demo.gif"
+# A quarter the size of the GIF that the demo writes itself: undithered, with small changes dropped.
+size=544x306
+raw=(-f rawvideo -pix_fmt rgb24 -s "$size")
+"$root/build/ensue" demo chop --quiet --size "$size" -o 'frames/####.png'
+ffmpeg -v error -i 'frames/%04d.png' "${raw[@]}" - |
+    /usr/bin/python3 "$root/docs/pictures/hold_pixels.py" "$size" |
+    ffmpeg -v error -y "${raw[@]}" -framerate 24 -i - \
+        -vf 'split[a][b];[a]palettegen=stats_mode=diff[p];[b][p]paletteuse=dither=none' \
+        "$images/demo.gif"
 
-# still NAME [FLAGS]: the slices at rest, from close by.
+# still NAME COMMAND...: the last frame, from close by.
 still() {
-    "$ensue" "${@:2}" --quiet --frames 96 --tiles 1 --size 400x260 --zoom 2.1 -o "$images/$1.png"
+    "$root/build/ensue" "${@:2}" --quiet --frames 96 --tiles 1 --size 360x220 \
+        --look-at 0.036,0.01,0 --view 35,32 --zoom 2.6 -o "$images/$1.png"
 }
-plain=(chop out/chop-input.glb --food Carrot --knife Knife)
+plain=(chop out/chop-input.glb --food Carrot --knife Knife --collider Board --friction Board=0.2)
 still rings demo chop
 still plain "${plain[@]}"
 still distance "${plain[@]}" --color surface_distance

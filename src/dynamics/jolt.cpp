@@ -13,7 +13,6 @@
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/OffsetCenterOfMassShape.h>
 #include <Jolt/Physics/Collision/Shape/PlaneShape.h>
-#include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/Physics/Collision/Shape/StaticCompoundShape.h>
 #include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
@@ -134,6 +133,29 @@ struct TagFilter final : BodyFilter {
 Vec3 vec(ens_d3 v) { return {float(v.x), float(v.y), float(v.z)}; }
 ens_d3 unvec(Vec3Arg v) { return d3(v.GetX(), v.GetY(), v.GetZ()); }
 
+// Ever coarser stand-ins for a hull's points.
+Array<Vec3> all_points(const Array<Vec3> &points, float) { return points; }
+
+Array<Vec3> outermost_points(const Array<Vec3> &points, float) {
+    Array<Vec3> outermost;
+    for (const Vec3 way : Vec3::sUnitSphere)
+        outermost.push_back(*std::max_element(points.begin(), points.end(), [&](Vec3Arg a, Vec3Arg b) { return a.Dot(way) < b.Dot(way); }));
+    return outermost;
+}
+
+Array<Vec3> box_corners(const Array<Vec3> &points, float slop) {
+    AABox box;
+    for (const Vec3 point : points)
+        box.Encapsulate(point);
+    box.ExpandBy(Vec3::sReplicate(slop));
+    Array<Vec3> corners;
+    for (const float x : {box.mMin.GetX(), box.mMax.GetX()})
+        for (const float y : {box.mMin.GetY(), box.mMax.GetY()})
+            for (const float z : {box.mMin.GetZ(), box.mMax.GetZ()})
+                corners.emplace_back(x, y, z);
+    return corners;
+}
+
 void say_nothing(const char *, ...) {}
 
 // Jolt's tables of types belong to the process. A host that uses Jolt itself has filled them.
@@ -250,23 +272,36 @@ struct ens_jolt final : ContactListener {
         return new EmptyShape; // no triangle has any area
     }
 
+    // Jolt's builder gives up now and then on many points that are nearly in a plane. Fewer
+    // points get past that, and a box always does.
+    Shape::ShapeResult make_hull(const Array<Vec3> &points) const {
+        Shape::ShapeResult made;
+        for (const auto choose : {all_points, outermost_points, box_corners}) {
+            ConvexHullShapeSettings hull(choose(points, scaled(setup.slop)), scaled(setup.rounding));
+            hull.mMaxErrorConvexRadius = scaled(setup.slop);
+            hull.mHullTolerance = scaled(2 * setup.slop);
+            made = hull.Create();
+            if (made.IsValid())
+                break;
+        }
+        return made;
+    }
+
+    // Null if it cannot be made.
     RefConst<Shape> make_hulls(const ens_jolt_shape &shape) const {
         StaticCompoundShapeSettings compound;
         for (uint32_t h = 0; h < shape.hull_count; h++) {
-            ConvexHullShapeSettings hull;
-            hull.mMaxConvexRadius = scaled(setup.rounding);
-            hull.mMaxErrorConvexRadius = scaled(setup.slop);
-            hull.mHullTolerance = scaled(2 * setup.slop);
-            hull.mPoints.reserve(shape.hull_sizes[h]);
-            for (size_t p = 0; p < shape.hull_sizes[h]; p++)
-                hull.mPoints.push_back(relative(to_d3(shape.hull_points[h][p]), shape.centre));
-            const Shape::ShapeResult made = hull.Create();
-            if (made.IsValid())
-                compound.AddShape(Vec3::sZero(), Quat::sIdentity(), made.Get());
+            Array<Vec3> points(shape.hull_sizes[h]);
+            for (size_t p = 0; p < points.size(); p++)
+                points[p] = relative(to_d3(shape.hull_points[h][p]), shape.centre);
+            const Shape::ShapeResult made = make_hull(points);
+            if (!made.IsValid())
+                return nullptr;
+            compound.AddShape(Vec3::sZero(), Quat::sIdentity(), made.Get());
         }
         const Shape::ShapeResult made = compound.Create();
-        if (!made.IsValid()) // a speck, smaller than the tolerance
-            return new SphereShape(scaled(setup.rounding));
+        if (!made.IsValid())
+            return nullptr;
         return new OffsetCenterOfMassShape(made.Get(), -made.Get()->GetCenterOfMass());
     }
 
@@ -309,8 +344,10 @@ void ens_jolt_destroy(void *jolt) { delete static_cast<ens_jolt *>(jolt); }
 
 ensue_status ens_jolt_add(ens_jolt *jolt, const ens_jolt_body *body, const ens_jolt_shape *shape,
                           uint32_t *id) try {
-    BodyCreationSettings settings(
-        jolt->make_shape(*shape), jolt->position(shape->centre), Quat::sIdentity(),
+    const RefConst<Shape> made_shape = jolt->make_shape(*shape);
+ if (made_shape == nullptr)
+ return ENSUE_BAD_INPUT;
+ BodyCreationSettings settings(made_shape, jolt->position(shape->centre), Quat::sIdentity(),
         body->free ? EMotionType::Dynamic : EMotionType::Kinematic, body->free ? FREE : DRIVEN);
     if (!shape->triangles && !shape->hull_count)
         settings.mMotionType = EMotionType::Static;

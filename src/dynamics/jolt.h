@@ -67,9 +67,11 @@ typedef struct ens_jolt_state {
 ens_jolt *ens_jolt_create(const ens_jolt_setup *setup); // NULL when memory runs out
 void ens_jolt_destroy(void *jolt);
 
-// ENSUE_FAILED, with no message, when there is no room for the body.
+// With no message: ENSUE_FAILED when there is no room for the body, and ENSUE_BAD_INPUT when its
+// hulls cannot be made.
 ensue_status ens_jolt_add(ens_jolt *jolt, const ens_jolt_body *body, const ens_jolt_shape *shape,
                           uint32_t *id);
+// For triangles only.
 ensue_status ens_jolt_reshape(ens_jolt *jolt, uint32_t id, const ens_jolt_shape *shape);
 void ens_jolt_remove(ens_jolt *jolt, uint32_t id);
 

@@ -16,7 +16,8 @@
 #define SLOP_METRES 5e-5  // large bodies are held to this as far as LEAST_SLOP allows
 #define LEAST_REACH 0.025
 #define MOST_REACH 0.5
-#define SWING_SLOPS 6.0 // how far a corner may swing in one substep
+#define SWING_SLOPS 6.0   // how far a corner may swing in one substep
+#define SWING_METRES 3e-4 // small bodies may swing this far, up to LEAST_REACH
 #define MOST_SUBSTEPS 3
 #define HOLLOW 0.02 // of a body's own size: shallower hollows are bridged by its hulls
 #define SLEEP_SPEED 0.005
@@ -184,7 +185,9 @@ static ensue_status insert(ens_world *world, member *added, ens_jolt_body *physi
     if (status == ENSUE_FAILED)
         return ens_fail(world->context, status, "the simulation has room for only %u bodies",
                         world->setup.max_bodies);
-    ENS_TRY(status);
+ if (status == ENSUE_BAD_INPUT)
+ return ens_fail(world->context, status, "a piece is too small or too far from the rest to be simulated; leave it out");
+ ENS_TRY(status);
     return ENS_PUSH(world->arena, world->bodies, *added);
 }
 
@@ -420,8 +423,8 @@ ensue_status ens_world_step(ens_world *world, double seconds) {
     const double size = world->setup.body_size;
     const double reach = ens_clamp(1.25 * fastest * seconds, LEAST_REACH * size, MOST_REACH * size);
     // That cannot foresee the corner that a tumbling body swings down next.
-    const double substeps =
-        ens_clamp(ceil(world->swing * seconds / (SWING_SLOPS * world->slop)), 1, MOST_SUBSTEPS);
+    const double allowed = fmax(SWING_SLOPS * world->slop, fmin(SWING_METRES, LEAST_REACH * size));
+    const double substeps = ens_clamp(ceil(world->swing * seconds / allowed), 1, MOST_SUBSTEPS);
     const ensue_status status = ens_jolt_step(world->jolt, seconds, (int)substeps, reach);
     if (status == ENSUE_FAILED)
         return ens_fail(world->context, status,

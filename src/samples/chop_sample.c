@@ -64,9 +64,9 @@ static ensue_status key_knife(ens_arena *arena, ens_node *node) {
 
 static ens_node camera_node(void) {
     const ens_quat aim = quat_mul(quat_about(d3(0, 1, 0), 0.42), quat_about(d3(1, 0, 0), -0.58));
-    const ens_d3 subject = d3(0.002, 0.028, -0.006);
+    const ens_d3 subject = d3(-0.008, 0.026, 0.002);
     ens_node node =
-        ens_node_at("Camera", ENS_NONE, d3_add(subject, quat_rotate(aim, d3(0, 0, 0.42))));
+        ens_node_at("Camera", ENS_NONE, d3_add(subject, quat_rotate(aim, d3(0, 0, 0.48))));
     node.rest.rotation = aim;
     return node;
 }
