@@ -22,9 +22,9 @@ ffmpeg -v error -i 'frames/%04d.png' "${raw[@]}" - |
 # still NAME COMMAND...: the last frame, from close by.
 still() {
     "$root/build/ensue" "${@:2}" --quiet --frames 96 --tiles 1 --size 360x220 \
-        --look-at 0.036,0.01,0 --view 35,32 --zoom 2.6 -o "$images/$1.png"
+        --look-at 0.045,0.01,0 --view 35,32 --zoom 2.4 -o "$images/$1.png"
 }
-plain=(chop out/chop-input.glb --food Carrot --knife Knife --collider Board --friction Board=0.2)
+plain=(chop out/chop-input.glb --food Carrot --knife Knife --collider Board --friction Board=0.04)
 still rings demo chop
 still plain "${plain[@]}"
 still distance "${plain[@]}" --color surface_distance

@@ -139,7 +139,9 @@ Array<Vec3> all_points(const Array<Vec3> &points, float) { return points; }
 Array<Vec3> outermost_points(const Array<Vec3> &points, float) {
     Array<Vec3> outermost;
     for (const Vec3 way : Vec3::sUnitSphere)
-        outermost.push_back(*std::max_element(points.begin(), points.end(), [&](Vec3Arg a, Vec3Arg b) { return a.Dot(way) < b.Dot(way); }));
+        outermost.push_back(
+            *std::max_element(points.begin(), points.end(),
+                              [&](Vec3Arg a, Vec3Arg b) { return a.Dot(way) < b.Dot(way); }));
     return outermost;
 }
 
@@ -216,7 +218,8 @@ struct ens_jolt final : ContactListener {
                  const ShapeFilter &filter) const {
         if (!((a.GetUserData() | b.GetUserData()) & ONE_SIDED))
             settings.mBackFaceMode = EBackFaceMode::CollideWithBackFaces;
-        ContactChooser chooser(collector, settings.mMaxSeparationDistance, scaled(setup.slop));
+        ContactChooser chooser(collector, {a.GetShape(), at_a}, {b.GetShape(), at_b},
+                               settings.mMaxSeparationDistance, scaled(setup.slop));
         PhysicsSystem::sDefaultSimCollideBodyVsBody(a, b, at_a, at_b, settings, chooser, filter);
         chooser.finish();
     }
@@ -277,7 +280,8 @@ struct ens_jolt final : ContactListener {
     Shape::ShapeResult make_hull(const Array<Vec3> &points) const {
         Shape::ShapeResult made;
         for (const auto choose : {all_points, outermost_points, box_corners}) {
-            ConvexHullShapeSettings hull(choose(points, scaled(setup.slop)), scaled(setup.rounding));
+            ConvexHullShapeSettings hull(choose(points, scaled(setup.slop)),
+                                         scaled(setup.rounding));
             hull.mMaxErrorConvexRadius = scaled(setup.slop);
             hull.mHullTolerance = scaled(2 * setup.slop);
             made = hull.Create();
@@ -345,10 +349,11 @@ void ens_jolt_destroy(void *jolt) { delete static_cast<ens_jolt *>(jolt); }
 ensue_status ens_jolt_add(ens_jolt *jolt, const ens_jolt_body *body, const ens_jolt_shape *shape,
                           uint32_t *id) try {
     const RefConst<Shape> made_shape = jolt->make_shape(*shape);
- if (made_shape == nullptr)
- return ENSUE_BAD_INPUT;
- BodyCreationSettings settings(made_shape, jolt->position(shape->centre), Quat::sIdentity(),
-        body->free ? EMotionType::Dynamic : EMotionType::Kinematic, body->free ? FREE : DRIVEN);
+    if (made_shape == nullptr)
+        return ENSUE_BAD_INPUT;
+    BodyCreationSettings settings(made_shape, jolt->position(shape->centre), Quat::sIdentity(),
+                                  body->free ? EMotionType::Dynamic : EMotionType::Kinematic,
+                                  body->free ? FREE : DRIVEN);
     if (!shape->triangles && !shape->hull_count)
         settings.mMotionType = EMotionType::Static;
     settings.mUserData = body->tag | (body->one_sided ? ONE_SIDED : 0);

@@ -9,12 +9,21 @@
 
 #include <Jolt/Physics/Collision/CollideShape.h>
 #include <Jolt/Physics/Collision/ManifoldBetweenTwoFaces.h>
-#include <Jolt/Physics/Collision/Shape/Shape.h>
+#include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
+#include <Jolt/Physics/Collision/TransformedShape.h>
 
 class ContactChooser final : public JPH::CollideShapeCollector {
   public:
-    ContactChooser(JPH::CollideShapeCollector &to, float reach_given, float slop_given)
-        : JPH::CollideShapeCollector(to), next(to), reach(reach_given), slop(slop_given) {}
+    // A body's shape and where its centre of mass is.
+    struct Placed {
+        const JPH::Shape *shape;
+        JPH::Mat44 transform;
+    };
+
+    ContactChooser(JPH::CollideShapeCollector &to, const Placed &first, const Placed &second,
+                   float reach_given, float slop_given)
+        : JPH::CollideShapeCollector(to), bodies{first, second}, next(to), reach(reach_given),
+          slop(slop_given) {}
 
     void AddHit(const JPH::CollideShapeResult &hit) override {
         const JPH::Vec3 normal = hit.mPenetrationAxis.NormalizedOr(JPH::Vec3::sAxisY());
@@ -37,6 +46,9 @@ class ContactChooser final : public JPH::CollideShapeCollector {
         if (hit.mPenetrationDepth > deepest + slop / 2)
             points.push_back(
                 {hit.mContactPointOn1, hit.mContactPointOn2, hit.mPenetrationDepth, side});
+        if (hit.mPenetrationDepth > -FLAT_SLOPS * slop &&
+            (hit.mShape1Face.size() == 3 || hit.mShape2Face.size() == 3))
+            add_broad_contact(hit, normal, side);
     }
 
     // Hands on up to four points a side, singly. Jolt joins them again by their normal.
@@ -67,6 +79,12 @@ class ContactChooser final : public JPH::CollideShapeCollector {
 
   private:
     static constexpr float SAME_WAY = 0.996f; // the cosine of just over Jolt's own five degrees
+    // A face is one flat if it rises by less than the first while being as wide as the second.
+    static constexpr float FLAT_SLOPS = 12, BROAD_SLOPS = 240;
+    static constexpr float COMPASS[][2] = {{1, 0},  {2, 1},   {1, 2},   {0, 1},  {-1, 2}, {-2, 1},
+                                           {-1, 0}, {-2, -1}, {-1, -2}, {0, -1}, {1, -2}, {2, -1}};
+
+    using Face = JPH::CollideShapeResult::Face;
 
     // All the points that push one way.
     struct Side {
@@ -80,6 +98,64 @@ class ContactChooser final : public JPH::CollideShapeCollector {
         float depth;
         size_t side;
     };
+
+    // The outline of a hull's corners that lie near its extreme along `out`, counter-clockwise.
+    // Empty for any other shape.
+    Face broad_face(int body, JPH::SubShapeID part, JPH::Vec3Arg out, JPH::Vec3Arg extreme) const {
+        JPH::SubShapeID rest;
+        const JPH::Mat44 &at = bodies[body].transform;
+        const JPH::TransformedShape leaf = bodies[body].shape->GetSubShapeTransformedShape(
+            part, at.GetTranslation(), at.GetQuaternion(), JPH::Vec3::sOne(), rest);
+        Face outline;
+        if (leaf.mShape->GetSubType() != JPH::EShapeSubType::ConvexHull)
+            return outline;
+        const auto &hull = static_cast<const JPH::ConvexHullShape &>(*leaf.mShape);
+        const JPH::Mat44 place = JPH::Mat44::sRotationTranslation(
+            leaf.mShapeRotation, JPH::Vec3(leaf.mShapePositionCOM));
+        JPH::StaticArray<JPH::Vec3, JPH::ConvexHullShape::cMaxPointsInHull> near;
+        for (JPH::uint k = 0; k < hull.GetNumPoints(); k++)
+            if (const JPH::Vec3 corner = place * hull.GetPoint(k);
+                (extreme - corner).Dot(out) < FLAT_SLOPS * slop)
+                near.push_back(corner);
+        const JPH::Vec3 u = out.GetNormalizedPerpendicular(), v = out.Cross(u);
+        for (const auto &[x, y] : COMPASS) {
+            const JPH::Vec3 way = x * u + y * v;
+            const auto found =
+                std::max_element(near.begin(), near.end(), [&](JPH::Vec3Arg a, JPH::Vec3Arg b) {
+                    return a.Dot(way) < b.Dot(way);
+                });
+            if (found != near.end() &&
+                std::find(outline.begin(), outline.end(), *found) == outline.end())
+                outline.push_back(*found);
+        }
+        return outline;
+    }
+
+    static float area(const Face &face) {
+        JPH::Vec3 sum = JPH::Vec3::sZero();
+        for (JPH::uint k = 2; k < face.size(); k++)
+            sum += (face[k - 1] - face[0]).Cross(face[k] - face[0]);
+        return sum.Length() / 2;
+    }
+
+    // A gently curved cut is many small facets. Two of those meet at a single point, on which a
+    // stack would rock itself down through its neighbours, so the broader is taken as one flat.
+    void add_broad_contact(const JPH::CollideShapeResult &hit, JPH::Vec3Arg normal, size_t side) {
+        Face faces[2] = {broad_face(0, hit.mSubShapeID1, normal, hit.mContactPointOn1),
+                         broad_face(1, hit.mSubShapeID2, -normal, hit.mContactPointOn2)};
+        const int flat = area(faces[1]) > area(faces[0]);
+        if (faces[!flat].size() < 2 || area(faces[flat]) < JPH::Square(BROAD_SLOPS * slop))
+            return;
+        const JPH::Vec3 deepest[2] = {hit.mContactPointOn1, hit.mContactPointOn2};
+        for (JPH::Vec3 &corner : faces[flat])
+            corner += normal * (deepest[flat] - corner).Dot(normal);
+        JPH::ContactPoints on[2];
+        JPH::ManifoldBetweenTwoFaces(deepest[flat], deepest[!flat], flat ? -normal : normal, reach,
+                                     faces[flat], faces[!flat], on[flat],
+                                     on[!flat] JPH_IF_DEBUG_RENDERER(, JPH::RVec3::sZero()));
+        for (JPH::uint k = 0; k < on[0].size(); k++)
+            points.push_back({on[0][k], on[1][k], (on[0][k] - on[1][k]).Dot(normal), side});
+    }
 
     // Null unless some point scores above zero.
     template <class Score> const Point *best(size_t side, Score score) const {
@@ -102,6 +178,7 @@ class ContactChooser final : public JPH::CollideShapeCollector {
                                             side.second_body));
     }
 
+    Placed bodies[2];
     JPH::CollideShapeCollector &next;
     float reach, slop;
     JPH::Array<Side> sides;

@@ -185,9 +185,11 @@ static ensue_status insert(ens_world *world, member *added, ens_jolt_body *physi
     if (status == ENSUE_FAILED)
         return ens_fail(world->context, status, "the simulation has room for only %u bodies",
                         world->setup.max_bodies);
- if (status == ENSUE_BAD_INPUT)
- return ens_fail(world->context, status, "a piece is too small or too far from the rest to be simulated; leave it out");
- ENS_TRY(status);
+    if (status == ENSUE_BAD_INPUT)
+        return ens_fail(
+            world->context, status,
+            "a piece is too small or too far from the rest to be simulated; leave it out");
+    ENS_TRY(status);
     return ENS_PUSH(world->arena, world->bodies, *added);
 }
 

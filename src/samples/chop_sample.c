@@ -11,7 +11,7 @@ enum { KNIFE, CARROT, CAMERA, NODES };
 #define CARROT_CROWN (-0.105)
 #define FIRST_SLICE 0.017 // the tip
 #define SLICE 0.0052
-#define BIAS (-0.16)   // radians that the knife is turned from square
+#define BIAS (-0.16)  // radians that the knife is turned from square
 #define HEEL_GAP 0.05 // from the heel to the carrot's middle
 
 // How far the knife must rise for its edge to stay on the board when it is tipped forward.
@@ -109,9 +109,10 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
 static const char RINGS[] = "0:0.93,0.4,0.06,0.08:1,0.55,0.12,0.36:1,0.48,0.08,0.47:1,0.76,0.33,"
                             "0.57:1,0.58,0.13,1:1,0.69,0.23";
 
-static const char *const COMMAND[] = {"chop",  "--food",         "Carrot", "--knife",
-                                      "Knife", "--collider",     "Board",  "--friction", "Board=0.2", "--detail",
-                                      "0.001", "--inside-rings", RINGS,    NULL};
+static const char *const COMMAND[] = {"chop",       "--food",         "Carrot", "--knife",
+                                      "Knife",      "--collider",     "Board",  "--friction",
+                                      "Board=0.04", "--variation",    "0.35",   "--detail",
+                                      "0.001",      "--inside-rings", RINGS,    NULL};
 
 const ens_sample ens_chop_sample = {"chop", "A chef's knife rocks through a carrot", build,
                                     COMMAND};

@@ -151,6 +151,29 @@ TEST(a_heavy_body_does_not_press_a_crumb_through_a_mesh) {
     }
 }
 
+// A coin 3 cm wide and 5 mm thick, whose faces are warped by a fifth of a millimetre.
+static ens_d3 warped_coin(const void *user, double u, double v) {
+    const double radius = 0.015 * fmin(2.5 * fmin(v, 1 - v), 1), angle = 2 * ENS_PI * u;
+    const ens_d3 at = d3(radius * cos(angle), v < 0.5 ? 0.0003 : 0.0053, -radius * sin(angle));
+    const double warp = 2e-4 * ens_noise(*(const int *)user, d3_scale(at, 60));
+    return d3(at.x, at.y + warp, at.z);
+}
+
+TEST(warped_slices_stack_without_merging) {
+    ens_world *world = make_world(SIZE, d3(0, 0, 0));
+    CHECK_OK(ens_world_add_ground(world, 0, WOOD));
+    ens_mesh coin;
+    uint32_t top = 0;
+    for (int k = 0; k < 5; k++) {
+        CHECK_OK(ens_shape_surface(arena, warped_coin, &k, ENS_WRAP_SPHERE, 40, 15, &coin));
+        coin = moved(coin, d3(0.001 * (k % 2), 0.008 * k, 0));
+        top = add(world, ENS_BODY_FREE, coin, WOOD);
+    }
+    run(world, 1);
+    CHECK_NEAR(lowest(world, top, &coin), 4 * 0.005, 0.001);
+    CHECK(ens_body_is_resting(world, top));
+}
+
 TEST(a_convex_solid_is_one_hull) {
     ens_mesh ball;
     ens_hulls hulls;
@@ -248,7 +271,7 @@ RUN_TESTS(CASE(a_dropped_cube_lands_on_time_and_rests_at_any_scale),
           CASE(friction_and_bounce_follow_the_textbook), CASE(wind_drags_a_body_along),
           CASE(a_ring_drops_over_a_peg), CASE(irregular_bodies_do_not_sink_into_a_mesh),
           CASE(a_heavy_body_does_not_press_a_crumb_through_a_mesh),
-          CASE(a_convex_solid_is_one_hull),
+          CASE(warped_slices_stack_without_merging), CASE(a_convex_solid_is_one_hull),
           CASE(a_gentle_body_driven_through_the_ground_crushes_nothing),
           CASE(a_rising_collider_tosses_what_lies_on_it), CASE(threads_do_not_change_the_motion),
           CASE(a_rigid_fit_recovers_a_half_turn_of_flat_points))
