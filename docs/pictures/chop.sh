@@ -22,7 +22,7 @@ ffmpeg -v error -i 'frames/%04d.png' "${raw[@]}" - |
 # still NAME COMMAND...: the last frame, from close by.
 still() {
     "$root/build/ensue" "${@:2}" --quiet --frames 96 --tiles 1 --size 360x220 \
-        --look-at 0.045,0.01,0 --view 35,32 --zoom 2.4 -o "$images/$1.png"
+        --look-at 0.045,0.01,0 --view 8,48 --zoom 2.4 -o "$images/$1.png"
 }
 plain=(chop out/chop-input.glb --food Carrot --knife Knife --collider Board --friction Board=0.04)
 still rings demo chop
