@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/context.h"
-#include "base/pixels.h"
-#include "scene/material.h"
+#include "scene/codec.h"
 
 // Whether the path has a picture's extension.
 bool ens_is_image_path(const char *path);
@@ -13,8 +12,3 @@ const char *ens_image_media_type(const uint8_t *bytes, size_t size);
 // Reads a file without decoding it, and fails if it is not a picture.
 ensue_status ens_image_read(ensue_context *context, ens_arena *arena, const char *path,
                             ens_image *image);
-ensue_status ens_image_decode(ensue_context *context, ens_arena *arena, const ens_image *image,
-                              ens_pixels *pixels);
-// Makes a PNG of 8-bit rows, from the top, with 3 or 4 channels.
-ensue_status ens_image_encode(ens_arena *arena, const char *name, const uint8_t *rows,
-                              uint32_t width, uint32_t height, uint32_t channels, ens_image *image);

@@ -31,6 +31,7 @@ typedef enum ens_role {
 #define ENS_TANGENT "tangent"
 #define ENS_MATERIAL "material" // face label: a position in the object's materials; 0 if absent
 #define ENS_CREASE "crease"     // edge value: subdivision sharpness, 10 being fully sharp
+#define ENS_CORNER "corner"     // point value: the same, for a point that is to stay where it is
 
 typedef struct ens_attribute {
     const char *name;

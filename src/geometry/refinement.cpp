@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <new>
+#include <numeric>
 #include <opensubdiv/far/primvarRefiner.h>
 #include <opensubdiv/far/topologyDescriptor.h>
 #include <vector>
@@ -105,6 +106,11 @@ Far::TopologyRefiner *create_refiner(const ens_refinement_request &request) {
         descriptor.creaseVertexIndexPairs = reinterpret_cast<const int *>(mesh.edges);
         descriptor.creaseWeights = request.sharpness;
     }
+    std::vector<int> points(request.point_sharpness ? mesh.point_count : 0);
+    std::iota(points.begin(), points.end(), 0);
+    descriptor.numCorners = static_cast<int>(points.size());
+    descriptor.cornerVertexIndices = points.data();
+    descriptor.cornerWeights = request.point_sharpness;
 
     // A sheet keeps its corners, and a UV island its outline.
     Sdc::Options rules;

@@ -37,6 +37,7 @@ typedef struct ens_refinement_request {
     const float *sharpness; // of each listed edge, or NULL
     const ens_wedges *wedges;
     uint32_t wedge_set_count;
+    const float *point_sharpness; // or NULL
 } ens_refinement_request;
 
 typedef struct ens_refinement {

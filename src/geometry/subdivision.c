@@ -36,11 +36,24 @@ static bool has_wedges(const ens_attribute *attribute) {
     return attribute->domain == ENS_ON_CORNERS && is_carried(attribute);
 }
 
+static const float *sharpness_of(const ens_mesh *mesh, const char *name, ens_domain domain) {
+    const ens_attribute *found = ens_mesh_find(mesh, name);
+    const bool usable =
+        found && found->domain == domain && found->width == 1 && found->role == ENS_ROLE_VALUE;
+    return usable ? found->values : NULL;
+}
+
 static const float *creases_of(const ens_mesh *mesh) {
-    const ens_attribute *crease = ens_mesh_find(mesh, ENS_CREASE);
-    const bool usable = crease && crease->domain == ENS_ON_EDGES && crease->width == 1 &&
-                        crease->role == ENS_ROLE_VALUE;
-    return usable ? crease->values : NULL;
+    return sharpness_of(mesh, ENS_CREASE, ENS_ON_EDGES);
+}
+
+static const float *corners_of(const ens_mesh *mesh) {
+    return sharpness_of(mesh, ENS_CORNER, ENS_ON_POINTS);
+}
+
+// Each level uses up one of a crease's or corner's sharpness.
+static float sharpness_after(float sharpness, int levels) {
+    return sharpness < FULLY_SHARP ? fmaxf(sharpness - (float)levels, 0) : sharpness;
 }
 
 static bool same_floats(const float *a, const float *b, size_t count) {
@@ -158,10 +171,20 @@ static ensue_status refine_corners(ensue_context *context, ens_arena *arena,
 static ensue_status refine_edges(ens_arena *arena, const ens_subdivision *plan, bool is_crease,
                                  ens_attribute *attribute) {
     ENS_TRY(gather(arena, plan->edges.at, plan->fine.edge_count, plan->levels, attribute));
-    // Each level uses up one of a crease's sharpness.
     for (uint32_t i = 0; is_crease && i < plan->fine.edge_count; i++)
-        if (attribute->values[i] < FULLY_SHARP)
-            attribute->values[i] = fmaxf(attribute->values[i] - (float)plan->levels, 0);
+        attribute->values[i] = sharpness_after(attribute->values[i], plan->levels);
+    return ENSUE_OK;
+}
+
+// A corner's sharpness stays with its own point.
+static ensue_status refine_sharp_points(ens_arena *arena, const ens_subdivision *plan,
+                                        ens_attribute *attribute) {
+    float *values = ENS_NEW(arena, float, plan->fine.point_count);
+    if (!values)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t point = 0; point < plan->coarse.point_count; point++)
+        values[point] = sharpness_after(attribute->values[point], plan->levels);
+    attribute->values = values;
     return ENSUE_OK;
 }
 
@@ -170,6 +193,8 @@ static ensue_status refine_attribute(ensue_context *context, ens_arena *arena,
                                      ens_attribute *attribute) {
     switch (attribute->domain) {
     case ENS_ON_POINTS:
+        if (corners_of(pose) && !strcmp(attribute->name, ENS_CORNER))
+            return refine_sharp_points(arena, plan, attribute);
         return run_levels(context, arena, plan->refinement.points.levels, plan->levels, attribute);
     case ENS_ON_CORNERS:
         return refine_corners(context, arena, plan, attribute);
@@ -332,8 +357,13 @@ static ensue_status refine_topology(ensue_context *context, ens_arena *arena,
         mesh.edges[i] = plan->coarse.edges[plan->edges.at[i]];
         sharpness[i] = creases ? fmaxf(creases[plan->edges.at[i]], 0) : 0;
     }
-    const ens_refinement_request request = {&mesh,     plan->levels, is_all_triangles(&mesh),
-                                            sharpness, plan->wedges, plan->wedge_names.count};
+    const ens_refinement_request request = {&mesh,
+                                            plan->levels,
+                                            is_all_triangles(&mesh),
+                                            sharpness,
+                                            plan->wedges,
+                                            plan->wedge_names.count,
+                                            corners_of(&mesh)};
     const ensue_status status = ens_refine(arena, &request, &plan->refinement);
     if (status == ENSUE_FAILED)
         return ens_fail(context, status, "%s: OpenSubdiv refuses the mesh; leave out --subdivide",
@@ -446,7 +476,8 @@ static bool keeps_seams(const ens_subdivision *plan, const ens_attribute *attrib
 // False when the pose has other creases, or a seam that the tables know nothing of.
 static bool tables_fit(const ens_subdivision *plan, const ens_mesh *pose) {
     if (pose->edge_count != plan->coarse.edge_count ||
-        !same_floats(creases_of(pose), creases_of(&plan->coarse), pose->edge_count))
+        !same_floats(creases_of(pose), creases_of(&plan->coarse), pose->edge_count) ||
+        !same_floats(corners_of(pose), corners_of(&plan->coarse), pose->point_count))
         return false;
     for (uint32_t i = 0; i < pose->attribute_count; i++)
         if (has_wedges(&pose->attributes[i]) && !keeps_seams(plan, &pose->attributes[i]))

@@ -105,14 +105,9 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ENS_PUSH(arena, scene->cameras, camera);
 }
 
-// From the skin inwards: the cortex, the pale ring round the core, and the core.
-static const char RINGS[] = "0:0.93,0.4,0.06,0.08:1,0.55,0.12,0.36:1,0.48,0.08,0.47:1,0.76,0.33,"
-                            "0.57:1,0.58,0.13,1:1,0.69,0.23";
-
-static const char *const COMMAND[] = {"chop",       "--food",         "Carrot", "--knife",
-                                      "Knife",      "--collider",     "Board",  "--friction",
-                                      "Board=0.04", "--variation",    "0.35",   "--detail",
-                                      "0.001",      "--inside-rings", RINGS,    NULL};
+static const char *const COMMAND[] = {"chop",       "--food",      "Carrot", "--knife",
+                                      "Knife",      "--collider",  "Board",  "--friction",
+                                      "Board=0.04", "--variation", "0.35",   NULL};
 
 const ens_sample ens_chop_sample = {"chop", "A chef's knife rocks through a carrot", build,
                                     COMMAND};

@@ -73,13 +73,13 @@ class Shots(CliTest):
         self.assertEqual((self.folder / "a0030.ply").read_bytes(),
                          (self.folder / "b0030.ply").read_bytes())
 
-    def test_the_inside_is_a_paler_orange_unless_a_colour_is_given(self):
+    def test_a_plain_inside_is_a_paler_orange_unless_a_colour_is_given(self):
         def inside(*flags):
             self.chop("carrot", "Carrot", "--until", "cut", "--frames", "9", "-o", "c.obj", *flags)
             material = (self.folder / "c.mtl").read_text().split("newmtl Carrot_inside")[1]
             return [float(word) for word in material.split("Kd")[1].split()[:3]]
 
-        red, green, blue = inside()
+        red, green, blue = inside("--inside", "plain")
         self.assertTrue(red > 1.3 * green > 2 * blue > 0)
         self.assertEqual(inside("--inside-color", "0,1,0"), [0, 1, 0])
 

@@ -139,7 +139,12 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     for (size_t k = 0; k < chop.guides.count; k++)
         ENS_TRY(ENS_PUSH(arena, replaced, chop.guides.at[k]));
     ENS_TRY(ens_scene_derive(arena, input, &replaced, result));
-    return ens_chop_add_objects(&chop, result);
+    const size_t first_piece = result->objects.count;
+    ENS_TRY(ens_chop_add_objects(&chop, result));
+    for (size_t k = first_piece; k < result->objects.count; k++)
+        ENS_TRY(ens_object_subdivide(context, arena, result->objects.at[k],
+                                     chop.settings.subdivide_pieces, &result->objects.at[k]));
+    return ENSUE_OK;
 }
 
 const ens_effect ens_chop_effect = {

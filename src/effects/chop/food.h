@@ -98,6 +98,12 @@ static inline const ens_mover *ens_piece_knife(const ens_chop *chop, const ens_p
     return piece->pass ? piece->pass->knife : chop->knives.count ? &chop->knives.at[0].mover : NULL;
 }
 
+// Restores "internal", the inside's material label, the distances and the rest positions of pieces
+// that have lost them or been reshaped, and then the creases. It needs no cutter.
+ensue_status ens_chop_relabel(const ens_chop *chop, ens_food *food);
+// Creases the pieces' rims, and the edges where cuts meet. Shading does this too.
+ensue_status ens_chop_crease(const ens_chop *chop, ens_food *food);
+
 // The stages, in order.
 ensue_status ens_chop_cut(ens_chop *chop);
 ensue_status ens_chop_shade(ens_chop *chop);

@@ -52,14 +52,32 @@ static const ens_parameter PARAMETERS[] = {
      .help = "The spacing of the points inside cut faces; 0 adds none. By default it suits the "
              "food's size."},
 
+    {"inside", ENS_CHOICE, FIELD(inside), .fallback = "auto",
+     .choices = "auto|plain|apple|carrot|cheese|citrus|cucumber|meat|onion|tomato",
+     .flags = ENS_PER_NAME,
+     .help = "What the cut faces show. With auto, what the food's name suggests, or else one plain "
+             "colour."},
     {"inside-color", ENS_VECTOR, FIELD(inside_color), NULL, 0, 1, .flags = ENS_PER_NAME,
-     .help = "The colour of cut faces, as sRGB red, green and blue. By default a paler version of "
-             "the outside."},
-    {"inside-rings", ENS_TEXT, FIELD(inside_rings), .flags = ENS_PER_NAME,
-     .help = "Colours by depth instead, from 0 at the skin to 1 at the deepest cut, such as "
+     .help = "The colour of plain cut faces, or of the flesh of a chosen --inside, as sRGB red, "
+             "green and blue. Plain faces are by default a paler version of the outside."},
+    {"inside-ramp", ENS_TEXT, FIELD(inside_ramp), .flags = ENS_PER_NAME,
+     .help = "Your own colours by depth, from 0 at the skin to 1 at the deepest cut, such as "
              "0:0.2,0.5,0.1,0.1:0.9,1,0.7."},
-    {"inside-roughness", ENS_NUMBER, FIELD(inside_roughness), NULL, 0, 1, "0.38",
-     .flags = ENS_PER_NAME, .help = "How dry cut faces look."},
+    {"inside-picture", ENS_MAP, FIELD(inside_picture), .flags = ENS_PER_NAME,
+     .help = "Your own image file of a cross-section. The circle that fills it is stretched to the "
+             "food's outline, all along the core."},
+    {"inside-axis", ENS_VECTOR, FIELD(inside_axis), .flags = ENS_PER_NAME,
+     .help = "The way that the core runs, in world space at the rest pose. By default the food's "
+             "axis of symmetry, or its own Y if it is a ball."},
+    {"inside-roughness", ENS_NUMBER, FIELD(inside_roughness), NULL, 0, 1, .flags = ENS_PER_NAME,
+     .help = "How dry cut faces look. By default it suits the --inside."},
+    {"inside-resolution", ENS_INTEGER, FIELD(inside_resolution), "pixels", 64, 8192,
+     .flags = ENS_PER_NAME,
+     .help = "The width of the texture that a food's cuts share. By default enough for 256 pixels "
+             "across the food, up to 2048."},
+    {"subdivide-pieces", ENS_INTEGER, FIELD(subdivide_pieces), NULL, 0, 6, "0",
+     .help = "Levels of smooth subdivision after the cut, with sharp rims. To smooth a coarse food "
+             "before the cut, use --subdivide."},
 
     {"hold", ENS_CHOICE, FIELD(hold), .fallback = "largest", .choices = "largest|none",
      .flags = ENS_PER_NAME, .help = "Which piece stays in the hand and follows the food."},

@@ -11,6 +11,18 @@ typedef enum ens_chop_technique {
     ENS_TECHNIQUE_PEEL,
     ENS_TECHNIQUE_SHATTER
 } ens_chop_technique;
+typedef enum ens_inside {
+    ENS_INSIDE_AUTO,
+    ENS_INSIDE_PLAIN,
+    ENS_INSIDE_APPLE,
+    ENS_INSIDE_CARROT,
+    ENS_INSIDE_CHEESE,
+    ENS_INSIDE_CITRUS,
+    ENS_INSIDE_CUCUMBER,
+    ENS_INSIDE_MEAT,
+    ENS_INSIDE_ONION,
+    ENS_INSIDE_TOMATO
+} ens_inside;
 typedef enum ens_chop_hold { ENS_HOLD_LARGEST, ENS_HOLD_NONE } ens_chop_hold;
 typedef enum ens_knife_action {
     ENS_KNIFE_COLLIDES,
@@ -32,9 +44,13 @@ typedef struct ens_chop_settings {
     double shard_focus, shard_roughness, blow;
     double detail;
 
-    ens_d3 inside_color;
-    const char *inside_rings;
+    ens_inside inside;
+    ens_d3 inside_color, inside_axis;
+    const char *inside_ramp;
+    ens_map inside_picture;
     double inside_roughness;
+    int inside_resolution;
+    int subdivide_pieces;
 
     ens_chop_hold hold;
     ens_d3 hold_at;

@@ -283,8 +283,8 @@ static ensue_status add_column(table_reader *table, const char *semantic) {
         attribute->role = ens_gltf_choice(reader, notes, "role", ens_gltf_roles);
     } else if (attribute->role == ENS_ROLE_VALUE) {
         // The names that Ensue gives a meaning are not free for a custom attribute.
-        static const char *const taken[] = {ENS_UV,      ENS_COLOR,    ENS_NORMAL,
-                                            ENS_TANGENT, ENS_MATERIAL, ENS_CREASE};
+        static const char *const taken[] = {ENS_UV,       ENS_COLOR,  ENS_NORMAL, ENS_TANGENT,
+                                            ENS_MATERIAL, ENS_CREASE, ENS_CORNER};
         for (size_t i = 0; i < ENS_COUNT(taken) && attribute->name; i++)
             if (strcmp(attribute->name, taken[i]) == 0)
                 attribute->name = ens_format(reader->arena, "custom_%s", taken[i]);
