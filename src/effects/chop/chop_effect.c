@@ -1,5 +1,6 @@
 // Chop: an animated knife cuts food, and the pieces fall. After Coleman and Froemling, "Chop It Up!
 // Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
+#include "effects/chop/deform/flex.h"
 #include "effects/chop/motion/guide.h"
 #include "effects/chop/motion/names.h"
 #include "effects/effect.h"
@@ -79,9 +80,7 @@ static ensue_status add_food(ens_chop *chop, const ens_object *object) {
         ens_object_subdivide(chop->context, chop->arena, object, chop->shot->subdivide, &smooth));
     ENS_TRY(ens_mover_create(chop->context, chop->arena, smooth, chop->shot->rest, chop->span,
                              &food.mover));
-    if (object->motion == ENS_DEFORMING)
-        ens_warn(chop->context, "%s is cut in its rest pose, and follows its animation rigidly",
-                 object->name);
+    ENS_TRY(ens_chop_soften(chop, &food));
     ENS_TRY(list_materials(chop->arena, &food));
     return ENS_PUSH(chop->arena, chop->foods, food);
 }
@@ -99,6 +98,11 @@ static ensue_status add_knife_part(ens_chop *chop, const ens_object *part) {
     ENS_TRY(ens_mover_create(chop->context, chop->arena, part, chop->shot->start, chop->span,
                              &knife.mover));
     return ENS_PUSH(chop->arena, chop->knives, knife);
+}
+
+static ensue_status dress_pieces(ens_chop *chop) {
+    ENS_TRY(ens_chop_shade(chop));
+    return ens_chop_deform(chop);
 }
 
 static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
@@ -123,7 +127,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
                         "either it, or --until cut and --time-scale 0");
     ENS_TRY(ens_chop_cut(&chop));
     if (!chop.cuts_later)
-        ENS_TRY(ens_chop_shade(&chop));
+        ENS_TRY(dress_pieces(&chop));
     if (chop.settings.until != ENS_CHOP_UNTIL_CUT) {
         const double since = ens_now();
         ENS_TRY(ens_chop_simulate(&chop));
@@ -132,7 +136,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     }
     ENS_TRY(ens_check_piece_targets(&chop));
     if (chop.cuts_later)
-        ENS_TRY(ens_chop_shade(&chop));
+        ENS_TRY(dress_pieces(&chop));
 
     for (size_t k = 0; k < chop.surfaces.count; k++)
         ENS_TRY(ENS_PUSH(arena, replaced, chop.surfaces.at[k]));

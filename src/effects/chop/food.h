@@ -31,6 +31,9 @@ typedef struct ens_piece {
     const ens_object *source;
     const ens_mover *carrier;
 
+    struct ens_flex *flex; // how its shape changes, or NULL
+    bool limp;             // a ribbon, which has no rigid body
+
     // It follows the food until its first key. Keys are dropped while it rests.
     ENS_LIST(ens_piece_key) keys;
     ens_affine release; // its motion as it comes free

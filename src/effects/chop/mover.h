@@ -14,6 +14,7 @@ typedef struct ens_mover {
     ens_mesh rest; // in world space; the object's own points come first
     double rest_time;
     ens_affine rest_to_world, world_to_rest;
+    struct ens_tissue *tissue; // of food that deforms; else NULL
 } ens_mover;
 
 // Takes the shape at `rest_time`; if the object has no size then, at the first frame of `span`

@@ -1,5 +1,5 @@
 // The pieces as objects: one for each shape that a piece has had, visible while it has it.
-#include "effects/chop/food.h"
+#include "effects/chop/deform/flex.h"
 #include "scene/select.h"
 
 typedef struct shown_piece {
@@ -24,12 +24,21 @@ static ens_piece_key key_at(const ens_piece *piece, double time) {
                            quat_slerp(keys[low].rotation, keys[high].rotation, share)};
 }
 
+// Pieces that part as the edge goes take over before the cut is done.
+static double first_seen(const ens_piece *piece) {
+    return piece->flex ? piece->flex->opens : piece->born;
+}
+
+static double last_seen(const ens_piece *piece) {
+    return piece->flex ? piece->flex->closes : piece->replaced;
+}
+
 static ensue_status pose_piece(ensue_context *context, const ens_object *object, double time,
                                ens_arena *arena, ens_pose *pose) {
-    (void)context, (void)arena;
+    (void)context;
     const shown_piece *shown = object->state;
     const ens_piece *piece = shown->piece;
-    pose->visible = piece->born <= time && time < piece->replaced;
+    pose->visible = first_seen(piece) <= time && time < last_seen(piece);
     ens_affine motion;
     if (piece->keys.count && time >= piece->keys.at[0].time) {
         const ens_piece_key key = key_at(piece, time);
@@ -38,10 +47,13 @@ static ensue_status pose_piece(ensue_context *context, const ens_object *object,
             affine_rigid(key.rotation, d3_sub(key.position, quat_rotate(key.rotation, centre)));
         motion = affine_mul(&flight, &piece->release);
     } else {
-        ENS_TRY(ens_mover_motion(&shown->food->mover, time, &motion));
+        ENS_TRY(ens_piece_motion(shown->food, piece, time, &motion));
     }
     pose->to_world = affine_mul(&motion, &object->to_world);
-    return ENSUE_OK;
+    if (!pose->visible || !ens_flex_deforms(piece->flex))
+        return ENSUE_OK;
+    return ens_flex_shape(arena, shown->food, piece, ens_piece_freed(piece), time, shown->pivot,
+                          &pose->mesh);
 }
 
 // An object turns about its origin between a file's keys, so that goes where the piece turns.
@@ -59,13 +71,12 @@ static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_me
         return ENSUE_NO_MEMORY;
     for (uint32_t f = 0; f < mesh->face_count; f++)
         numbers[f] = shown->piece->number;
-    if (d3_length(shown->pivot) == 0)
-        return ENSUE_OK;
+    const ens_v3 *rest = shown->piece->flex ? shown->piece->flex->rest_points : mesh->points;
     mesh->points = ENS_NEW_RAW(arena, ens_v3, mesh->point_count);
     if (!mesh->points)
         return ENSUE_NO_MEMORY;
     for (uint32_t p = 0; p < mesh->point_count; p++)
-        mesh->points[p] = v3_sub(shown->piece->mesh.points[p], to_v3(shown->pivot));
+        mesh->points[p] = v3_sub(rest[p], to_v3(shown->pivot));
     return ENSUE_OK;
 }
 
@@ -88,9 +99,10 @@ static ensue_status add_object(ens_arena *arena, const ens_food *food, size_t in
     ENS_TRY(ens_object_names(arena, source, &object->groups));
     object->materials = food->materials;
     object->to_world = affine_rigid(quat_identity(), shown->pivot);
+    const bool deforms = ens_flex_deforms(piece->flex);
     const bool still = source->motion == ENS_STILL && !piece->keys.count &&
-                       piece->born == -INFINITY && piece->replaced == INFINITY;
-    object->motion = still ? ENS_STILL : ENS_RIGID;
+                       piece->born == -INFINITY && piece->replaced == INFINITY && !deforms;
+    object->motion = deforms ? ENS_DEFORMING : still ? ENS_STILL : ENS_RIGID;
     object->pose = still ? NULL : pose_piece;
     object->state = shown;
     return ENS_PUSH(arena, result->objects, object);
@@ -103,7 +115,7 @@ ensue_status ens_chop_add_objects(const ens_chop *chop, ens_scene *result) {
         const ens_food *food = &chop->foods.at[f];
         for (size_t k = 0; k < food->pieces.count; k++) {
             const ens_piece *piece = &food->pieces.at[k];
-            if (piece->born <= last && fmax(piece->born, first) < piece->replaced)
+            if (first_seen(piece) <= last && fmax(first_seen(piece), first) < last_seen(piece))
                 ENS_TRY(add_object(chop->arena, food, k, result));
         }
     }

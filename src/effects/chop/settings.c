@@ -79,6 +79,18 @@ static const ens_parameter PARAMETERS[] = {
      .help = "Levels of smooth subdivision after the cut, with sharp rims. To smooth a coarse food "
              "before the cut, use --subdivide."},
 
+    {"give", ENS_NUMBER, FIELD(give), NULL, 0, 0.4, .flags = ENS_KEYABLE | ENS_PER_NAME,
+     .help = "How far the blade presses the food in before it cuts, as a share of the food's "
+             "width. By default not at all."},
+    {"bend", ENS_NUMBER, FIELD(bend), "degrees", 0, 360, .flags = ENS_KEYABLE | ENS_PER_NAME,
+     .help = "How far a slice as long as the food is wide bends away behind the edge. It springs "
+             "back after the cut. With no bend, curl or twist, pieces are rigid."},
+    {"curl", ENS_NUMBER, FIELD(curl), "degrees", -3600, 3600, .flags = ENS_KEYABLE | ENS_PER_NAME,
+     .help = "A bend that stays. A peel starts with the food's own roundness, which about 115 "
+             "straightens and a negative curl tightens."},
+    {"twist", ENS_NUMBER, FIELD(twist), "degrees", -3600, 3600, .flags = ENS_KEYABLE | ENS_PER_NAME,
+     .help = "How far a slice or peel twists about its length, over the food's width. It stays."},
+
     {"hold", ENS_CHOICE, FIELD(hold), .fallback = "largest", .choices = "largest|none",
      .flags = ENS_PER_NAME, .help = "Which piece stays in the hand and follows the food."},
     {"hold-at", ENS_VECTOR, FIELD(hold_at), "m", .flags = ENS_PER_NAME,

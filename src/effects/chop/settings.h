@@ -52,6 +52,8 @@ typedef struct ens_chop_settings {
     int inside_resolution;
     int subdivide_pieces;
 
+    double give, bend, curl, twist;
+
     ens_chop_hold hold;
     ens_d3 hold_at;
     ens_knife_action knife_action;

@@ -5,7 +5,7 @@
 static ensue_status update_cast(ens_simulation *sim, double time) {
     for (ens_actor *actor = sim->actors.at; actor < sim->actors.at + sim->actors.count; actor++) {
         const ens_piece *piece = ens_actor_piece(actor);
-        const bool exists = piece->born <= time && time < piece->replaced;
+        const bool exists = piece->born <= time && time < piece->replaced && !piece->limp;
         if (exists && actor->state == ENS_ACTOR_UNBORN)
             ENS_TRY(ens_actor_enter(sim, actor, NULL, true, time));
         if (!exists && ens_actor_exists(actor))

@@ -1,6 +1,7 @@
 // After Coleman and Froemling, "Chop It Up!", section 2.
 #include "effects/chop/strokes.h"
 
+#include "effects/chop/deform/trace.h"
 #include "geometry/measure.h"
 
 enum { POSES_PER_FRAME = 8, REFINEMENTS = 30 };
@@ -8,7 +9,7 @@ enum { POSES_PER_FRAME = 8, REFINEMENTS = 30 };
 ensue_status ens_approach_pose(const ens_approach *approach, double time, ens_knife_pose *pose) {
     ens_affine knife, food, to_rest;
     ENS_TRY(ens_mover_motion(approach->knife, time, &knife));
-    ENS_TRY(ens_mover_motion(approach->food, time, &food));
+    ENS_TRY(ens_motion_near_knife(approach->food, approach->knife, time, &food));
     affine_invert(&food, &to_rest);
     *pose = (ens_knife_pose){time, affine_mul(&to_rest, &knife),
                              d3_unit(affine_vector(&to_rest, approach->direction))};

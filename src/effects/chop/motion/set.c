@@ -70,9 +70,9 @@ ensue_status ens_chop_floor(const ens_chop *chop, double *height) {
     *height = INFINITY;
     for (size_t f = 0; f < chop->foods.count; f++) {
         const ens_food *food = &chop->foods.at[f];
-        if (!food->pieces.at[0].carrier)
+        if (!food->pieces.at[0].source)
             ENS_TRY(lower_to(chop, food->mover.object, height));
-        for (size_t k = 0; k < food->pieces.count && food->pieces.at[k].carrier; k++)
+        for (size_t k = 0; k < food->pieces.count && food->pieces.at[k].source; k++)
             ENS_TRY(lower_to(chop, food->pieces.at[k].source, height));
     }
     for (size_t c = 0; c < chop->colliders.count; c++)
