@@ -126,7 +126,7 @@ ENS_INLINE uint64_t rows_through(const ens_territory *territory, ens_v3 origin) 
         const float to = ens_clampf(ens_minf(high.y, middle + half) + 1, 0, ENS_TILE);
         const uint32_t bits =
             (0xffu << (ENS_TILE - (int)(ENS_TILE - from))) & ((1u << (int)to) - 1);
-        slices[z] = ((float)z >= low.z) & ((float)z <= high.z) ? bits : 0;
+        slices[z] = (((float)z >= low.z) & ((float)z <= high.z)) ? bits : 0;
     }
     uint64_t rows = 0;
     for (int z = 0; z < ENS_TILE; z++)

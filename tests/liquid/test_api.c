@@ -175,6 +175,31 @@ TEST(a_voxel_that_cannot_fit_is_refused_with_one_that_can) {
     CHECK_FAILS(try_create(&ball, &settings), ENSUE_BAD_SETTING, "would fit");
 }
 
+TEST(a_character_that_outgrows_memory_stops_the_step) {
+    const ens_mesh ball = ball_at(ORIGIN, 0.5), giant = ball_at(ORIGIN, 500);
+    ensue_liquid_settings settings = plain_settings("tar", 0.1);
+    settings.memory = 1;
+    ensue_liquid *liquid = liquid_on(&ball, NULL, &settings);
+    settings.max_substeps = 1;
+    CHECK_OK(ensue_liquid_set(liquid, &settings));
+    CHECK_FAILS(ensue_liquid_step(liquid, (const float *)giant.points, NULL, 0.1), ENSUE_FAILED,
+                "has grown");
+}
+
+TEST(a_vast_floor_holds_liquid_and_one_beyond_the_grid_is_reported) {
+    const ensue_liquid_settings settings = plain_settings("honey", 0.02);
+    const ens_mesh floor = box_between(d3(-1e4, -1, -1e4), d3(1e4, 0, 1e4));
+    ensue_liquid *liquid = liquid_on(NULL, &floor, &settings);
+    pour(liquid, ball_at(d3(0, 0.15, 0), 0.1), ORIGIN);
+    run_for(liquid, 0.3, 6);
+    const ens_mesh surface = surface_of(liquid);
+    CHECK_NEAR(ens_mesh_box(&surface).low.y, 0, settings.voxel);
+    CHECK(!warned_of("ignores faces"));
+    const ens_mesh beyond = box_between(d3(-1e6, -1, -1e6), d3(1e6, 0, 1e6));
+    liquid_on(NULL, &beyond, &settings);
+    CHECK(warned_of("ignores faces"));
+}
+
 TEST(bad_settings_are_named) {
     const ens_mesh ball = ball_at(ORIGIN, 0.5), point = ball_at(ORIGIN, 0);
     ensue_liquid_settings settings = {0};
@@ -223,4 +248,6 @@ RUN_TESTS(CASE(threads_and_checkpoints_do_not_change_the_bytes),
           CASE(liquid_that_falls_far_is_dropped_with_its_tiles),
           CASE(wind_blows_a_drop_along_and_time_scale_slows_its_fall),
           CASE(a_voxel_that_cannot_fit_is_refused_with_one_that_can), CASE(bad_settings_are_named),
+          CASE(a_character_that_outgrows_memory_stops_the_step),
+          CASE(a_vast_floor_holds_liquid_and_one_beyond_the_grid_is_reported),
           CASE(a_diverged_or_cancelled_step_stops_until_a_checkpoint_is_loaded))

@@ -1,4 +1,5 @@
 """`ensue liquid`, as a user runs it."""
+import os
 import unittest
 
 import numpy as np
@@ -54,6 +55,13 @@ class Liquid(CliTest):
         self.assertAlmostEqual(tar.points[:, 1].min(), 0, places=5)
         over_ground = skin.points[skin.points[:, 1] > 0.01]
         np.testing.assert_allclose(winding_numbers(tar, over_ground[::12]), 1, atol=0.01)
+
+    @unittest.skipUnless("ENSUE_FULL_SIZE" in os.environ, "set ENSUE_FULL_SIZE")
+    def test_a_character_1024_voxels_tall_fits_in_a_gigabyte(self):
+        report = self.report("demo", "liquid", "--voxel", 2.186 / 128, "--detail", 8, "--frames", 0,
+                             "--result-only", "-o", "tar.ply")
+        print(f"1024 voxels tall: {report['peak_bytes'] / 1e6:.0f} MB")
+        self.assertLess(report["peak_bytes"], 1e9)
 
     def test_a_preset_flows_alike_at_any_size(self):
         shapes = []

@@ -48,7 +48,7 @@ static void advect_surface_tile(void *user, uint32_t tile) {
     const ens_simulation *sim = job->sim;
     const size_t first = (size_t)tile * ENS_TILE_CELLS;
     memcpy(job->to[0] + first, sim->phi + first, ENS_TILE_CELLS * sizeof(float));
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const float reach =
         ens_minf(CUBIC_REACH + job->seconds * speed_bound(sim, tile), SURFACE_REACH);
     const int count = ens_tile_select(sim->phi, tile, -reach, reach, cells);
@@ -92,7 +92,7 @@ static void advect_momentum_tile(void *user, uint32_t tile) {
     const int field_count = sim->viscosity ? 4 : 3;
     for (int field = 0; field < field_count; field++)
         ens_tile_fill(job->to[field], tile, job->to[field][0]);
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const int count = ens_tile_select(sim->phi, tile, -INFINITY, MOMENTUM_LEVEL, cells);
     if (!count)
         return;

@@ -63,7 +63,7 @@ static void apply_maps(const shaping *job, uint32_t tile) {
     ens_simulation *sim = job->sim;
     const ens_liquid_rules *rules = sim->rules;
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const float reach = sim->skin.distance[0];
     const int count = ens_tile_select(sim->skin.distance, tile, -INFINITY, reach, cells);
     for (int i = 0; i < count; i++) {

@@ -106,7 +106,8 @@ ensue_status ens_cast_pose(const ens_liquid_cast *cast, const ensue_liquid *liqu
                               ? to_v3(affine_point(&part.to_world, to_d3(part.mesh.points[p])))
                               : v3(NAN, NAN, NAN);
         }
-        pose->points[body] = ens_stage_import(arena, &liquid->stage, world, count);
+        pose->points[body] = ens_stage_import(liquid->sim.context, arena, &liquid->stage, world,
+                                              count, ens_body_limit(body));
     }
     return ens_arena_status(arena);
 }

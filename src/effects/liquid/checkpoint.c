@@ -72,7 +72,7 @@ static bool makes_sense(const ens_simulation *sim) {
         is_sound &= sim->phi[cell] == ENS_BAND;
     for (int body = 0; body < ENS_BODIES; body++)
         for (uint32_t p = 0; p < sim->stage->bodies[body].point_count; p++)
-            is_sound &= !(v3_length(sim->points[body][p]) > ENS_LIQUID_FARTHEST) &&
+            is_sound &= !(v3_length(sim->points[body][p]) > ens_body_limit(body)) &&
                         v3_finite(sim->point_velocities[body][p]);
     return is_sound;
 }

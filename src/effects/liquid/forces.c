@@ -74,7 +74,7 @@ ENS_VECTORIZED static void bound_tile(void *user, uint32_t tile) {
     for (int axis = 0; axis < 3; axis++)
         ens_tile_fill(job->boundary->given[axis], tile, 0);
     ens_tile_fill(job->boundary->source, tile, 0);
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const int count = ens_tile_select(sim->phi, tile, -INFINITY, NEAR_LIQUID, cells);
     for (int i = 0; i < count; i++)
         find_given(sim, job->boundary, cells[i]);
@@ -154,7 +154,7 @@ static void follow_skin(const forcing *job, const surroundings *near, uint32_t c
 ENS_VECTORIZED static void force_tile(void *user, uint32_t tile) {
     const forcing *job = user;
     const ens_simulation *sim = job->sim;
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const int count = ens_tile_select(sim->phi, tile, -INFINITY, NEAR_LIQUID + 1, cells);
     if (!count)
         return;

@@ -53,8 +53,8 @@ uint64_t ens_liquid_hash_rules(const ensue_liquid *liquid, uint64_t hash) {
 }
 
 static void destroy_held(ensue_liquid **held) { ensue_liquid_destroy(*held); }
-// A liquid that goes when the function returns, unless the variable has been cleared.
-#define HELD_LIQUID(name) __attribute__((cleanup(destroy_held))) ensue_liquid *name = NULL
+// For a liquid that goes when the function returns, unless the variable has been cleared.
+#define HELD __attribute__((cleanup(destroy_held)))
 
 ensue_status ens_liquid_prepare(ensue_context *context, const ens_mesh *skin,
                                 const ens_mesh *collider, const ensue_liquid_settings *settings,
@@ -62,8 +62,7 @@ ensue_status ens_liquid_prepare(ensue_context *context, const ens_mesh *skin,
     ensue_liquid_settings whole;
     ENS_TRY(ens_liquid_settings_import(context, settings, &whole));
     ens_arena memory = {0};
-    HELD_LIQUID(made);
-    made = ENS_NEW(&memory, ensue_liquid, 1);
+    HELD ensue_liquid *made = ENS_NEW(&memory, ensue_liquid, 1);
     if (!made)
         return ENSUE_NO_MEMORY;
     *made = (ensue_liquid){.memory = memory, .sim = {context, &made->stage, &made->rules}};
@@ -94,13 +93,13 @@ ensue_status ensue_liquid_create(ensue_context *context, const ensue_mesh *chara
     if (collider)
         ENS_TRY(
             ens_mesh_import(context, &scratch, collider, "the collider", &meshes[ENS_COLLIDER]));
-    HELD_LIQUID(made);
+    HELD ensue_liquid *made = NULL;
     ENS_TRY(ens_liquid_prepare(context, character ? &meshes[ENS_SKIN] : NULL,
                                collider ? &meshes[ENS_COLLIDER] : NULL, settings, &made));
     ens_liquid_pose pose;
     for (int body = 0; body < ENS_BODIES; body++)
-        pose.points[body] =
-            ens_stage_import(&scratch, &made->stage, meshes[body].points, meshes[body].point_count);
+        pose.points[body] = ens_stage_import(context, &scratch, &made->stage, meshes[body].points,
+                                             meshes[body].point_count, ens_body_limit(body));
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(ens_liquid_start(made, &pose));
     *liquid = made;
@@ -138,9 +137,10 @@ ensue_status ensue_liquid_pour(ensue_liquid *liquid, const ensue_mesh *shape,
     ens_triangles triangles;
     ENS_TRY(check_running(liquid));
     ENS_TRY(ens_mesh_import(context, &scratch, shape, "the poured shape", &mesh));
-    ENS_TRY(ens_liquid_check_budget(context, &liquid->settings, stage->voxel, &mesh, 0));
+    ENS_TRY(ens_liquid_check_budget(context, &liquid->settings, stage->voxel, &mesh, 0, NULL));
     ENS_TRY(ens_triangulate(&scratch, &mesh, &triangles));
-    const ens_soup soup = {ens_stage_import(&scratch, stage, mesh.points, mesh.point_count),
+    const ens_soup soup = {ens_stage_import(context, &scratch, stage, mesh.points, mesh.point_count,
+                                            ENS_LIQUID_FARTHEST),
                            triangles.points, triangles.count};
     ENS_TRY(ens_arena_status(&scratch));
     const ensue_status status = ens_simulation_pour(&liquid->sim, &soup, speed);
@@ -157,6 +157,7 @@ ensue_status ens_liquid_advance(ensue_liquid *liquid, double seconds, ens_liquid
 }
 
 typedef struct straight_move {
+    ensue_context *context;
     const ens_liquid_stage *stage;
     ens_liquid_pose from, to;
 } straight_move;
@@ -164,6 +165,7 @@ typedef struct straight_move {
 static ensue_status pose_between(void *user, double share, ens_arena *arena,
                                  ens_liquid_pose *pose) {
     const straight_move *move = user;
+    ENS_TRY(ens_progress(move->context, "liquid", share));
     for (int body = 0; body < ENS_BODIES; body++) {
         const uint32_t count = move->stage->bodies[body].point_count;
         ens_v3 *points = ENS_NEW_RAW(arena, ens_v3, count);
@@ -185,14 +187,15 @@ ensue_status ensue_liquid_step(ensue_liquid *liquid, const float *character_poin
     ENS_TRY(check_running(liquid));
     ENS_SCRATCH(scratch);
     const float *given[ENS_BODIES] = {character_points, collider_points};
-    straight_move move = {&liquid->stage};
+    straight_move move = {liquid->sim.context, &liquid->stage};
     for (int body = 0; body < ENS_BODIES; body++) {
         const uint32_t count = liquid->stage.bodies[body].point_count;
         move.from.points[body] =
             ens_copy(&scratch, liquid->sim.points[body], count, sizeof(ens_v3));
-        move.to.points[body] = given[body] ? ens_stage_import(&scratch, &liquid->stage,
-                                                              (const ens_v3 *)given[body], count)
-                                           : move.from.points[body];
+        move.to.points[body] =
+            given[body] ? ens_stage_import(move.context, &scratch, &liquid->stage,
+                                           (const ens_v3 *)given[body], count, ens_body_limit(body))
+                        : move.from.points[body];
     }
     ENS_TRY(ens_arena_status(&scratch));
     return ens_liquid_advance(liquid, seconds, pose_between, &move);

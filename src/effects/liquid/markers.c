@@ -244,7 +244,7 @@ static int find_sown_cells(const ens_simulation *sim, uint32_t tile, uint32_t *c
 
 static void count_room(void *user, uint32_t tile) {
     const tending *job = user;
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const int sown = job->reseed ? find_sown_cells(job->sim, tile, cells) : 0;
     job->tended.start[tile] = job->sim->markers.count[tile] + sown * job->sim->rules->markers;
 }
@@ -280,7 +280,7 @@ static void sow_tile(const tending *job, uint32_t tile, const ens_window *phi, u
     const int32_t *at = sim->grid.tiles.places.at[tile].at;
     const uint64_t stream = ens_hash(ens_hash(ens_hash(sim->substeps) + at[0]) + at[1]) + at[2];
     ens_random random = ens_random_stream(sim->stage->seed, stream);
-    uint32_t cells[ENS_TILE_CELLS], count = 0;
+    uint32_t cells[ENS_TILE_CELLS] = {0}, count = 0;
     ens_marker sown[ENS_TILE_CELLS];
     for (int i = 0, cell_count = find_sown_cells(sim, tile, cells); i < cell_count; i++)
         for (int due = sim->rules->markers - crowds[cells[i] % ENS_TILE_CELLS]; due > 0; due--) {

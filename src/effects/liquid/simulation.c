@@ -1,3 +1,4 @@
+#include "effects/liquid/budget.h"
 #include "effects/liquid/substep.h"
 #include "volume/redistance.h"
 #include <string.h>
@@ -279,6 +280,8 @@ static ensue_status substep(ens_simulation *sim, stepping *step) {
     step->done = parts == 1 ? step->seconds : step->done + left / parts;
     sim->effort.substeps++;
 
+    if (step->pose)
+        ENS_TRY(ens_liquid_check_growth(sim->context, sim->stage, pose.points[ENS_SKIN]));
     set_point_velocities(sim, step->pose ? &pose : NULL, seconds);
     ENS_TRY(solve_velocity(sim, seconds));
     return ens_simulation_carry(sim, seconds, step->pose ? &pose : NULL);
@@ -289,9 +292,7 @@ ensue_status ens_simulation_step(ens_simulation *sim, double seconds, ens_liquid
     // New rules may ask for more of the skin's surroundings.
     if (sim->skin.distance[0] != ens_skin_reach(sim->rules))
         ENS_TRY(ens_simulation_derive(sim));
-    for (stepping step = {seconds, 0, pose, user}; step.done < seconds;) {
-        ENS_TRY(ens_progress(sim->context, "liquid", step.done / seconds));
+    for (stepping step = {seconds, 0, pose, user}; step.done < seconds;)
         ENS_TRY(substep(sim, &step));
-    }
     return ENSUE_OK;
 }

@@ -67,7 +67,8 @@ ensue_status ens_simulation_start(ensue_context *context, const ens_liquid_stage
 void ens_simulation_free(ens_simulation *sim);
 
 ensue_status ens_simulation_pour(ens_simulation *sim, const ens_soup *shape, ens_v3 velocity);
-// With no `pose` the bodies stay still. ENSUE_FAILED means that a solve diverged.
+// With no `pose` the bodies stay still. ENSUE_FAILED means that a solve diverged, or that the
+// skin outgrew the grid.
 ensue_status ens_simulation_step(ens_simulation *sim, double seconds, ens_liquid_pose_fn pose,
                                  void *user);
 

@@ -79,7 +79,7 @@ static ensue_status measure_skin(ensue_context *context, const ens_mesh *skin,
     stage->size = (float)(size / stage->voxel);
     stage->true_voxel = stage->voxel * true_size / size;
     const double coat = isnan(settings->coat) ? COAT_SHARE * size : settings->coat;
-    return ens_liquid_check_budget(context, settings, stage->voxel, skin, coat);
+    return ens_liquid_check_budget(context, settings, stage->voxel, skin, coat, &stage->most_area);
 }
 
 ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, const ens_mesh *skin,
@@ -115,7 +115,8 @@ ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, c
         ENS_TRY(find_open_shells(arena, collider, stage));
     if (skin) {
         const ens_v3 *rest = (const ens_v3 *)settings->rest_points;
-        stage->rest = ens_stage_import(arena, stage, rest ? rest : skin->points, skin->point_count);
+        stage->rest = ens_stage_import(context, arena, stage, rest ? rest : skin->points,
+                                       skin->point_count, ENS_LIQUID_FARTHEST);
         for (uint32_t p = 0; stage->rest && p < skin->point_count; p++)
             if (!v3_finite(stage->rest[p]))
                 return ens_fail(context, ENSUE_BAD_INPUT,
@@ -126,13 +127,18 @@ ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, c
     return ens_arena_status(arena);
 }
 
-ens_v3 *ens_stage_import(ens_arena *arena, const ens_liquid_stage *stage, const ens_v3 *points,
-                         uint32_t count) {
+ens_v3 *ens_stage_import(ensue_context *context, ens_arena *arena, const ens_liquid_stage *stage,
+                         const ens_v3 *points, uint32_t count, float limit) {
     ens_v3 *imported = ENS_NEW_RAW(arena, ens_v3, count);
+    bool is_any_lost = false;
     for (uint32_t p = 0; imported && p < count; p++) {
         const ens_v3 point = ens_stage_to_grid(stage, points[p]);
-        imported[p] = v3_length(point) < ENS_LIQUID_FARTHEST ? point : v3(NAN, NAN, NAN);
+        imported[p] = v3_length(point) < limit ? point : v3(NAN, NAN, NAN);
+        is_any_lost |= v3_length(point) >= limit;
     }
+    if (is_any_lost)
+        ens_warn(context, "the liquid ignores faces that reach over %.3g m from where it started",
+                 limit * stage->voxel);
     return imported;
 }
 

@@ -26,12 +26,15 @@ typedef struct ens_liquid_stage {
     double cross_fade; // seconds, or 0
     uint64_t seed;
     ens_liquid_body bodies[ENS_BODIES];
+    double most_area;    // of skin, in cells, that fits in memory
     const ens_v3 *rest;  // the skin's points in the pose that the texture is baked from
     const bool *is_open; // for each collider triangle: whether its shell has a rim
 } ens_liquid_stage;
 
-#define ENS_GROUND (-0.5f)         // on a cell face, where the solver holds it exactly
-#define ENS_LIQUID_FARTHEST 1.0e6f // cells from the origin
+#define ENS_GROUND (-0.5f) // on a cell face, where the solver holds it exactly
+// Cells from the origin: for liquid, whose fine samples must fit in grid space, and for colliders.
+#define ENS_LIQUID_FARTHEST 2.0e5f
+#define ENS_COLLIDER_FARTHEST 3.0e6f
 
 // The size that defaults are relative to: the longest side of the box round it.
 double ens_liquid_size(const ens_mesh *skin);
@@ -50,9 +53,14 @@ static inline ens_v3 ens_stage_to_world(const ens_liquid_stage *stage, ens_v3 po
     return to_v3(d3_madd(stage->origin, to_d3(point), stage->voxel));
 }
 
-// Points that are too far for the grid become NaN, and so absent. NULL when memory runs out.
-ens_v3 *ens_stage_import(ens_arena *arena, const ens_liquid_stage *stage, const ens_v3 *points,
-                         uint32_t count);
+// Points that are farther than `limit` cells become NaN, and so absent, with a warning. NULL when
+// memory runs out.
+ens_v3 *ens_stage_import(ensue_context *context, ens_arena *arena, const ens_liquid_stage *stage,
+                         const ens_v3 *points, uint32_t count, float limit);
+
+static inline float ens_body_limit(int body) {
+    return body == ENS_SKIN ? ENS_LIQUID_FARTHEST : ENS_COLLIDER_FARTHEST;
+}
 
 // A value over the skin: `scale`, times `points` unless that is NULL.
 typedef struct ens_skin_map {

@@ -74,7 +74,7 @@ static void carry_tile(void *user, uint32_t tile) {
     for (int field = 0; field < field_count; field++)
         memcpy(job->to[field] + (size_t)tile * ENS_TILE_CELLS,
                sim->rest[field] + (size_t)tile * ENS_TILE_CELLS, ENS_TILE_CELLS * sizeof(float));
-    uint32_t cells[ENS_TILE_CELLS];
+    uint32_t cells[ENS_TILE_CELLS] = {0};
     const int count = ens_tile_select(sim->phi, tile, -CARRIED, CARRIED, cells);
     if (!count)
         return;

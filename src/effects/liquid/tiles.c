@@ -24,7 +24,7 @@ ENS_VECTORIZED static void survey_tile(void *user, uint32_t tile) {
     unsigned bits = 0;
     for (unsigned i = 0; i < ENS_TILE_CELLS; i++) {
         const unsigned place = 1u << (i & 7) | 0x100u << (i >> 3 & 7) | 0x10000u << (i >> 6);
-        bits |= (phi[i] < WET) & (solid[i] > 0) ? place : 0;
+        bits |= ((phi[i] < WET) & (solid[i] > 0)) ? place : 0;
     }
     job->boxes[tile] = box_empty();
     if (!bits)

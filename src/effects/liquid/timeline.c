@@ -231,8 +231,13 @@ static ensue_status simulate_to(ens_timeline *timeline, int64_t tick) {
         ENS_TRY(resume(timeline, tick));
     if (!liquid->is_running)
         ENS_TRY(start(timeline));
-    while (timeline->tick < tick)
+    // Whoever asks for frame after frame reports that progress; catching up is reported here.
+    for (const int64_t from = timeline->tick; timeline->tick < tick;) {
+        if (tick - from > timeline->cast.shot->samples)
+            ENS_TRY(ens_progress(context_of(timeline), "liquid",
+                                 (double)(timeline->tick - from) / (double)(tick - from)));
         ENS_TRY(take_tick(timeline));
+    }
     return ENSUE_OK;
 }
 
