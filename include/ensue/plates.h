@@ -36,6 +36,7 @@ typedef struct ensue_plates_settings {
     double bounce;      // 0 to 1
     double slide;       // the farthest that a plate is pushed, in widths, or NaN
     double tilt;        // degrees that a parted plate comes loose by
+    double lift;        // widths that it stands off the skin by
     double buckle;      // depth of the waves; 0 for none
     double waves;       // across a plate
     double curl;        // -1 down, 1 up

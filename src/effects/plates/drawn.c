@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    LEAST_PATCH = 4,    // points; fewer are a sharp corner's tip, or dirt
+    LEAST_PATCH = 12,   // points; fewer are a sharp corner's tip, or dirt
     MOST_SAMPLES = 512, // along one edge
 };
 
@@ -332,7 +332,7 @@ static ensue_status cut_pieces(ensue_context *context, const ens_drawing *drawin
             "it; make it from this skin, with the same --rest and --clip",
             drawing->name, tolerance);
     ENS_TRY(ens_parallel_for(context, sheet->points.count, 1024, trace_points, &trace));
-    ENS_TRY(ens_sheet_absorb_specks(sheet, trace.labels, pieces->face_count, 4 * LEAST_PATCH));
+    ENS_TRY(ens_sheet_absorb_specks(sheet, trace.labels, pieces->face_count, LEAST_PATCH));
     return ens_sheet_cut(sheet, trace.labels, pieces->face_count, cross_pieces, &trace);
 }
 

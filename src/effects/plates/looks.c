@@ -17,10 +17,10 @@ typedef struct recipe {
 static const recipe RECIPES[] = {
     [ENS_LOOK_SKIN] = {.inner = {"plate edge", {0.42f, 0.39f, 0.35f}, 0, 0.9f},
                        .under = {"under plates", {0.05f, 0.035f, 0.03f}, 0, 0.7f}},
-    [ENS_LOOK_BRONZE] = {{"bronze", {0.56f, 0.32f, 0.13f}, 1, 0.36f},
-                         {"bronze edge", {0.80f, 0.50f, 0.22f}, 1, 0.5f},
+    [ENS_LOOK_BRONZE] = {{"bronze", {0.47f, 0.26f, 0.125f}, 1, 0.38f},
+                         {"bronze edge", {0.2f, 0.11f, 0.05f}, 1, 0.55f},
                          {"under bronze", {0.018f, 0.012f, 0.009f}, 0, 0.75f},
-                         {0.17f, 0.21f, 0.14f},
+                         {0.14f, 0.19f, 0.14f},
                          0.4},
     [ENS_LOOK_STONE] = {{"stone", {0.56f, 0.54f, 0.50f}, 0, 0.8f},
                         {"stone edge", {0.40f, 0.37f, 0.32f}, 0, 1},
@@ -95,8 +95,11 @@ ensue_status ens_dress_plates(ens_arena *arena, const ens_statue *statue, ens_pl
     const ens_attribute *own = ens_mesh_find(&skin.mesh, ENS_MATERIAL);
     const bool shows_skin = look == ENS_LOOK_SKIN || statue->encases;
     object->materials = (ens_materials){0};
-    for (size_t i = 0; shows_skin && i <= skin.materials.count;
-         i++) // and the default, past the end
+    // The labels past the skin's last material all mean the default one.
+    size_t kept = skin.materials.count ? skin.materials.count : 1;
+    for (uint32_t f = 0; own && f < skin.mesh.face_count; f++)
+        kept = (size_t)own->labels[f] < kept ? kept : skin.materials.count + 1;
+    for (size_t i = 0; shows_skin && i < kept; i++)
         ENS_TRY(ENS_PUSH(arena, object->materials, ens_object_material(&skin, (int32_t)i)));
 
     int32_t of_side[3] = {-1, -1, -1}; // -1 keeps the skin's

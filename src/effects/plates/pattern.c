@@ -1,6 +1,5 @@
 #include "effects/plates/pattern.h"
 
-#include "base/random.h"
 #include "effects/plates/labels.h"
 #include "effects/plates/room.h"
 #include "effects/plates/scatter.h"
@@ -96,7 +95,7 @@ static ensue_status label_from_faces(const int32_t *face_labels, ens_pattern *pa
     return ens_sheet_separate_regions(sheet);
 }
 
-// With `uneven`, a few of the present regions shatter while the rest stay nearly whole.
+// With `uneven`, every third of the present regions shatters into far smaller plates than the rest.
 static ensue_status scatter(ensue_context *context, const ensue_plates_settings *settings,
                             const float *skin_density, int count, bool uneven, ens_sheet *sheet) {
     ENS_SCRATCH(scratch);
@@ -104,9 +103,9 @@ static ensue_status scatter(ensue_context *context, const ensue_plates_settings 
     ENS_TRY(ens_arena_status(&scratch));
     for (size_t corner = 0; corner < sheet->corners.count; corner++) {
         const uint32_t p = sheet->corners.at[corner];
-        ens_random random = ens_random_stream(settings->seed, sheet->labels.at[corner / 3]);
-        const double share = uneven ? 0.15 + pow(ens_random_unit(&random), 3) : 1;
-        density[p] = (float)share * ens_anchor_value(&sheet->anchors.at[p], skin_density);
+        const bool stays_large = uneven && sheet->labels.at[corner / 3] % 3 != 0;
+        density[p] =
+            (stays_large ? 0.2f : 1) * ens_anchor_value(&sheet->anchors.at[p], skin_density);
     }
     const ens_scatter plates = {(uint32_t)count, density, settings->irregular,
                                 settings->seed + uneven};

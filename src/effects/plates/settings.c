@@ -52,6 +52,9 @@ static const ens_parameter PARAMETERS[] = {
     {"tilt", ENS_NUMBER, SHARED(tilt), "degrees", 0, 45, "0", .flags = ENS_KEYABLE,
      .help =
          "Parted plates come loose by a random angle up to this, so that each catches the light."},
+    {"lift", ENS_NUMBER, SHARED(lift), "plate widths", 0, 4, "0", .flags = ENS_KEYABLE,
+     .help =
+         "Parted plates stand off the skin by up to this, which opens the cracks on its curves."},
     {"collide", ENS_BOOL, SHARED(collide), .fallback = "true",
      .help = "Plates push each other along the surface. Without it nothing buckles or crumbles."},
     {"bounce", ENS_NUMBER, SHARED(bounce), NULL, 0, 1, "0.3", .flags = ENS_KEYABLE,
@@ -95,13 +98,16 @@ static const ens_parameter PARAMETERS[] = {
 };
 
 static const ens_preset PRESETS[] = {
-    {"bronze", "look=bronze count=420 irregular=0.5 detail=4 rigidity=0.85 heal-time=0.6 tilt=3 "
-               "bounce=0.45 buckle=1 curl=0.5"},
-    {"stone", "look=stone count=320 large=45 irregular=0.7 detail=5 rigidity=1 heal=false tilt=2 "
-              "bounce=0.1 buckle=0"},
-    {"clay", "look=clay count=260 irregular=0.6 rigidity=0.9 heal=false tilt=3 bounce=0 slide=0.15 "
+    {"bronze",
+     "look=bronze count=420 irregular=0.5 detail=4 rigidity=0.85 heal-time=0.6 tilt=3 lift=0.14 "
+     "bounce=0.45 buckle=1 curl=0.5"},
+    {"stone",
+     "look=stone count=320 large=45 irregular=0.7 detail=5 rigidity=1 heal=false tilt=2 lift=0.1 "
+     "bounce=0.1 buckle=0"},
+    {"clay", "look=clay count=260 irregular=0.6 rigidity=0.9 heal=false tilt=3 lift=0.14 bounce=0 "
+             "slide=0.15 "
              "buckle=0 crumble=0.3"},
-    {"ice", "look=ice count=360 large=30 irregular=0 rigidity=0.95 heal-time=0.25 tilt=4 "
+    {"ice", "look=ice count=360 large=30 irregular=0 rigidity=0.95 heal-time=0.25 tilt=4 lift=0.1 "
             "bounce=0.7 buckle=0"},
 };
 

@@ -197,7 +197,9 @@ static void shape_plate(const shaping *s, uint32_t number, placed_group *placed)
     plate_shape shape = begin_shape(s, number, &state);
     const float lift =
         place_groups(s, plate->groups, &shape.placing, placed) - plate->clearance / 3;
-    shape.lift = least(most(lift, 0), MOST_LIFT * plate->span);
+    const float loosened = (float)plates->settings.lift * state.separation *
+                           (1 + hypotf(plate->loose[0], plate->loose[1])) / 2;
+    shape.lift = most(least(lift, MOST_LIFT * plate->span), loosened * plate->span);
 
     for (uint32_t shard = plate->shards.first; shard < plate->shards.end; shard++) {
         const ens_shard *own = &s->statue->shards[shard];
