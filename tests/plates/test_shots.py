@@ -92,6 +92,16 @@ class Generated(PlatesTest):
                                 "clay": (False, {"crack", "chip"}, 0, False),
                                 "ice": (False, {"crack"}, 0, True)})
 
+    def test_chips_land_on_a_collider_or_else_the_ground(self):
+        self.write_obj("shelf.obj", [(0, -0.2, 3), (3, -0.2, 3), (3, -0.2, -3), (0, -0.2, -3)],
+                       [(0, 1, 2, 3)])
+        ply = self.frame(60, "shelf.obj", "--collider", "shelf", "--ground", -1, "--preset", "clay",
+                         "--result-only")
+        x, y, _ = np.transpose([ply.points[ply.triangles(piece)].mean((0, 1))
+                                for piece in range(12, ply.face["piece"].max() + 1)])
+        np.testing.assert_allclose(np.median(y[x > 0.1]), -0.18, atol=0.03)
+        np.testing.assert_allclose(np.median(y[x < -0.1]), -0.98, atol=0.03)
+
     def test_a_skin_whose_topology_changes_is_refused(self):
         points, faces = grid(10)
         self.write_obj("skin.0007.obj", points, faces[::-1])

@@ -1,7 +1,6 @@
 #include "effects/plates/chips.h"
 
 #include "base/random.h"
-#include "dynamics/world.h"
 #include "geometry/measure.h"
 #include "geometry/shapes.h"
 
@@ -77,8 +76,16 @@ static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
                                    .centre = centre,
                                    .gravity = chips->gravity,
                                    .wind = d3_scale(chips->wind, chips->scale),
-                                   .max_bodies = chips->statue->shard_count + 1};
+                                   .max_bodies =
+                                       chips->statue->shard_count + 1 +
+                                       ENS_COLLIDER_BODIES * (uint32_t)chips->obstacles.count};
     ENS_TRY(ens_world_create(chips->context, chips->arena, &setup, &chips->world));
+    chips->colliders = ENS_NEW(chips->arena, ens_collider *, chips->obstacles.count);
+    ENS_TRY(ens_arena_status(chips->arena));
+    for (size_t i = 0; i < chips->obstacles.count; i++)
+        ENS_TRY(ens_collider_create(chips->context, chips->arena, chips->world,
+                                    chips->obstacles.at[i], ENS_BODY_GENTLE, CLAY,
+                                    &chips->colliders[i]));
     return ens_world_add_ground(chips->world, chips->ground, CLAY);
 }
 
@@ -176,12 +183,20 @@ ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *
     return ENSUE_OK;
 }
 
-ensue_status ens_chips_fall(ens_chips *chips, double seconds) {
+ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time) {
+    const double from = chips->time;
+    chips->time = time;
     if (!chips->world)
         return ENSUE_OK;
+    for (size_t i = 0; i < chips->obstacles.count; i++)
+        ENS_TRY(ens_collider_begin(chips->colliders[i], from, time));
     const int steps = (int)ceil(seconds / ens_world_longest_step(chips->world));
-    for (int step = 0; step < steps; step++)
+    for (int step = 1; step <= steps; step++) {
+        for (size_t i = 0; i < chips->obstacles.count; i++)
+            ENS_TRY(ens_collider_drive(chips->colliders[i],
+                                       ens_lerp(from, time, (double)step / steps)));
         ENS_TRY(ens_world_step(chips->world, seconds / steps));
+    }
     for (uint32_t shard = 0; shard < chips->statue->shard_count; shard++) {
         ens_chip *chip = &chips->all[shard];
         chip->was_lost = chip->is_lost;

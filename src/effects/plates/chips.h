@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effects/plates/outline.h"
+#include "scene/colliders.h"
 
 typedef struct ens_chip {
     int32_t piece;          // its own number once it is lost, and until then its plate's
@@ -24,8 +25,12 @@ typedef struct ens_chips {
     uint64_t seed;
     ens_d3 gravity, wind;
     double ground;
-    double scale;            // the statue's size over the size that it is meant to be
-    struct ens_world *world; // made for the first chip
+    double scale; // the statue's size over the size that it is meant to be
+    ens_objects obstacles;
+    // Made for the first chip:
+    ens_world *world;
+    ens_collider **colliders; // of the obstacles
+    double time;              // in the shot, of the latest step
 } ens_chips;
 
 // The statue and the outlines are borrowed.
@@ -33,7 +38,8 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
                               const ens_pattern_setup *setup, const ens_statue *statue,
                               ens_outlines *outlines, ens_chips *chips);
 
-ensue_status ens_chips_fall(ens_chips *chips, double seconds);
+// `time` is that of the shot at the end of the step.
+ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time);
 
 // Wears the plate's chips by how deep their nodes are in other plates, breaks off those that are
 // worn through, and draws its outline back. `velocity` is that of the plate's `frame`.

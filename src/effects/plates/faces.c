@@ -12,6 +12,7 @@ typedef struct builder {
     const ens_mesh *shaded; // the skin, with normals
     const ens_attribute *normals;
     ens_sheet_edges edges; // of the shards
+    ens_v3 *outwards;      // of each point on a rim, in its plate's frame; else zero
 
     ens_indices face_start, corner_point, skin_faces, shards, pieces, sides;
     ENS_LIST(ens_blend) blends;
@@ -111,13 +112,35 @@ static ensue_status add_outer_creases(builder *b, ens_range faces) {
     return ENSUE_OK;
 }
 
+static bool is_rim(const builder *b, uint32_t corner) {
+    return b->edges.uses[b->edges.of_corner[corner]] == 1;
+}
+
+// Adds the way that the wall under an edge faces to the points at its ends.
+static void add_outwards(const builder *b, uint32_t corner) {
+    const uint32_t *points = b->pattern->shards.corners.at,
+                   ends[2] = {points[corner], points[ens_sheet_next(corner)]};
+    const ens_plate_point *from = &b->statue->points[ends[0]], *to = &b->statue->points[ends[1]];
+    const ens_v3 outward = v3_cross(v3_sub(to->rest, from->rest), v3_add(from->normal, to->normal));
+    for (int i = 0; i < 2; i++)
+        b->outwards[ends[i]] = v3_add(b->outwards[ends[i]], outward);
+}
+
+// A wall is shaded smoothly along the rim and round into the underside. Each further normal at a
+// point would be another vertex in every frame of a file.
+static ensue_status add_inner_crease(builder *b, uint32_t point, bool is_low) {
+    const ens_v3 outward = v3_unit(b->outwards[point]);
+    return ENS_PUSH(b->arena, b->creases,
+                    is_low ? outward : v3_sub(outward, smooth_normal(b, point)));
+}
+
 static ensue_status add_underside(builder *b, ens_range outer_faces) {
     for (uint32_t f = outer_faces.first; f < outer_faces.end; f++) {
         const uint32_t first = b->face_start.at[f], size = b->face_start.at[f + 1] - first;
         for (uint32_t i = 0; i < size; i++) {
             const uint32_t c = first + (size - i) % size;
             ENS_TRY(add_corner(b, b->statue->point_count + b->corner_point.at[c], b->blends.at[c]));
-            ENS_TRY(ENS_PUSH(b->arena, b->creases, v3(0, 0, 0)));
+            ENS_TRY(add_inner_crease(b, b->corner_point.at[c], true));
         }
         ENS_TRY(end_face(b, b->skin_faces.at[f], ENS_SIDE_INNER));
     }
@@ -128,17 +151,12 @@ static ensue_status add_underside(builder *b, ens_range outer_faces) {
 static ensue_status add_wall(builder *b, uint32_t corner) {
     const ens_sheet *sheet = &b->pattern->shards;
     const uint32_t next = ens_sheet_next(corner), ends[4] = {next, corner, corner, next};
-    const ens_plate_point *from = &b->statue->points[sheet->corners.at[corner]];
-    const ens_plate_point *to = &b->statue->points[sheet->corners.at[next]];
-    const ens_v3 outward =
-        v3_unit(v3_cross(v3_sub(to->rest, from->rest), v3_add(from->normal, to->normal)));
     for (int i = 0; i < 4; i++) {
         const uint32_t point = sheet->corners.at[ends[i]];
         const bool is_low = i >= 2;
         ENS_TRY(add_corner(b, point + (is_low ? b->statue->point_count : 0),
                            blend_at(b, sheet, ends[i])));
-        ENS_TRY(ENS_PUSH(b->arena, b->creases,
-                         v3_madd(outward, smooth_normal(b, point), is_low ? 1 : -1)));
+        ENS_TRY(add_inner_crease(b, point, is_low));
     }
     return end_face(b, skin_face_of(b, sheet, corner / 3), ENS_SIDE_INNER);
 }
@@ -153,7 +171,7 @@ static ensue_status add_shard(builder *b, ens_range triangles) {
     if (b->statue->is_solid) {
         ENS_TRY(add_underside(b, outer_faces));
         for (uint32_t corner = 3 * triangles.first; corner < 3 * triangles.end; corner++)
-            if (b->edges.uses[b->edges.of_corner[corner]] == 1)
+            if (is_rim(b, corner))
                 ENS_TRY(add_wall(b, corner));
     }
     shard->corners.end = (uint32_t)b->corner_point.count;
@@ -214,6 +232,11 @@ ensue_status ens_statue_add_faces(ens_arena *arena, const ens_pattern *pattern,
     }
     builder b = {arena, pattern, statue, &shaded, ens_mesh_find(&shaded, ENS_NORMAL)};
     ENS_TRY(ens_sheet_find_edges(&scratch, &pattern->shards, &b.edges));
+    b.outwards = ENS_NEW(&scratch, ens_v3, statue->point_count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t corner = 0; corner < pattern->shards.corners.count; corner++)
+        if (is_rim(&b, corner))
+            add_outwards(&b, corner);
     ENS_TRY(ENS_PUSH(arena, b.face_start, 0));
     ENS_TRY(add_shards(&b));
 

@@ -32,9 +32,9 @@ static const recipe RECIPES[] = {
                        {"under clay", {0.06f, 0.028f, 0.018f}, 0, 0.65f},
                        {0.55f, 0.33f, 0.20f},
                        0.35},
-    [ENS_LOOK_ICE] = {{"ice", {0.72f, 0.88f, 0.97f}, 0, 0.2f, 0.7f},
+    [ENS_LOOK_ICE] = {{"ice", {0.62f, 0.84f, 0.97f}, 0, 0.14f, 0.76f},
                       {"ice edge", {0.90f, 0.96f, 1}, 0, 0.45f, 0.55f},
-                      {"under ice", {0.10f, 0.25f, 0.40f}, 0, 0.5f},
+                      {"under ice", {0.16f, 0.38f, 0.58f}, 0, 0.5f},
                       {0.95f, 0.98f, 1},
                       0.4},
 };

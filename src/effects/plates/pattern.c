@@ -108,7 +108,7 @@ static ensue_status scatter(ensue_context *context, const ensue_plates_settings 
             (stays_large ? 0.2f : 1) * ens_anchor_value(&sheet->anchors.at[p], skin_density);
     }
     const ens_scatter plates = {(uint32_t)count, density, settings->irregular,
-                                settings->seed + uneven};
+                                settings->seed + uneven, count < settings->count};
     ENS_TRY(ens_scatter_plates(context, &plates, sheet));
     return ens_sheet_split(sheet);
 }

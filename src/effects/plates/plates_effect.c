@@ -149,6 +149,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     }
     ENS_TRY(ens_plates_create(context, arena, &subject->setup, &play->plates));
     play->plates->chips.wind = shot->wind;
+    play->plates->chips.obstacles = subject->obstacles;
 
     ens_object *object = ens_object_derive(arena, subject->skin);
     ENS_TRY(ens_arena_status(arena));

@@ -77,7 +77,7 @@ static ensue_status seed_parts(ensue_context *context, scattering *s) {
     uint32_t next = 0;
     for (; next < part_count && parts[next].area > 0 && next < s->settings->count; next++)
         add_seed(s, parts[next].seed);
-    if (next < part_count && parts[next].area > 0)
+    if (next < part_count && parts[next].area > 0 && !s->settings->is_first_round)
         ens_warn(context,
                  "the skin has more separate parts than the %u plates asked for, so the smallest "
                  "share a plate with a neighbour; raise --count",
@@ -198,8 +198,8 @@ static double wander(const scattering *s, uint32_t cell_number, ens_v3 point) {
         return 0;
     const uint64_t seed = ens_hash(s->settings->seed) + cell_number;
     const ens_d3 at = d3_scale(to_d3(point), 1.6 / width);
-    return 0.25 * width * s->settings->irregular *
-           (ens_noise(seed, at) + 0.5 * ens_noise(~seed, d3_scale(at, 2.3)));
+    return 0.32 * width * s->settings->irregular *
+           (ens_noise(seed, at) + 0.6 * ens_noise(~seed, d3_scale(at, 2.9)));
 }
 
 static void find_rivals(scattering *s) {

@@ -8,6 +8,7 @@ typedef struct ens_scatter {
     const float *density; // of each of the sheet's points; positive
     double irregular;
     uint64_t seed;
+    bool is_first_round; // the regions will be broken up further
 } ens_scatter;
 
 // Cuts the sheet into exactly `count` regions, by distance along it. Each connected part gets at

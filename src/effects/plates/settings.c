@@ -70,8 +70,10 @@ static const ens_parameter PARAMETERS[] = {
      .help = "How far the pressed edges of a buckled plate curl up, or down if negative."},
     {"crumble", ENS_NUMBER, SHARED(crumble), NULL, 0, 1, "0",
      .help = "How easily pressed edges lose chips: 0 never, 1 at a touch."},
+    {"collider", ENS_NAMES, FLAG(colliders), .help = "Objects that chips land on and bounce off."},
     {"ground", ENS_NUMBER, SHARED(ground), "m",
-     .help = "The height that chips land at. By default, the lowest point of the skin at rest."},
+     .help = "The height that chips land at. By default, the lowest point of the skin and the "
+             "colliders at rest."},
     {"life-size", ENS_NUMBER, SHARED(life_size), "m", 0, INFINITY, .flags = ENS_ABOVE_LOW,
      .help = "Chips fall as they would if the statue were this far across. By default, its own "
              "size kept between 0.3 and 3 m, since many models are not to scale."},
@@ -100,7 +102,7 @@ static const ens_parameter PARAMETERS[] = {
 static const ens_preset PRESETS[] = {
     {"bronze",
      "look=bronze count=420 irregular=0.5 detail=4 rigidity=0.85 heal-time=0.6 tilt=3 lift=0.14 "
-     "bounce=0.45 buckle=1 curl=0.5"},
+     "bounce=0.45 buckle=1 waves=1.25 curl=0.5"},
     {"stone",
      "look=stone count=320 large=45 irregular=0.7 detail=5 rigidity=1 heal=false tilt=2 lift=0.1 "
      "bounce=0.1 buckle=0"},

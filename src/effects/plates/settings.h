@@ -25,7 +25,7 @@ typedef enum ens_plates_stage { ENS_UNTIL_PATTERN, ENS_UNTIL_MOTION } ens_plates
 typedef struct ens_plates_flags {
     ensue_plates_settings shared; // with the plain-array API
     const char *preset;
-    ens_names skin, curves, pieces;
+    ens_names skin, curves, pieces, colliders;
     ens_pattern_kind pattern;
     ens_map regions, lines, density, rigidity, front;
     ens_plates_look look;

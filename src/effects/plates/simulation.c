@@ -249,7 +249,7 @@ static ensue_status move_plates(stepping *step, double time) {
 
 static ensue_status crumble(const stepping *step, double time) {
     ens_plates *plates = step->plates;
-    ENS_TRY(ens_chips_fall(&plates->chips, step->seconds));
+    ENS_TRY(ens_chips_fall(&plates->chips, step->seconds, time));
     for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++) {
         const ens_lanes moved = plates->fits[plate].frame.origin - plates->memories[plate].origin;
         const ens_placing placing = ens_place_plate(

@@ -108,8 +108,15 @@ static ensue_status allow_any_time(const reading *r, const ens_object **skin) {
 static ensue_status read_skin(const reading *r) {
     ens_plates_subject *subject = r->subject;
     ens_objects parts;
-    ENS_TRY(ens_select_required(r->context, r->arena, r->scene, "skin", &r->flags.skin,
-                                &subject->used, &parts));
+    ens_objects taken = {0};
+    for (size_t i = 0; i < r->scene->objects.count; i++) {
+        const ens_object *object = r->scene->objects.at[i];
+        if (ens_objects_contain(&subject->used, object) ||
+            ens_objects_contain(&subject->obstacles, object))
+            ENS_TRY(ENS_PUSH(r->arena, taken, object));
+    }
+    ENS_TRY(ens_select_required(r->context, r->arena, r->scene, "skin", &r->flags.skin, &taken,
+                                &parts));
     ENS_TRY(use(r, &parts, &subject->skin));
     ENS_TRY(allow_any_time(r, &subject->skin));
     ENS_TRY(ens_object_subdivide(r->context, r->arena, subject->skin, r->shot->subdivide,
@@ -118,6 +125,22 @@ static ensue_status read_skin(const reading *r) {
     ENS_TRY(ens_object_pose(r->context, subject->skin, r->shot->rest, r->arena, &pose));
     subject->faces = pose.mesh;
     return ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest);
+}
+
+static ensue_status find_ground(const reading *r) {
+    ens_plates_subject *subject = r->subject;
+    if (!isnan(subject->settings.ground))
+        return ENSUE_OK;
+    ens_box box = ens_mesh_box(&subject->rest);
+    for (size_t i = 0; i < subject->obstacles.count; i++) {
+        ENS_SCRATCH(scratch);
+        ens_pose pose;
+        ENS_TRY(ens_object_world_pose(r->context, subject->obstacles.at[i], r->shot->rest, &scratch,
+                                      &pose));
+        box = box_union(box, ens_mesh_box(&pose.mesh));
+    }
+    subject->settings.ground = box.low.y;
+    return ENSUE_OK;
 }
 
 // NULL unless the map varies.
@@ -221,7 +244,11 @@ ensue_status ens_plates_subject_read(ensue_context *context, ens_arena *arena,
     ens_drawing *drawing = &subject->drawing;
     ENS_TRY(read_guide(&r, "curves", &flags->curves, &drawing->curves));
     ENS_TRY(read_guide(&r, "pieces", &flags->pieces, &drawing->pieces));
+    if (flags->colliders.count)
+        ENS_TRY(ens_select(context, arena, scene, "collider", &flags->colliders, NULL,
+                           &subject->obstacles));
     ENS_TRY(read_skin(&r));
+    ENS_TRY(find_ground(&r));
     drawing->has_regions = flags->regions.image != NULL;
     drawing->image = drawing->has_regions ? flags->regions.image : flags->lines.image;
     if (flags->lines.attribute)

@@ -9,9 +9,10 @@
 
 typedef struct ens_plates_subject {
     const ens_object *skin;
-    ens_objects used; // all that the result replaces
-    ens_mesh faces;   // of the skin at rest, in its own space
-    ens_mesh rest;    // in the world
+    ens_objects used;      // all that the result replaces
+    ens_objects obstacles; // for the chips
+    ens_mesh faces;        // of the skin at rest, in its own space
+    ens_mesh rest;         // in the world
 
     ensue_plates_settings settings; // with its arrays
     ens_drawing drawing;
