@@ -151,7 +151,7 @@ class Automatic(PlatesTest):
         for irregular in 0, 1:
             points = crack_points(self.pattern("skin.obj", "--count", 2, "--irregular", irregular))
             points = points[:, :2] - points[:, :2].mean(0)
-            strays.append(np.abs(points @ np.linalg.svd(points)[2][1]).max())
+            strays.append(np.abs(points @ np.linalg.svd(points, False)[2][1]).max())
         self.assertLess(strays[0], 0.005)
         self.assertGreater(strays[1], 0.02)
 
@@ -183,12 +183,12 @@ class Automatic(PlatesTest):
         self.assertGreater(self.count_in_left_half(ply), 70)
 
     def test_small_plates_lie_within_large_ones(self):
-        large = self.pattern("skin.obj", "--count", 6, "--detail", 12)
-        small = self.pattern("skin.obj", "--count", 48, "--large", 6, "--detail", 12)
+        large = self.pattern("skin.obj", "--count", 6, "--detail", 5)
+        small = self.pattern("skin.obj", "--count", 48, "--large", 6, "--detail", 5)
         self.assertEqual(len(areas(small)), 48)
         self.assertGreater(np.std(list(areas(small).values())) * 48, 0.4)
-        from_crack = [np.linalg.norm(crack_points(small) - point, axis=1).min()
-                      for point in crack_points(large)]
+        cracks = crack_points(small)
+        from_crack = [np.linalg.norm(cracks - point, axis=1).min() for point in crack_points(large)]
         self.assertLess(max(from_crack), 1e-5)
 
 

@@ -6,8 +6,9 @@
 static const float SUBSTEPS_A_SECOND = 240;
 static const float SPRING_RATE = 22;    // radians a second
 static const float SPRING_REACH = 0.1f; // in widths; beyond it the pull grows no stronger
-// The share of its gap that each row undoes in a substep. The three touches push together.
-static const ens_lanes RELAXATION = {0.4f, 0.4f, 0.4f, 0.7f};
+// The share of its gap that each row undoes in a substep. The three touches push together, and if
+// they pushed harder than friction holds, the way that a jam gives would be left to chance.
+static const ens_lanes RELAXATION = {0.2f, 0.2f, 0.2f, 0.7f};
 // Pressed plates stay mated as they were at rest. Without that, a jam would shoot its plates out
 // sideways like pips.
 static const float FRICTION = 2;
