@@ -118,7 +118,7 @@ double trial_edge_strain(const trial *t) {
     double worst = 0;
     for (uint32_t i = 0; i < 3 * outside.count; i++) {
         const uint32_t a = outside.points[i / 3][i % 3], b = outside.points[i / 3][(i + 1) % 3];
-        worst = fmax(worst, fabs(v3_distance(t->mesh.points[a], t->mesh.points[b]) /
+        worst = fmax(worst, fabsf(v3_distance(t->mesh.points[a], t->mesh.points[b]) /
                                      v3_distance(t->rest[a], t->rest[b]) -
                                  1));
     }

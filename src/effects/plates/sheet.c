@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-// Cracks keep this share of an edge away from its ends. Thinner slivers would lose their shape to
-// rounding.
-static const double END_MARGIN = 0.06;
+// Cracks keep this share of an edge away from its ends, and more where they would leave an edge
+// shorter than this share of the mean. Such edges would lose their lengths to rounding.
+static const float END_MARGIN = 0.06f, SHORTEST_EDGE = 0.02f;
 
 // A quad whose sides are short enough is kept whole, though its diagonal is longer by this.
 static const float QUAD_DIAGONAL = 1.42f;
@@ -218,7 +218,7 @@ static ensue_status halve_long_edges(ens_sheet *sheet, const float *spacing) {
 ensue_status ens_sheet_refine(ens_sheet *sheet, const float *spacing) {
     enum { MOST_ROUNDS = 24 }; // a float has no more halvings in it
     size_t before = 0;
-    for (int round = 0; round < MOST_ROUNDS && sheet->points.count > before; round++) {
+    for (int round = 0; round < MOST_ROUNDS && sheet->points.count > before && sheet->corners.at; round++) {
         before = sheet->points.count;
         ENS_TRY(halve_long_edges(sheet, spacing));
     }
@@ -256,12 +256,28 @@ static ensue_status add_cut(ens_sheet *sheet, const uint32_t p[3], const uint32_
     return ENSUE_OK;
 }
 
+// Of each edge; NULL when memory runs out.
+static float *find_margins(ens_arena *arena, const ens_sheet *sheet, const ens_sheet_edges *edges) {
+    float *margins = ENS_NEW(arena, float, edges->count);
+    const uint32_t *points = sheet->corners.at, count = (uint32_t)sheet->corners.count;
+    double mean = 0;
+    for (uint32_t corner = 0; corner < count; corner++)
+        mean += edge_length(sheet, points[corner], points[ens_sheet_next(corner)]) / (double)count;
+    for (uint32_t corner = 0; margins && corner < count; corner++) {
+        const float needed = SHORTEST_EDGE * (float)mean / edge_length(sheet, points[corner], points[ens_sheet_next(corner)]);
+        for (uint32_t i = corner / 3 * 3, end = i + 3; i < end; i++)
+            margins[edges->of_corner[i]] = (float)ens_clamp(fmaxf(margins[edges->of_corner[i]], needed), END_MARGIN, 0.5);
+    }
+    return margins;
+}
+
 ensue_status ens_sheet_cut(ens_sheet *sheet, const uint32_t *point_labels, uint32_t label_count,
                            ens_crossing_fn crossing, const void *user) {
     ENS_SCRATCH(scratch);
     ens_sheet_edges edges;
     ENS_TRY(ens_sheet_find_edges(&scratch, sheet, &edges));
     uint32_t *cracks = ens_alloc_none(&scratch, edges.count);
+    const float *margins = find_margins(&scratch, sheet, &edges);
     ENS_TRY(ens_arena_status(&scratch));
     for (uint32_t edge = 0; edge < edges.count; edge++) {
         const uint32_t corner = edges.corner[edge];
@@ -269,7 +285,7 @@ ensue_status ens_sheet_cut(ens_sheet *sheet, const uint32_t *point_labels, uint3
         if (point_labels[a] == point_labels[b])
             continue;
         const double t = crossing(user, corner / 3, a, b);
-        const double kept = isnan(t) ? 0.5 : ens_clamp(t, END_MARGIN, 1 - END_MARGIN);
+        const double kept = isnan(t) ? 0.5 : ens_clamp(t, margins[edge], 1 - margins[edge]);
         ENS_TRY(add_point_between(sheet, a, b, (float)kept, &cracks[edge]));
     }
     const ens_sheet old = take_triangles(sheet);
