@@ -170,7 +170,7 @@ static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plat
     const ens_plate *plate = &s->statue->plates[number];
     const ens_plate_fit *fit = &s->plates->fits[number];
     // The farther a point is from its own place on a curve, the less that says of what is under it.
-    // Sliding counts for less, as the plate rolls with the curve.
+    // Sliding counts for less on a gentle curve, which the plate can roll with.
     const float slid = lanes_length(state->offset),
                 misfit = state->firmness * fit->misfit * plate->width;
     const float curve =
@@ -183,8 +183,9 @@ static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plat
         .buckle = buckle,
         .spacing = plate->width / sqrtf((float)(plate->points.end - plate->points.first)),
         .margin = plate->clearance / 2 + dip,
-        .safe_depth =
-            0.8f * plate->clearance - (slid + misfit) * (slid / 4 + 1.5f * misfit) * curve,
+        .safe_depth = 0.8f * plate->clearance -
+                      (slid + misfit) *
+                          (slid * most(1.5f * curve * plate->width, 0.25f) + 1.5f * misfit) * curve,
         .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1,
         .root = fit->frame.origin - fit->frame.z * inset};
 }

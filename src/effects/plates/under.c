@@ -80,11 +80,14 @@ void ens_under_press(const ens_under *under, uint32_t start, ens_spot plane, flo
     const ens_geodesic_mesh *rings = &under->statue->under_rings;
     const uint32_t nearest = walk_to_nearest(under, start, plane.at);
     sink_below(under, nearest, plane);
+    // A deep dent has to be wide too, or its steep sides would stand through the plate.
+    const float reach_squared =
+        most(spacing * spacing / 2, 4 * distance_squared(under, nearest, plane.at));
     for (uint32_t i = rings->start[nearest]; i < rings->start[nearest + 1]; i++) {
         const uint32_t beside = rings->far_edges[i].a;
         sink_below(under, beside, plane);
         // Where the skin is squeezed, one ring does not reach the plate's next point.
-        if (distance_squared(under, beside, lanes(under->points[nearest])) < spacing * spacing / 2)
+        if (distance_squared(under, beside, lanes(under->points[nearest])) < reach_squared)
             for (uint32_t j = rings->start[beside]; j < rings->start[beside + 1]; j++)
                 sink_below(under, rings->far_edges[j].a, plane);
     }
