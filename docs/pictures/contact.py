@@ -95,7 +95,7 @@ def make_props(folder: Path) -> None:
     write(folder / "cherry.ply", cherry((0, 1.33, 0.1), 0.34))
     write(folder / "gem.ply", cherry((0, 1.36, 0.1), 0.4, 4))
     write(folder / "pea.ply", cherry((0.27, 0.98, 0.1), 0.1))
-    write(folder / "cube.ply", (ball((0, 1.3, 0.1), (0.35, 0.3, 0.35), 6), plain(0.5, 0.3, 0.2), 24))
+    write(folder / "cube.ply", (ball((0, 1.3, 0.1), (0.35, 0.3, 0.35), 6), dark, 24))
     write(folder / "cushion.ply",
           (ball((0, -0.13, 0), (0.75, 0.26, 0.75), 2), plain(0.35, 0.5, 0.85), 72))
     write(folder / "tyre.ply", (wheel(0.75, 0.27, 0.25, 0.015), plain(0.25, 0.25, 0.27), 96))
@@ -107,7 +107,7 @@ def make_props(folder: Path) -> None:
 
 
 MOCHI = "mochi.ply cherry.ply --skin mochi --view 0,10 --look-at 0,0.85,0 --zoom 1.05"
-BARE = MOCHI + " --result-only --view 0,32 --zoom 0.95"
+BARE = MOCHI + " --result-only --view 0,35 --zoom 1.15"
 DEMO = "out/contact-input.glb --skin Hamster --look-at Hamster --view 12,10"
 ALL = DEMO + " --collider Hand --inside Jar --part paw.* --ground 0"
 SEATED = DEMO + " cushion.ply --skin cushion --frames 70 --look-at 0,0.35,0 --zoom 2.2"
@@ -127,8 +127,8 @@ PICTURES = {
     "slopes": (MOCHI + " --bulge 1.5 --reach 1.5 --peak 0.5", "--slope-in 0", "--slope-in 5",
                "--slope-out 5"),
     "relax": (BARE.replace("cherry", "cube"), "", "--relax 0.3", "--relax 1"),
-    "volume": ("mochi.ply --ground 0.33 --view 0,8 --look-at 0,0.8,0 --zoom 1", "--bulge 0", "",
-               "--keep-volume"),
+    "volume": ("mochi.ply --ground 0.36 --show-colliders --view 0,8 --look-at 0,0.8,0 --zoom 3.3",
+               "--bulge 0", "", "--keep-volume"),
     "direction": (BARE, "--direction -1,-1,0", "", "--direction 1,-1,0"),
     "max-depth": (MOCHI, "", "--max-depth 0.18", "--max-depth 0.14"),
     "gap": (MOCHI, "", "--gap 0.06", "--gap 0.15"),
@@ -139,12 +139,12 @@ PICTURES = {
     "primitives": (BARE.replace("cherry", "cube"), "--shape box", "--shape cylinder",
                    "--shape box --roundness 0.05"),
     "thin": ("out/contact-input.glb pea.ply --skin Hamster --collider pea --frames 70 "
-             "--view 55,15 --look-at 0.2,0.9,0 --zoom 6", "--strength 0", ""),
+             "--view 80,10 --look-at 0.2,0.9,0 --zoom 6", "--strength 0", ""),
     "ground": ("mochi.ply hills.ply --skin mochi --shape hills=ground --view 0,4 --look-at mochi",
                "--strength 0", ""),
     "inside": (DEMO + " --inside Jar --ground 0 --frames 104 --view -50,10", "--strength Jar=0", ""),
     "parts": (DEMO + " --frames 64", "--part paw.* --strength 0", "--part paw.*",
-              "--part paw.* --part arm.* --strength 0 --show-colliders --frames 42 --result-only"),
+              "--part body --part *.[lr] --strength 0 --show-colliders --frames 0 --result-only"),
     "share": (SEATED, "--share cushion=0", "", "--share cushion=1"),
     "lattice": (TYRE, "--strength 0", "--carry hub", "--carry hub --lattice 5 --bulge 2"),
     "cleanup": (DRESSED, "--strength 0", ""),

@@ -1,6 +1,9 @@
 #include "geometry/bvh.h"
 
 #include <float.h>
+#ifdef __SSE2__
+#include <xmmintrin.h>
+#endif
 
 enum {
     LEAF_SIZE = 4,
@@ -275,33 +278,48 @@ bool ens_bvh_closest(const ens_bvh *bvh, ens_v3 point, float limit, ens_hit *hit
 // Rays
 
 typedef struct ray {
-    ens_v3 origin, inverse;   // one over each component of the direction
-    int enters_by[3];         // for each axis, which of a box's six numbers the ray meets first
-    ens_d3 across, up, along; // take an offset from the origin to the ray's own frame
+    // The fourth lane of each is spare.
+    _Alignas(16) float origin[4], inverse[4]; // one over each component of the direction
+    int axes[3];                              // the direction is longest along the last
+    float shear[2];                           // of the other two, to look straight down the ray
+    ens_d3 along;                             // takes an offset from the origin to its distance
     float from, to;
 } ray;
 
-static inline void clip_to_slab(const ray *r, const ens_box *box, int axis, float *enter, float *leave) {
-    const float *sides = (const float *)box;
-    const float origin = v3_at(r->origin, axis), inverse = v3_at(r->inverse, axis);
-    // A ray that lies in one of the slab's planes gives NaN, which these comparisons ignore.
-    float first = (sides[r->enters_by[axis]] - origin) * inverse;
-    float last = (sides[2 * axis + 3 - r->enters_by[axis]] - origin) * inverse;
-    *enter = first > *enter ? first : *enter;
-    *leave = last < *leave ? last : *leave;
-}
-
+// A ray that lies in one of a box's planes gives NaN there, which the comparisons pass over.
 static inline bool ray_enters(const ray *r, const ens_box *box, float *enter) {
+#ifdef __SSE2__
+    const __m128 origin = _mm_load_ps(r->origin), inverse = _mm_load_ps(r->inverse);
+    const __m128 late = _mm_loadu_ps((const float *)box + 2);
+    const __m128 low = _mm_mul_ps(_mm_sub_ps(_mm_loadu_ps((const float *)box), origin), inverse);
+    const __m128 high = _mm_mul_ps(
+        _mm_sub_ps(_mm_shuffle_ps(late, late, _MM_SHUFFLE(3, 3, 2, 1)), origin), inverse);
+    const __m128 swap = _mm_and_ps(_mm_xor_ps(low, high), _mm_cmplt_ps(inverse, _mm_setzero_ps()));
+    __m128 first = _mm_max_ps(_mm_xor_ps(low, swap), _mm_set1_ps(r->from));
+    __m128 last = _mm_min_ps(_mm_xor_ps(high, swap), _mm_set1_ps(r->to));
+    first =
+        _mm_max_ss(_mm_max_ss(first, _mm_shuffle_ps(first, first, 1)), _mm_movehl_ps(first, first));
+    last = _mm_min_ss(_mm_min_ss(last, _mm_shuffle_ps(last, last, 1)), _mm_movehl_ps(last, last));
+    const float leave = _mm_cvtss_f32(last);
+    *enter = _mm_cvtss_f32(first);
+#else
     float leave = r->to;
     *enter = r->from;
-    clip_to_slab(r, box, 0, enter, &leave);
-    clip_to_slab(r, box, 1, enter, &leave);
-    clip_to_slab(r, box, 2, enter, &leave);
-    return *enter <= leave + fabsf(leave) * 4 * FLT_EPSILON;
+    for (int axis = 0; axis < 3; axis++) {
+        const float low = (v3_at(box->low, axis) - r->origin[axis]) * r->inverse[axis];
+        const float high = (v3_at(box->high, axis) - r->origin[axis]) * r->inverse[axis];
+        const float first = r->inverse[axis] < 0 ? high : low,
+                    last = r->inverse[axis] < 0 ? low : high;
+        *enter = first > *enter ? first : *enter;
+        leave = last < leave ? last : leave;
+    }
+#endif
+    return *enter <= leave + fabsf(leave) * (4 * FLT_EPSILON);
 }
 
 // Goes down to the nearest leaf on the ray, leaving farther nodes on the stack. NULL if it misses.
-static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh, const ens_bvh_node *node, pending *stack) {
+static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh,
+                                          const ens_bvh_node *node, pending *stack) {
     while (node->count == 0) {
         const ens_bvh_node *children = &bvh->nodes[node->first];
         float distance[2];
@@ -319,42 +337,46 @@ static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh, cons
 
 // After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": seen down the ray, two
 // triangles compute the same area for their shared edge, so one of them is always hit.
-static bool ray_hits(const ray *r, const ens_bvh *bvh, uint32_t triangle, ens_hit *hit) {
-    ens_d3 offset[3];
+static inline bool ray_hits(const ray *r, const ens_bvh *bvh, uint32_t triangle, ens_hit *hit) {
+    const uint32_t *corners = bvh->triangles[triangle];
+    const int x = r->axes[0], y = r->axes[1], z = r->axes[2];
     ens_d2 seen[3];
     for (int i = 0; i < 3; i++) {
-        offset[i] = d3_sub(to_d3(bvh->points[bvh->triangles[triangle][i]]), to_d3(r->origin));
-        seen[i] = d2(d3_dot(offset[i], r->across), d3_dot(offset[i], r->up));
+        const float *at = (const float *)&bvh->points[corners[i]], depth = at[z] - r->origin[z];
+        seen[i] = d2(at[x] - r->origin[x] - r->shear[0] * depth,
+                     at[y] - r->origin[y] - r->shear[1] * depth);
     }
     double u = d2_cross(seen[1], seen[2]), v = d2_cross(seen[2], seen[0]);
     double w = d2_cross(seen[0], seen[1]), whole = u + v + w;
-    if (u * v < 0 || v * w < 0 || w * u < 0 || whole == 0)
+    if ((u * v < 0) | (v * w < 0) | (w * u < 0) | (whole == 0))
         return false;
-    u /= whole, v /= whole, w /= whole;
-    ens_d3 place = d3_madd(d3_madd(d3_scale(offset[0], u), offset[1], v), offset[2], w);
-    float distance = (float)d3_dot(place, r->along);
+    v /= whole, w /= whole, u = 1 - v - w;
+    const ens_d3 place = d3_madd(
+        d3_madd(d3_scale(to_d3(bvh->points[corners[0]]), u), to_d3(bvh->points[corners[1]]), v),
+        to_d3(bvh->points[corners[2]]), w);
+    const float distance =
+        (float)d3_dot(d3_sub(place, d3(r->origin[0], r->origin[1], r->origin[2])), r->along);
     if (!(distance >= r->from && distance <= r->to))
         return false;
-    *hit = (ens_hit){
-        triangle, {(float)u, (float)v, (float)w}, to_v3(d3_add(place, to_d3(r->origin))), distance};
+    *hit = (ens_hit){triangle, {u > 0 ? (float)u : 0, (float)v, (float)w}, to_v3(place), distance};
     return true;
 }
 
 bool ens_bvh_ray(const ens_bvh *bvh, ens_v3 origin, ens_v3 direction, float from, float to,
                  ens_hit *hit) {
-    ens_d3 heading = to_d3(direction);
-    double squared_length = d3_dot(heading, heading);
+    const double squared_length = d3_dot(to_d3(direction), to_d3(direction));
     if (bvh->node_count == 0 || !(squared_length > 0))
         return false;
-    ray r = {.origin = origin,
+    const ens_v3 size = v3_max(direction, v3_neg(direction));
+    const int z = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
+    ray r = {.origin = {origin.x, origin.y, origin.z},
              .inverse = {1 / direction.x, 1 / direction.y, 1 / direction.z},
-             .across = fabs(heading.x) > fabs(heading.z) ? d3(-heading.y, heading.x, 0) : d3(0, -heading.z, heading.y),
-             .along = d3_scale(heading, 1 / squared_length),
+             .axes = {(z + 1) % 3, (z + 2) % 3, z},
+             .along = d3_scale(to_d3(direction), 1 / squared_length),
              .from = from,
              .to = to};
-    r.up = d3_cross(r.along, r.across);
-    for (int axis = 0; axis < 3; axis++)
-        r.enters_by[axis] = v3_at(r.inverse, axis) < 0 ? axis + 3 : axis;
+    for (int i = 0; i < 2; i++)
+        r.shear[i] = v3_at(direction, r.axes[i]) * r.inverse[z];
 
     bool found = false;
     pending stack;

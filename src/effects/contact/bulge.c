@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include <stdlib.h>
+#include <string.h>
 
 // At a bulge of 1 the height is this share of the depth, but stays below these shares of the
 // body's thickness and of the bulge's own width.
@@ -197,8 +198,18 @@ static void carry_riders(ensue_contact *contact) {
     }
 }
 
+// The fronts leave the moved points in rings. In order they are much kinder to the cache.
+static void sort_moved(ensue_contact *contact) {
+    const bool *first = contact->is_moved, *at = first;
+    for (uint32_t i = 0; i < contact->moved_count; i++, at++) {
+        at = *at ? at : memchr(at, true, contact->skin.rest.point_count - (size_t)(at - first));
+        contact->moved[i] = (uint32_t)(at - first);
+    }
+}
+
 ensue_status ens_contact_swell(ensue_contact *contact) {
     ensue_context *context = contact->skin.context;
+    sort_moved(contact);
     ENS_TRY(ens_parallel_for(context, contact->moved_count, 1024, raise_along_normals, contact));
     ENS_TRY(ens_parallel_for(context, contact->moved_count, 1024, smooth_swell, contact));
     carry_riders(contact);

@@ -146,11 +146,12 @@ static ensue_status find_face_moves(void *user, size_t begin, size_t end) {
         for (uint32_t c = first + 1; c < first + size; c++)
             sum = v3_add(sum, v3_sub(tested_place(work, corner_at(skin, c)), corner));
         const ens_v3 centre = v3_madd(corner, sum, 1.0f / (float)size);
-        const float length = v3_distance(corner, centre);
+
         ens_collider_hit hit;
         work->moves[i] = v3(0, 0, 0);
+        // The cast starts a little behind the corner, which may lie on the collider.
         if ((collider->is_costly &&
-             !collider->kind->nearest(collider, centre, 1.1f * length, &hit)) ||
+             !ens_collider_between(collider, v3_lerp(corner, centre, -0.1f), centre, &hit)) ||
             !ens_collider_contains(collider, centre))
             continue;
         float least = 1;

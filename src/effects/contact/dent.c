@@ -345,8 +345,8 @@ static ensue_status dent_patch(denter *work) {
     }
     if (work->deepest > 0) {
         // Room for the rounding of the rim, and for the bulge.
-        work->floor =
-            -work->deepest * (float)(0.2 + settings->softness + fmin(0.3 * settings->bulge, 1));
+        work->floor = -work->deepest *
+                      (float)(0.1 + 0.7 * settings->softness + fmin(0.3 * settings->bulge, 1));
         ENS_TRY(grow_skirt(work));
         ramp(work);
         fill_grooves(work);

@@ -175,6 +175,7 @@ static ensue_status build_tables(ens_flesh *skin) {
     ens_contact_surface surface;
     ENS_TRY(ens_contact_surface_create(&scratch, &skin->rest, skin->weld, &surface));
     ENS_TRY(face_outwards(&surface));
+    skin->is_closed = surface.watertight;
     ENS_TRY(ens_geodesic_mesh_create(&skin->tables, skin->rest.point_count, surface.triangles,
                                      surface.triangle_count, &skin->fans));
     ENS_TRY(measure_shells(skin, &surface));

@@ -42,9 +42,10 @@ typedef struct ens_flesh {
 
     ens_arena tables;       // holds all from here to the maps
     ens_geodesic_mesh fans; // wound outwards
-    ens_groups faces;       // round each point
-    float *area;            // each point's share, at rest
-    float *girth;           // how thick the body is at each point
+    bool is_closed;
+    ens_groups faces; // round each point
+    float *area;      // each point's share, at rest
+    float *girth;     // how thick the body is at each point
     uint32_t *shell, shell_count;
     struct ens_flesh_shell {
         float area;

@@ -36,6 +36,10 @@ static inline float pace_at(ens_march *front, uint32_t point) {
     if (front->at[point].pace < 0) {
         front->at[point].pace = front->pace(front->user, point);
         front->seen[front->seen_count++] = point;
+        // A ring-shaped front jumps about in memory, so fetch what its turn will need.
+        const ens_edge *fan = front->skin->fans.far_edges + front->skin->fans.start[point];
+        __builtin_prefetch(fan);
+        __builtin_prefetch(front->skin->fans.far_edges + front->skin->fans.start[point + 1]);
     }
     return front->at[point].pace;
 }
@@ -79,7 +83,7 @@ static uint32_t take_cheapest(ens_march *front) {
 static inline void advance(ens_march *front, uint32_t from, uint32_t beside, uint32_t to) {
     const front_point *at = front->at;
     const float start = at[from].cost, fall = at[beside].cost - start;
-    if (at[to].cost <= start || !ens_flesh_same_region(front->skin, from, to))
+    if (!ens_flesh_same_region(front->skin, from, to))
         return;
     const ens_v3 *points = front->skin->points;
     const ens_v3 way = v3_sub(points[to], points[from]);
@@ -105,8 +109,14 @@ void ens_march_spread(ens_march *front) {
         const uint32_t point = take_cheapest(front);
         front->at[point].round = front->round;
         ENS_EACH_FAN_EDGE(edge, front->skin, point) {
-            advance(front, point, edge->a, edge->b);
-            advance(front, point, edge->b, edge->a);
+            const float cost = front->at[point].cost;
+            const bool passed_a = front->at[edge->a].cost <= cost,
+                       passed_b = front->at[edge->b].cost <= cost;
+            if (!passed_a)
+                advance(front, point, edge->b, edge->a);
+            // Away from a border, the next triangle has b as its a, and offers it the straight way.
+            if (!passed_b && (passed_a || !front->skin->is_closed))
+                advance(front, point, edge->a, edge->b);
         }
     }
 }

@@ -11,12 +11,24 @@ ensue_status ens_contact_shading_create(ens_arena *arena, const ens_mesh *mesh,
     ENS_SCRATCH(scratch);
     uint32_t *keys = ENS_NEW_RAW(&scratch, uint32_t, mesh->corner_count);
     shading->weld = ens_coincident_points(arena, mesh->points, mesh->point_count);
-    shading->corner_face = ens_corner_faces(arena, mesh);
-    if (!keys || !shading->weld || !shading->corner_face)
+    const uint32_t *corner_face = ens_corner_faces(&scratch, mesh);
+    shading->wings = ENS_NEW_RAW(arena, ens_edge, mesh->corner_count);
+    if (!keys || !corner_face || !shading->weld || !shading->wings)
         return ENSUE_NO_MEMORY;
     for (uint32_t c = 0; c < mesh->corner_count; c++)
         keys[c] = shading->weld[mesh->corner_point[c]];
-    return ens_group_by(arena, keys, mesh->corner_count, mesh->point_count, &shading->corners);
+    ENS_TRY(ens_group_by(arena, keys, mesh->corner_count, mesh->point_count, &shading->corners));
+    for (uint32_t i = 0; i < mesh->corner_count; i++) {
+        const uint32_t corner = shading->corners.items[i], face = corner_face[corner];
+        const uint32_t before =
+            corner > mesh->face_start[face] ? corner : mesh->face_start[face + 1];
+        shading->wings[i] = (ens_edge){mesh->corner_point[ens_next_corner(mesh, face, corner)],
+                                       mesh->corner_point[before - 1]};
+    }
+
+    for (uint32_t p = 0; p < mesh->point_count; p++)
+        shading->is_split |= shading->weld[p] != p;
+    return ENSUE_OK;
 }
 
 typedef struct shader {
@@ -27,22 +39,30 @@ typedef struct shader {
     // Normals, then tangents if there are any.
     ens_attribute from[2], to[2];
     int attribute_count;
+    bool is_smooth; // each point has one normal, and stands alone
 } shader;
 
-static ens_v3 *element(const shader *work, const ens_attribute *attribute, uint32_t corner) {
-    const uint32_t at =
-        ens_element_at(work->mesh, attribute, work->shading->corner_face[corner], corner);
-    return (ens_v3 *)(attribute->values + (size_t)at * attribute->width);
+static ens_v3 *element(const ens_attribute *attribute, uint32_t point, uint32_t corner) {
+    const size_t at = attribute->domain == ENS_ON_POINTS ? point : corner;
+    return (ens_v3 *)(attribute->values + at * attribute->width);
 }
 
-static ens_v3 face_normal(const ens_mesh *mesh, const ens_v3 *points, uint32_t face) {
-    const uint32_t *corners = mesh->corner_point + mesh->face_start[face],
-                   size = ens_face_size(mesh, face);
-    ens_v3 sum = {0};
-    for (uint32_t i = 2; i < size; i++)
-        sum = v3_add(sum, v3_cross(v3_sub(points[corners[i - 1]], points[corners[0]]),
-                                   v3_sub(points[corners[i]], points[corners[0]])));
-    return sum;
+// The faces' normals before and after, summed over some corners.
+typedef struct tilt {
+    ens_v3 from, to;
+} tilt;
+
+static inline void add_corner(const shader *work, uint32_t point, ens_edge wing, tilt *sum) {
+    const ens_v3 *before = work->before, *after = work->mesh->points;
+    sum->from = v3_add(sum->from, v3_cross(v3_sub(before[wing.a], before[point]),
+                                           v3_sub(before[wing.b], before[point])));
+    sum->to = v3_add(sum->to, v3_cross(v3_sub(after[wing.a], after[point]),
+                                       v3_sub(after[wing.b], after[point])));
+}
+
+static ens_v3 unit(ens_v3 a) {
+    const double length = d3_length(to_d3(a)); // its square can be too small for a float
+    return length > 0 ? to_v3(d3_scale(to_d3(a), 1 / length)) : a;
 }
 
 // By the least rotation that takes one unit vector to another.
@@ -54,60 +74,64 @@ static ens_v3 turn(ens_v3 vector, ens_v3 from, ens_v3 to) {
     return v3_unit(v3_madd(v3_add(vector, swing), v3_cross(axis, swing), 1 / (1 + cosine)));
 }
 
+static void turn_corner(const shader *work, uint32_t point, uint32_t corner, tilt sum) {
+    const ens_v3 from = unit(sum.from), to = unit(sum.to);
+    for (int a = 0; a < work->attribute_count; a++)
+        *element(&work->to[a], point, corner) =
+            turn(*element(&work->from[a], point, corner), from, to);
+}
+
 // The corners that share a normal turn as the mean of their faces does.
-static void shade_point(const shader *work, const uint32_t *corners, uint32_t count) {
-    ens_v3 normal = {NAN, NAN, NAN}, from = {0}, to = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        if (!v3_equal(*element(work, &work->from[0], corners[i]), normal)) {
-            normal = *element(work, &work->from[0], corners[i]);
-            from = to = v3(0, 0, 0);
-            for (uint32_t j = 0; j < count; j++) {
-                if (v3_dot(*element(work, &work->from[0], corners[j]), normal) < 0.9999f)
-                    continue;
-                const uint32_t face = work->shading->corner_face[corners[j]];
-                from = v3_add(from, face_normal(work->mesh, work->before, face));
-                to = v3_add(to, face_normal(work->mesh, work->mesh->points, face));
-            }
-            from = to_v3(d3_unit(to_d3(from)));
-            to = to_v3(d3_unit(to_d3(to)));
+static void shade_corners(const shader *work, uint32_t first, uint32_t end) {
+    const uint32_t *corners = work->shading->corners.items,
+                   *corner_point = work->mesh->corner_point;
+    ens_v3 normal = {NAN, NAN, NAN};
+    tilt sum = {0};
+    for (uint32_t i = first; i < end; i++) {
+        const ens_v3 own = *element(&work->from[0], corner_point[corners[i]], corners[i]);
+        if (!v3_equal(own, normal)) {
+            normal = own;
+            sum = (tilt){0};
+            for (uint32_t j = first; j < end; j++)
+                if (v3_dot(*element(&work->from[0], corner_point[corners[j]], corners[j]), own) >
+                    0.9999f)
+                    add_corner(work, corner_point[corners[j]], work->shading->wings[j], &sum);
         }
-        for (int a = 0; a < work->attribute_count; a++)
-            *element(work, &work->to[a], corners[i]) =
-                turn(*element(work, &work->from[a], corners[i]), from, to);
+        turn_corner(work, corner_point[corners[i]], corners[i], sum);
     }
 }
 
 static ensue_status shade_points(void *user, size_t begin, size_t end) {
     const shader *work = user;
-    const ens_groups *corners = &work->shading->corners;
     for (size_t i = begin; i < end; i++) {
-        const uint32_t *start = &corners->start[work->points.at[i]];
-        shade_point(work, corners->items + start[0], start[1] - start[0]);
+        const uint32_t point = work->points.at[i], *start = &work->shading->corners.start[point];
+        if (!work->is_smooth) {
+            shade_corners(work, start[0], start[1]);
+            continue;
+        }
+        tilt sum = {0};
+        for (uint32_t j = start[0]; j < start[1]; j++)
+            add_corner(work, point, work->shading->wings[j], &sum);
+        turn_corner(work, point, ENS_NONE, sum);
     }
     return ENSUE_OK;
 }
 
-// The welded points of every face that has a moved point.
+// The moved points and their neighbours, welded and in order.
 static ensue_status list_points(ens_arena *arena, const ens_indices *moved, shader *work) {
     const ens_contact_shading *shading = work->shading;
-    const ens_mesh *mesh = work->mesh;
-    bool *listed = ENS_NEW(arena, bool, mesh->point_count),
-         *visited = ENS_NEW(arena, bool, mesh->face_count);
+    const uint32_t count = work->mesh->point_count;
+    bool *wanted = ENS_NEW(arena, bool, count);
     ENS_TRY(ens_arena_status(arena));
     for (size_t m = 0; m < moved->count; m++) {
-        const uint32_t *start = &shading->corners.start[shading->weld[moved->at[m]]];
-        for (uint32_t i = start[0]; i < start[1]; i++) {
-            const uint32_t face = shading->corner_face[shading->corners.items[i]];
-            for (uint32_t c = mesh->face_start[face];
-                 !visited[face] && c < mesh->face_start[face + 1]; c++) {
-                const uint32_t point = shading->weld[mesh->corner_point[c]];
-                if (!listed[point])
-                    ENS_TRY(ENS_PUSH(arena, work->points, point));
-                listed[point] = true;
-            }
-            visited[face] = true;
-        }
+        const uint32_t point = shading->weld[moved->at[m]];
+        wanted[point] = true;
+        for (uint32_t i = shading->corners.start[point]; i < shading->corners.start[point + 1]; i++)
+            wanted[shading->weld[shading->wings[i].a]] =
+                wanted[shading->weld[shading->wings[i].b]] = true;
     }
+    for (const bool *at = wanted; (at = memchr(at, true, count - (size_t)(at - wanted))); at++)
+        ENS_TRY(ENS_PUSH(arena, work->points, (uint32_t)(at - wanted)));
     return ENSUE_OK;
 }
 
@@ -115,7 +139,7 @@ ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
                                const ens_contact_shading *shading, const ens_v3 *before,
                                const ens_indices *moved, ens_mesh *mesh) {
     static const char *const NAMES[] = {ENS_NORMAL, ENS_TANGENT};
-    shader work = {shading, mesh, before};
+    shader work = {shading, mesh, before, .is_smooth = !shading->is_split};
     for (int a = 0; a < 2 && shading->weld && moved->count; a++) {
         const ens_attribute *own = ens_mesh_find(mesh, NAMES[a]);
         if (!own || own->width < 3 ||
@@ -127,6 +151,7 @@ ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
         ENS_TRY(ens_arena_status(arena));
         ENS_TRY(ens_mesh_set(arena, mesh, work.to[a]));
         work.attribute_count++;
+        work.is_smooth &= own->domain == ENS_ON_POINTS;
     }
     if (work.attribute_count == 0)
         return ENSUE_OK;

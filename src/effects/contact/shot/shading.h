@@ -6,8 +6,9 @@
 
 typedef struct ens_contact_shading {
     uint32_t *weld;     // NULL for a mesh without normals
+    bool is_split;      // some points coincide
     ens_groups corners; // round each welded point
-    uint32_t *corner_face;
+    ens_edge *wings;    // for each of those corners, the points after and before it in its face
 } ens_contact_shading;
 
 ensue_status ens_contact_shading_create(ens_arena *arena, const ens_mesh *mesh,
