@@ -107,7 +107,7 @@ def make_props(folder: Path) -> None:
 
 
 MOCHI = "mochi.ply cherry.ply --skin mochi --view 0,10 --look-at 0,0.85,0 --zoom 1.05"
-BARE = MOCHI + " --result-only --view 0,35 --zoom 1.15"
+BARE = MOCHI + " --result-only --view 0,35 --zoom 0.97"
 DEMO = "out/contact-input.glb --skin Hamster --look-at Hamster --view 12,10"
 ALL = DEMO + " --collider Hand --inside Jar --part paw.* --ground 0"
 SEATED = DEMO + " cushion.ply --skin cushion --frames 70 --look-at 0,0.35,0 --zoom 2.2"
@@ -122,7 +122,7 @@ PICTURES = {
     "softness": (BARE + " --bulge 0", "--softness 0", "", "--softness 1"),
     "steepness": (MOCHI + " --bulge 0", "--steepness 0.3", "--steepness 0.7", ""),
     "bulge": (MOCHI, "--bulge 0", "", "--bulge 2.5"),
-    "reach": (MOCHI, "--reach 0.5", "", "--reach 2"),
+    "reach": (MOCHI, "--reach 0.5", "", "--reach 1.4"),
     "peak": (MOCHI + " --bulge 1.5 --reach 1.5", "--peak 0.15", "", "--peak 0.7"),
     "slopes": (MOCHI + " --bulge 1.5 --reach 1.5 --peak 0.5", "--slope-in 0", "--slope-in 5",
                "--slope-out 5"),
@@ -142,7 +142,7 @@ PICTURES = {
              "--view 80,10 --look-at 0.2,0.9,0 --zoom 6", "--strength 0", ""),
     "ground": ("mochi.ply hills.ply --skin mochi --shape hills=ground --view 0,4 --look-at mochi",
                "--strength 0", ""),
-    "inside": (DEMO + " --inside Jar --ground 0 --frames 104 --view -50,10", "--strength Jar=0", ""),
+    "inside": (DEMO + " --inside Jar --ground 0 --frames 104 --view -50,10", "--strength 0", ""),
     "parts": (DEMO + " --frames 64", "--part paw.* --strength 0", "--part paw.*",
               "--part body --part *.[lr] --strength 0 --show-colliders --frames 0 --result-only"),
     "share": (SEATED, "--share cushion=0", "", "--share cushion=1"),

@@ -113,8 +113,8 @@ TEST(a_belt_squeezes_the_waist_and_leaves_both_ends) {
     squash(&skin, belt, NULL);
     for (uint32_t p = 0; p < skin.rest.point_count; p++) {
         const ens_v3 at = skin.result.points[p];
-        CHECK(hypot(hypot(at.x, at.z) - 1.02, at.y - 0.2) > 0.117);
-        CHECK(fabs(at.y - 0.2) > 0.05 || hypot(at.x, at.z) < 0.92);
+        CHECK(hypot(hypotf(at.x, at.z) - 1.02, at.y - 0.2) > 0.117);
+        CHECK(fabs(at.y - 0.2) > 0.05 || hypotf(at.x, at.z) < 0.92);
         CHECK(fabsf(skin.rest.points[p].y) < 0.97f || v3_length(move_of(&skin, p)) == 0);
     }
 }
@@ -291,8 +291,8 @@ TEST(a_clean_up_lifts_cloth_out_of_a_body) {
     squashed skin = make_skin(sleeve);
     squash(&skin, body, NULL);
     for (uint32_t p = 0; p < sleeve.point_count; p++) {
-        const double before = hypot(sleeve.points[p].x, sleeve.points[p].z);
-        CHECK_BETWEEN(hypot(skin.result.points[p].x, skin.result.points[p].z), 0.509,
+        const double before = hypotf(sleeve.points[p].x, sleeve.points[p].z);
+        CHECK_BETWEEN(hypotf(skin.result.points[p].x, skin.result.points[p].z), 0.509,
                       fmax(before, 0.51) + 0.07);
         CHECK_NEAR(move_of(&skin, p).y, 0, 1e-3);
         CHECK(skin.bulges[p] == 0);

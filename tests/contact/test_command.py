@@ -146,6 +146,27 @@ class Generated(Scene):
         self.assertAlmostEqual(points[:, 1].min(), -0.8, delta=1e-5)
         self.assertAlmostEqual(points[self.top, 1], 0.8, delta=0.005)
 
+    def test_a_cloth_sequence_is_cleaned_up_unless_its_faces_change(self):
+        for frame, height in enumerate([0.1, 0.2]):
+            self.write(f"cloth.{frame}", *ball(1.05, [0, height, 0]))
+        words = ("body.ply", "cloth.#.ply", "--skin", "cloth", "--cleanup", "--gap", 0.02)
+        distances = np.linalg.norm(self.contact(*words, frame=1).points, axis=1)
+        self.assertAlmostEqual(distances.min(), 1.02, delta=0.003)
+        self.assertAlmostEqual(distances.max(), 1.25, delta=1e-6)
+        self.write("cloth.1", *ball(1.05, [0, 0.2, 0], 10))
+        self.assertIn("cloth: its faces change", self.refusal(*words, "--frames", 1))
+
+    def test_chosen_points_become_a_collider(self):
+        paw, paw_quads = ball(np.array([0.5, 0.3, 0.4]), [0, 3, 0], 12)
+        points, quads = ball(1, [0, 0, 0], 40)
+        for frame, drop in enumerate([0, 1.9]):
+            self.write(f"pair.{frame}", np.vstack([points, paw - [0, drop, 0]]),
+                       np.vstack([quads, paw_quads + len(points)]),
+                       paw=np.arange(len(points) + len(paw)) >= len(points))
+        after = self.contact("pair.#.ply", "--part", "paw", frame=1).points
+        self.assertAlmostEqual(after[self.top, 1], 0.8, delta=0.01)
+        np.testing.assert_allclose(after[len(points):], paw - [0, 1.9, 0], atol=1e-6)
+
     def test_mistakes_get_a_cause_and_a_remedy(self):
         for words, message in (
                 (["--bulge-map", "belly"], "body has no such attribute.*right"),

@@ -57,7 +57,7 @@ static void press_past_the_radius(squashed skin, ensue_collider *ball) {
     CHECK_BETWEEN(widest_move(&skin), 0.6, ENS_PI / 2);
     for (uint32_t p = 0; p < skin.rest.point_count; p++) { // nothing closes over the ball
         const ens_v3 at = skin.result.points[p];
-        CHECK(hypot(at.x, at.z) > 0.98 * RADIUS || at.y < centre_at(0.525).y);
+        CHECK(hypotf(at.x, at.z) > 0.98 * RADIUS || at.y < centre_at(0.525).y);
     }
 }
 

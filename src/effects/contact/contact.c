@@ -168,9 +168,7 @@ static void move_seams_together(ensue_contact *contact) {
 
 static ensue_status solve(ensue_contact *contact, const ensue_contact_settings *settings,
                           ensue_collider *const *colliders, size_t count) {
-    if (!contact->skin.tables.blocks)
-        return ens_fail(contact->skin.context, ENSUE_FAILED,
-                        "the skin's last pose failed; pose it again");
+    ENS_TRY(ens_flesh_check(&contact->skin));
     ENS_TRY(measure_margins(contact));
     ENS_TRY(meet(contact, colliders, count));
     ENS_TRY(ens_contact_swell(contact));

@@ -258,6 +258,12 @@ ensue_status ens_flesh_pose(ens_flesh *skin, const ens_v3 *points) {
     return ENSUE_OK;
 }
 
+ensue_status ens_flesh_check(const ens_flesh *skin) {
+    return skin->tables.blocks ? ENSUE_OK
+                               : ens_fail(skin->context, ENSUE_FAILED,
+                                          "the skin's last pose failed; pose it again");
+}
+
 // Copies of one point follow each other in the list.
 static ensue_status list_copies(ens_arena *arena, ens_flesh *skin) {
     ENS_SCRATCH(scratch);

@@ -71,6 +71,8 @@ typedef struct ens_flesh {
 ensue_status ens_flesh_create(ensue_context *context, ens_arena *arena, const ensue_mesh *rest,
                               ens_flesh *skin);
 ensue_status ens_flesh_pose(ens_flesh *skin, const ens_v3 *points);
+// Fails if the last pose ran out of memory and left it with no tables.
+ensue_status ens_flesh_check(const ens_flesh *skin);
 // Fills links, followers, riders and girth.
 ensue_status ens_flesh_find_links(ens_flesh *skin, uint32_t (*triangles)[3],
                                   uint32_t triangle_count);

@@ -35,6 +35,8 @@ static void add_outer(ens_affine *sum, ens_d3 a, ens_d3 b, double weight) {
 // Normals count a little, for points that lie in one plane.
 ens_affine ens_contact_part_follow(const ens_contact_part *part) {
     const ens_flesh *skin = &part->owner->skin;
+    if (ens_flesh_check(skin) != ENSUE_OK)
+        return part->at_rest;
     const ens_d3 from = centroid(part, skin->rest.points), to = centroid(part, skin->points);
     const double normal_weight = 1e-3 * d3_dot(part->at_rest.x, part->at_rest.x);
     ens_affine spread = {0}, moved = {0}, inverse;
@@ -142,6 +144,7 @@ static ensue_status shelter(ens_contact_part *part, const ens_indices *members) 
 static ensue_status build(ensue_contact *owner, const float *weights, ensue_collider *collider) {
     const ens_flesh *skin = &owner->skin;
     const uint32_t count = skin->rest.point_count;
+    ENS_TRY(ens_flesh_check(skin));
     ens_contact_part *part = ENS_NEW(&collider->arena, ens_contact_part, 1);
     if (!part)
         return ENSUE_NO_MEMORY;

@@ -51,7 +51,8 @@ static ensue_status show(ens_contact_stage *stage, const ens_contact_prop *prop,
     ens_material *material = ENS_NEW(arena, ens_material, 1);
     const char *name = is_part ? ens_format(arena, "%s collider", prop->names.at[0]) : "ground";
     ens_object *object = name ? ens_object_create(arena, name, NULL) : NULL;
-    ENS_TRY(ens_arena_status(arena));
+    if (!shown || !material || !object)
+        return ENSUE_NO_MEMORY;
     const uint32_t rows = stage->options.ground_map.image ? GROUND_ROWS : 1;
     ENS_TRY(is_part ? ens_shape_sphere(arena, 1, ELLIPSOID_ROWS, &object->mesh)
                     : ens_shape_surface(arena, ground_at, shown, ENS_WRAP_SHEET, rows, rows,

@@ -36,7 +36,8 @@ static ensue_status match_joints(ens_arena *arena, const ens_contact_body *body,
 
 static bool is_painted(const ens_attribute *attribute) {
     return attribute && attribute->domain != ENS_ON_EDGES &&
-           (attribute->role == ENS_ROLE_VALUE || attribute->role == ENS_ROLE_COLOR);
+           (attribute->role == ENS_ROLE_VALUE || attribute->role == ENS_ROLE_COLOR ||
+            (attribute->role == ENS_ROLE_LABEL && strcmp(attribute->name, ENS_MATERIAL) != 0));
 }
 
 static ensue_status match_unqualified(ens_arena *arena, const ens_contact_body *body,
