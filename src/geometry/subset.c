@@ -1,5 +1,7 @@
 #include "geometry/subset.h"
 
+#include "geometry/combine.h"
+
 ensue_status ens_mesh_take_faces(ens_arena *arena, const ens_mesh *from, const uint32_t *faces,
                                  uint32_t count, ens_mesh *mesh, uint32_t **sources) {
     ENS_SCRATCH(scratch);
@@ -30,4 +32,19 @@ ensue_status ens_mesh_take_faces(ens_arena *arena, const ens_mesh *from, const u
     if (sources)
         *sources = source;
     return ENSUE_OK;
+}
+
+ensue_status ens_mesh_take_dressed_faces(ens_arena *arena, const ens_mesh *from,
+                                         const uint32_t *faces, uint32_t count, ens_mesh *mesh) {
+    ENS_SCRATCH(scratch);
+    ENS_TRY(ens_mesh_take_faces(arena, from, faces, count, mesh, NULL));
+    ens_blend *points = ENS_NEW_RAW(&scratch, ens_blend, mesh->point_count);
+    ens_blend *corners = ENS_NEW_RAW(&scratch, ens_blend, mesh->corner_count);
+    if (!points || !corners)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t k = 0, corner = 0; k < count; k++)
+        for (uint32_t c = from->face_start[faces[k]]; c < from->face_start[faces[k] + 1];
+             c++, corner++)
+            points[mesh->corner_point[corner]] = corners[corner] = (ens_blend){{c}, {1}};
+    return ens_mesh_carry(arena, from, &(ens_origins){points, corners, faces}, mesh);
 }

@@ -7,3 +7,6 @@
 // receives each point's number in `from`.
 ensue_status ens_mesh_take_faces(ens_arena *arena, const ens_mesh *from, const uint32_t *faces,
                                  uint32_t count, ens_mesh *mesh, uint32_t **sources);
+// The same with their point, corner and face attributes.
+ensue_status ens_mesh_take_dressed_faces(ens_arena *arena, const ens_mesh *from,
+                                         const uint32_t *faces, uint32_t count, ens_mesh *mesh);

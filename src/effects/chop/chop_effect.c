@@ -3,6 +3,7 @@
 #include "effects/chop/deform/flex.h"
 #include "effects/chop/motion/guide.h"
 #include "effects/chop/motion/names.h"
+#include "effects/chop/stages/stage.h"
 #include "effects/effect.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"
@@ -34,9 +35,13 @@ static ensue_status cast_role(ens_chop *chop, const ens_scene *input, const char
     return ENSUE_OK;
 }
 
+// `foods` is empty, unless a stage has read their pieces already.
 static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objects *foods) {
     const ens_chop_settings *settings = &chop->settings;
+    const bool is_staged = foods->count > 0;
     ens_objects taken = {0};
+    for (size_t k = 0; k < foods->count; k++)
+        ENS_TRY(ENS_PUSH(chop->arena, taken, foods->at[k]));
     ENS_TRY(ens_guides_cast(chop, input, &taken));
     if (settings->surfaces.count)
         ENS_TRY(cast_role(chop, input, "surfaces", &settings->surfaces, &taken, &chop->surfaces));
@@ -44,8 +49,12 @@ static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objec
         ENS_TRY(cast_role(chop, input, "knife", &settings->knife, &taken, &chop->knife_parts));
     if (settings->colliders.count)
         ENS_TRY(cast_role(chop, input, "collider", &settings->colliders, &taken, &chop->colliders));
-    ENS_TRY(cast_role(chop, input, "food", &settings->food, &taken, foods));
-    if (!settings->knife.count && !settings->surfaces.count)
+    if (!is_staged)
+        ENS_TRY(cast_role(chop, input, "food", &settings->food, &taken, foods));
+    const bool needs_knife = is_staged
+                                 ? ens_stage_needs_knife(chop) && taken.count < input->objects.count
+                                 : !settings->surfaces.count;
+    if (!settings->knife.count && needs_knife)
         ENS_TRY(cast_role(chop, input, "knife", &settings->knife, &taken, &chop->knife_parts));
 
     ens_names names = {0};
@@ -57,6 +66,8 @@ static ensue_status cast_roles(ens_chop *chop, const ens_scene *input, ens_objec
         if (!spare || !settings->colliders.count)
             ENS_TRY(ens_object_names(chop->arena, object, &names));
     }
+    for (size_t f = 0; f < chop->foods.count; f++)
+        ENS_TRY(ens_object_names(chop->arena, chop->foods.at[f].object, &names));
     return ens_check_object_targets(chop, &names);
 }
 
@@ -105,50 +116,90 @@ static ensue_status dress_pieces(ens_chop *chop) {
     return ens_chop_deform(chop);
 }
 
+static ensue_status simulate(ens_chop *chop) {
+    const double since = ens_now();
+    ENS_TRY(ens_chop_simulate(chop));
+    ens_record_time(chop->context, "simulate", since);
+    ens_record_time(chop->context, "frames", since);
+    return ENSUE_OK;
+}
+
+static ensue_status run_from_food(ens_chop *chop) {
+    chop->cuts_later = chop->settings.recut;
+    ENS_TRY(ens_chop_cut(chop));
+    if (!chop->cuts_later)
+        ENS_TRY(dress_pieces(chop));
+    if (chop->settings.stage == ENS_STAGE_ALL)
+        ENS_TRY(simulate(chop));
+    return chop->cuts_later ? dress_pieces(chop) : ENSUE_OK;
+}
+
+static ensue_status run_from_pieces(ens_chop *chop) {
+    if (chop->settings.stage == ENS_STAGE_SIMULATE)
+        return simulate(chop);
+    ENS_TRY(ens_stage_prepare_shading(chop));
+    return ens_chop_shade(chop);
+}
+
+static ensue_status check_settings(ens_chop *chop) {
+    ens_chop_settings *settings = &chop->settings;
+    if (!(d3_length(settings->direction) > 0))
+        return ens_fail(chop->context, ENSUE_BAD_SETTING,
+                        "--direction has no length; give the way that the knife cuts, such as "
+                        "0,-1,0");
+    if (settings->until == ENS_CHOP_UNTIL_CUT && settings->stage > ENS_STAGE_CUT)
+        return ens_fail(chop->context, ENSUE_BAD_SETTING,
+                        "--until cut stops before the --stage that is asked for; leave one out");
+    if (settings->until == ENS_CHOP_UNTIL_CUT)
+        settings->stage = ENS_STAGE_CUT;
+    if (settings->stage == ENS_STAGE_CUT)
+        settings->until = ENS_CHOP_UNTIL_CUT;
+    if (settings->recut && (settings->stage != ENS_STAGE_ALL || chop->shot->time_scale <= 0))
+        return ens_fail(chop->context, ENSUE_BAD_SETTING,
+                        "--recut cuts and simulates together; leave out either it, or --until cut, "
+                        "--stage and --time-scale 0");
+    return ENSUE_OK;
+}
+
+static ensue_status make_result(const ens_chop *chop, const ens_scene *input, ens_objects *replaced,
+                                ens_scene *result) {
+    for (size_t k = 0; k < chop->surfaces.count; k++)
+        ENS_TRY(ENS_PUSH(chop->arena, *replaced, chop->surfaces.at[k]));
+    // Guides are kept until the stage that uses them.
+    const ens_chop_only stage = chop->settings.stage;
+    for (size_t k = 0;
+         k < chop->guides.count && (stage == ENS_STAGE_ALL || stage == ENS_STAGE_SIMULATE); k++)
+        ENS_TRY(ENS_PUSH(chop->arena, *replaced, chop->guides.at[k]));
+    ENS_TRY(ens_scene_derive(chop->arena, input, replaced, result));
+    const size_t first_piece = result->objects.count;
+    ENS_TRY(stage > ENS_STAGE_CUT ? ens_stage_add_objects(chop, result)
+                                  : ens_chop_add_objects(chop, result));
+    if (stage == ENS_STAGE_CUT)
+        ENS_TRY(ens_notes_add_to_result(chop, first_piece, result));
+    for (size_t k = first_piece; k < result->objects.count; k++)
+        ENS_TRY(ens_object_subdivide(chop->context, chop->arena, result->objects.at[k],
+                                     chop->settings.subdivide_pieces, &result->objects.at[k]));
+    return ENSUE_OK;
+}
+
 static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
                           const ens_settings *settings, const ens_shot *shot, ens_scene *result) {
     ens_chop chop = {context, arena, settings, .shot = shot, .span = choose_span(input, shot)};
     ENS_TRY(ens_chop_settings_for(&chop, NULL, &chop.settings));
-    if (!(d3_length(chop.settings.direction) > 0))
-        return ens_fail(context, ENSUE_BAD_SETTING,
-                        "--direction has no length; give the way that the knife cuts, such as "
-                        "0,-1,0");
+    ENS_TRY(check_settings(&chop));
+    const bool is_staged = chop.settings.stage > ENS_STAGE_CUT;
     ens_objects replaced = {0};
+    if (is_staged)
+        ENS_TRY(ens_stage_read(&chop, input, &replaced));
     ENS_TRY(cast_roles(&chop, input, &replaced));
-    for (size_t k = 0; k < replaced.count; k++)
+    for (size_t k = 0; k < replaced.count && !is_staged; k++)
         ENS_TRY(add_food(&chop, replaced.at[k]));
     for (size_t k = 0; k < chop.knife_parts.count; k++)
         ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
 
-    chop.cuts_later = chop.settings.recut;
-    if (chop.cuts_later && (chop.settings.until == ENS_CHOP_UNTIL_CUT || shot->time_scale <= 0))
-        return ens_fail(context, ENSUE_BAD_SETTING,
-                        "--recut cuts while it simulates, so it needs a simulation; leave out "
-                        "either it, or --until cut and --time-scale 0");
-    ENS_TRY(ens_chop_cut(&chop));
-    if (!chop.cuts_later)
-        ENS_TRY(dress_pieces(&chop));
-    if (chop.settings.until != ENS_CHOP_UNTIL_CUT) {
-        const double since = ens_now();
-        ENS_TRY(ens_chop_simulate(&chop));
-        ens_record_time(context, "simulate", since);
-        ens_record_time(context, "frames", since);
-    }
+    ENS_TRY(is_staged ? run_from_pieces(&chop) : run_from_food(&chop));
     ENS_TRY(ens_check_piece_targets(&chop));
-    if (chop.cuts_later)
-        ENS_TRY(dress_pieces(&chop));
-
-    for (size_t k = 0; k < chop.surfaces.count; k++)
-        ENS_TRY(ENS_PUSH(arena, replaced, chop.surfaces.at[k]));
-    for (size_t k = 0; k < chop.guides.count; k++)
-        ENS_TRY(ENS_PUSH(arena, replaced, chop.guides.at[k]));
-    ENS_TRY(ens_scene_derive(arena, input, &replaced, result));
-    const size_t first_piece = result->objects.count;
-    ENS_TRY(ens_chop_add_objects(&chop, result));
-    for (size_t k = first_piece; k < result->objects.count; k++)
-        ENS_TRY(ens_object_subdivide(context, arena, result->objects.at[k],
-                                     chop.settings.subdivide_pieces, &result->objects.at[k]));
-    return ENSUE_OK;
+    return make_result(&chop, input, &replaced, result);
 }
 
 const ens_effect ens_chop_effect = {

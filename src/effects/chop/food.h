@@ -27,9 +27,7 @@ typedef struct ens_piece {
     const ens_pass *pass;   // that made it, or NULL
     ens_d3 blow, blow_spin; // what shattering adds to its velocity, in the world, per shot second
 
-    // Of a piece that was read from a stage's file: its object there, and that object's motion.
-    const ens_object *source;
-    const ens_mover *carrier;
+    const ens_mover *carrier; // its own motion, if it has one: from a skin, or a stage's file
 
     struct ens_flex *flex; // how its shape changes, or NULL
     bool limp;             // a ribbon, which has no rigid body
@@ -106,6 +104,9 @@ static inline const ens_mover *ens_piece_knife(const ens_chop *chop, const ens_p
 ensue_status ens_chop_relabel(const ens_chop *chop, ens_food *food);
 // Creases the pieces' rims, and the edges where cuts meet. Shading does this too.
 ensue_status ens_chop_crease(const ens_chop *chop, ens_food *food);
+
+// Gives a mesh of the piece its "piece" field.
+ensue_status ens_piece_number_faces(ens_arena *arena, const ens_piece *piece, ens_mesh *mesh);
 
 // The stages, in order.
 ensue_status ens_chop_cut(ens_chop *chop);

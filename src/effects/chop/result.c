@@ -1,5 +1,6 @@
 // The pieces as objects: one for each shape that a piece has had, visible while it has it.
 #include "effects/chop/deform/flex.h"
+#include "effects/chop/motion/path.h"
 #include "scene/select.h"
 
 typedef struct shown_piece {
@@ -7,22 +8,6 @@ typedef struct shown_piece {
     const ens_piece *piece;
     ens_d3 pivot; // the object's origin, in rest space
 } shown_piece;
-
-static ens_piece_key key_at(const ens_piece *piece, double time) {
-    const ens_piece_key *keys = piece->keys.at;
-    size_t low = 0, high = piece->keys.count - 1;
-    if (time >= keys[high].time)
-        return keys[high];
-    while (high - low > 1) {
-        const size_t middle = (low + high) / 2;
-        *(keys[middle].time <= time ? &low : &high) = middle;
-    }
-    if (time == keys[low].time || d3_equal(keys[low].position, keys[high].position))
-        return keys[low];
-    const double share = (time - keys[low].time) / (keys[high].time - keys[low].time);
-    return (ens_piece_key){time, d3_lerp(keys[low].position, keys[high].position, share),
-                           quat_slerp(keys[low].rotation, keys[high].rotation, share)};
-}
 
 // Pieces that part as the edge goes take over before the cut is done.
 static double first_seen(const ens_piece *piece) {
@@ -40,15 +25,7 @@ static ensue_status pose_piece(ensue_context *context, const ens_object *object,
     const ens_piece *piece = shown->piece;
     pose->visible = first_seen(piece) <= time && time < last_seen(piece);
     ens_affine motion;
-    if (piece->keys.count && time >= piece->keys.at[0].time) {
-        const ens_piece_key key = key_at(piece, time);
-        const ens_d3 centre = affine_point(&piece->release, piece->centroid);
-        const ens_affine flight =
-            affine_rigid(key.rotation, d3_sub(key.position, quat_rotate(key.rotation, centre)));
-        motion = affine_mul(&flight, &piece->release);
-    } else {
-        ENS_TRY(ens_piece_motion(shown->food, piece, time, &motion));
-    }
+    ENS_TRY(ens_piece_path(shown->food, piece, time, &motion));
     pose->to_world = affine_mul(&motion, &object->to_world);
     if (!pose->visible || !ens_flex_deforms(piece->flex))
         return ENSUE_OK;
@@ -64,13 +41,18 @@ static ens_d3 choose_pivot(const ens_food *food, const ens_piece *piece) {
                                              : to_d3(to_v3(food->mover.rest_to_world.origin));
 }
 
-static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_mesh *mesh) {
-    *mesh = shown->piece->mesh;
+ensue_status ens_piece_number_faces(ens_arena *arena, const ens_piece *piece, ens_mesh *mesh) {
     int32_t *numbers = ens_mesh_add_labels(arena, mesh, "piece", ENS_ON_FACES);
     if (!numbers)
         return ENSUE_NO_MEMORY;
     for (uint32_t f = 0; f < mesh->face_count; f++)
-        numbers[f] = shown->piece->number;
+        numbers[f] = piece->number;
+    return ENSUE_OK;
+}
+
+static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_mesh *mesh) {
+    *mesh = shown->piece->mesh;
+    ENS_TRY(ens_piece_number_faces(arena, shown->piece, mesh));
     const ens_v3 *rest = shown->piece->flex ? shown->piece->flex->rest_points : mesh->points;
     mesh->points = ENS_NEW_RAW(arena, ens_v3, mesh->point_count);
     if (!mesh->points)

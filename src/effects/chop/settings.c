@@ -15,6 +15,9 @@ static const ens_parameter PARAMETERS[] = {
              "result."},
     {"until", ENS_CHOICE, FIELD(until), .fallback = "rest", .choices = "cut|rest",
      .help = "With cut, nothing is simulated: all pieces stay in place and follow the food."},
+    {"stage", ENS_CHOICE, FIELD(stage), .fallback = "all", .choices = "all|cut|simulate|shade",
+     .help = "Run one stage alone. Cut is the same as --until cut; the other two take the pieces "
+             "from the file that an earlier stage wrote."},
 
     {"direction", ENS_VECTOR, FIELD(direction), .fallback = "0,-1,0",
      .help = "The way that the knife travels through the food, in world space at the rest pose."},

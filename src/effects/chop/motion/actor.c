@@ -1,6 +1,7 @@
 #include "effects/chop/motion/actor.h"
 
 #include "effects/chop/motion/names.h"
+#include "effects/chop/motion/path.h"
 #include "geometry/combine.h"
 
 // The velocity that takes a piece from one motion to another.
@@ -61,11 +62,6 @@ static ensue_status become(ens_simulation *sim, ens_actor *actor, ens_actor_stat
     return ens_body_add(sim->set.world, &setup, &actor->body);
 }
 
-static bool keys_agree(const ens_piece_key *a, const ens_piece_key *b) {
-    return d3_equal(a->position, b->position) && a->rotation.x == b->rotation.x &&
-           a->rotation.y == b->rotation.y && a->rotation.z == b->rotation.z;
-}
-
 static ensue_status keep_key(const ens_simulation *sim, const ens_actor *actor,
                              const ens_affine *shown, double time) {
     ens_piece *piece = ens_actor_piece(actor);
@@ -78,7 +74,8 @@ static ensue_status keep_key(const ens_simulation *sim, const ens_actor *actor,
     const ens_piece_key *keys = piece->keys.at;
     const size_t count = piece->keys.count;
     if ((count && keys[count - 1].time == time) ||
-        (count >= 2 && keys_agree(&keys[count - 1], &key) && keys_agree(&keys[count - 2], &key)))
+        (count >= 2 && ens_piece_keys_agree(&keys[count - 1], &key) &&
+         ens_piece_keys_agree(&keys[count - 2], &key)))
         piece->keys.count--;
     return ENS_PUSH(sim->chop->arena, piece->keys, key);
 }

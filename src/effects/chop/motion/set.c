@@ -12,7 +12,7 @@
 
 // Shares of the food's length.
 #define SMALLEST_BODY 0.03 // finer crumbs do not shorten the step further
-#define MINCED_BODY 0.15   // stands for pieces that are yet to be cut
+#define MINCED_BODY 0.3    // pieces yet to be cut are this wide, or as wide as the food
 
 #define LEAST_STEP_RATE 480.0 // a second of the shot, to keep up with the animation
 
@@ -25,6 +25,13 @@ double ens_mesh_length(const ens_mesh *mesh) {
     const ens_box box = ens_mesh_box(mesh);
     const ens_v3 size = v3_sub(box.high, box.low);
     return fmaxf(size.x, fmaxf(size.y, size.z));
+}
+
+// The middle one of its box's three sides.
+static double mesh_width(const ens_mesh *mesh) {
+    const ens_box box = ens_mesh_box(mesh);
+    const ens_v3 size = v3_sub(box.high, box.low);
+    return fmaxf(fminf(size.x, size.y), fminf(fmaxf(size.x, size.y), size.z));
 }
 
 static double food_length(const ens_chop *chop) {
@@ -70,10 +77,11 @@ ensue_status ens_chop_floor(const ens_chop *chop, double *height) {
     *height = INFINITY;
     for (size_t f = 0; f < chop->foods.count; f++) {
         const ens_food *food = &chop->foods.at[f];
-        if (!food->pieces.at[0].source)
+        const bool is_staged = chop->settings.stage == ENS_STAGE_SIMULATE;
+        if (!is_staged)
             ENS_TRY(lower_to(chop, food->mover.object, height));
-        for (size_t k = 0; k < food->pieces.count && food->pieces.at[k].source; k++)
-            ENS_TRY(lower_to(chop, food->pieces.at[k].source, height));
+        for (size_t k = 0; k < food->pieces.count && is_staged; k++)
+            ENS_TRY(lower_to(chop, food->pieces.at[k].carrier->object, height));
     }
     for (size_t c = 0; c < chop->colliders.count; c++)
         ENS_TRY(lower_to(chop, chop->colliders.at[c], height));
@@ -110,7 +118,9 @@ static ensue_status survey_pieces(const ens_chop *chop, ens_chop_world *made,
             ENS_TRY(ens_piece_motion(food, piece, made->start, &motion));
             setup->centre = affine_point(&motion, piece->centroid);
         }
-    setup->body_size = MINCED_BODY * made->food_length;
+    setup->body_size =
+        ens_clamp(mesh_width(&chop->foods.at[0].mover.rest), SMALLEST_BODY * made->food_length,
+                  MINCED_BODY * made->food_length);
     if (sizes.count) {
         qsort(sizes.at, sizes.count, sizeof *sizes.at, compare_numbers);
         setup->body_size = fmax(sizes.at[sizes.count / 2], SMALLEST_BODY * made->food_length);
