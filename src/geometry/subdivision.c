@@ -28,14 +28,6 @@ struct ens_subdivision {
     ens_smoothing smoothing;
 };
 
-static bool is_carried(const ens_attribute *attribute) {
-    return attribute->role != ENS_ROLE_NORMAL && attribute->role != ENS_ROLE_TANGENT;
-}
-
-static bool has_wedges(const ens_attribute *attribute) {
-    return attribute->domain == ENS_ON_CORNERS && is_carried(attribute);
-}
-
 static const float *sharpness_of(const ens_mesh *mesh, const char *name, ens_domain domain) {
     const ens_attribute *found = ens_mesh_find(mesh, name);
     const bool usable =
@@ -49,6 +41,21 @@ static const float *creases_of(const ens_mesh *mesh) {
 
 static const float *corners_of(const ens_mesh *mesh) {
     return sharpness_of(mesh, ENS_CORNER, ENS_ON_POINTS);
+}
+
+// Parts that meet along creases, as chop's pieces do, would show their joins if each computed its
+// own normals.
+static bool keeps_normals(const ens_mesh *mesh) {
+    return creases_of(mesh) && ens_mesh_find(mesh, ENS_NORMAL);
+}
+
+static bool is_carried(const ens_mesh *mesh, const ens_attribute *attribute) {
+    return attribute->role == ENS_ROLE_NORMAL ? keeps_normals(mesh)
+                                              : attribute->role != ENS_ROLE_TANGENT;
+}
+
+static bool has_wedges(const ens_mesh *mesh, const ens_attribute *attribute) {
+    return attribute->domain == ENS_ON_CORNERS && is_carried(mesh, attribute);
 }
 
 // Each level uses up one of a crease's or corner's sharpness.
@@ -133,6 +140,9 @@ static ensue_status run_levels(ensue_context *context, ens_arena *arena, const e
         ENS_TRY(ens_parallel_for(context, levels[level].count, GRAIN, task, &job));
         attribute->values = job.to;
     }
+    ens_v3 *normals = (ens_v3 *)attribute->values;
+    for (uint32_t i = 0; attribute->role == ENS_ROLE_NORMAL && i < levels[count - 1].count; i++)
+        normals[i] = v3_unit(normals[i]);
     return ENSUE_OK;
 }
 
@@ -214,7 +224,7 @@ static bool is_unchanged(const ens_subdivision *plan, const ens_attribute *attri
                        (size_t)ens_domain_size(&plan->coarse, first->domain) * first->width);
 }
 
-// Everything but the normals.
+// Everything but the normals that are computed anew.
 static ensue_status refine_pose(ensue_context *context, ens_arena *arena,
                                 const ens_subdivision *plan, const ens_mesh *pose, ens_mesh *mesh) {
     ens_attribute points = {.width = 3, .values = (float *)pose->points};
@@ -225,7 +235,7 @@ static ensue_status refine_pose(ensue_context *context, ens_arena *arena,
     fine.attributes = NULL;
     for (uint32_t i = 0; i < pose->attribute_count; i++) {
         ens_attribute attribute = pose->attributes[i];
-        if (!is_carried(&attribute))
+        if (!is_carried(pose, &attribute))
             continue;
         const ens_attribute *done = ens_mesh_find(&plan->fine, attribute.name);
         if (done && is_unchanged(plan, &attribute))
@@ -273,7 +283,7 @@ static ensue_status check_size(ensue_context *context, const ens_subdivision *pl
     const ens_mesh *mesh = &plan->coarse;
     double face_bytes = BYTES_A_FACE;
     for (uint32_t i = 0; i < mesh->attribute_count; i++)
-        face_bytes += has_wedges(&mesh->attributes[i]) ? BYTES_A_FACE_A_CHANNEL : 0;
+        face_bytes += has_wedges(mesh, &mesh->attributes[i]) ? BYTES_A_FACE_A_CHANNEL : 0;
     // OpenSubdiv's tables, of up to eight entries a face, are indexed with int.
     const double most_faces = fmin(memory_limit() / face_bytes, INT32_MAX / 8.0);
     if (faces_after(mesh, plan->levels) <= most_faces)
@@ -334,7 +344,7 @@ static ensue_status find_seams(ens_arena *arena, ens_subdivision *plan) {
         return ENSUE_NO_MEMORY;
     for (uint32_t i = 0; i < mesh->attribute_count; i++) {
         const ens_attribute *attribute = &mesh->attributes[i];
-        if (!has_wedges(attribute))
+        if (!has_wedges(mesh, attribute))
             continue;
         ENS_TRY(ens_wedges_find(arena, mesh, attribute->values, attribute->width * sizeof(float),
                                 &plan->wedges[plan->wedge_names.count]));
@@ -444,8 +454,10 @@ ensue_status ens_subdivision_create(ensue_context *context, ens_arena *arena, co
     ENS_TRY(find_seams(arena, plan));
     ENS_TRY(refine_topology(context, arena, plan));
     ENS_TRY(refine_pose(context, arena, plan, mesh, &plan->fine));
-    ENS_TRY(plan_smoothing(arena, plan));
     *subdivision = plan;
+    if (keeps_normals(mesh))
+        return ENSUE_OK;
+    ENS_TRY(plan_smoothing(arena, plan));
     return ens_smoothing_apply(context, arena, &plan->smoothing, &plan->fine);
 }
 
@@ -476,11 +488,12 @@ static bool keeps_seams(const ens_subdivision *plan, const ens_attribute *attrib
 // False when the pose has other creases, or a seam that the tables know nothing of.
 static bool tables_fit(const ens_subdivision *plan, const ens_mesh *pose) {
     if (pose->edge_count != plan->coarse.edge_count ||
+        keeps_normals(pose) != keeps_normals(&plan->coarse) ||
         !same_floats(creases_of(pose), creases_of(&plan->coarse), pose->edge_count) ||
         !same_floats(corners_of(pose), corners_of(&plan->coarse), pose->point_count))
         return false;
     for (uint32_t i = 0; i < pose->attribute_count; i++)
-        if (has_wedges(&pose->attributes[i]) && !keeps_seams(plan, &pose->attributes[i]))
+        if (has_wedges(pose, &pose->attributes[i]) && !keeps_seams(plan, &pose->attributes[i]))
             return false;
     return true;
 }
@@ -492,7 +505,8 @@ ensue_status ens_subdivision_apply(ensue_context *context, ens_arena *arena,
         return ens_mesh_subdivide(context, arena, pose, subdivision->levels, subdivision->name,
                                   mesh);
     ENS_TRY(refine_pose(context, arena, subdivision, pose, mesh));
-    return ens_smoothing_apply(context, arena, &subdivision->smoothing, mesh);
+    return keeps_normals(pose) ? ENSUE_OK
+                               : ens_smoothing_apply(context, arena, &subdivision->smoothing, mesh);
 }
 
 ensue_status ens_mesh_subdivide(ensue_context *context, ens_arena *arena, const ens_mesh *from,

@@ -1,7 +1,8 @@
 // Subdivision surfaces: Loop's for a mesh of triangles alone, else Catmull and Clark's.
 //
 // The mesh's own points come first in the result. Attributes are carried, with seams kept, except
-// that normals are computed anew and tangents dropped. Borders and non-manifold edges are sharp.
+// that tangents are dropped and normals computed anew, unless the mesh has creases. Borders and
+// non-manifold edges are sharp.
 #pragma once
 
 #include "geometry/refinement.h"

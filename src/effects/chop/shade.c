@@ -197,8 +197,8 @@ static ensue_status bake(const ens_chop *chop, const ens_interior *interior, con
         return ENSUE_NO_MEMORY;
     ENS_TRY(lay_out(chop, &scratch, food, &interior->core, cuts, &charts, &atlas));
     ENS_TRY(ens_paint_atlas(chop->context, &scratch, interior, &charts, &atlas, &pixels));
-    ENS_TRY(
-        ens_image_encode(chop->arena, material->name, pixels, atlas.width, atlas.height, 3, image));
+    ENS_TRY(ens_image_encode_grainy(chop->arena, material->name, pixels, atlas.width, atlas.height,
+                                    image));
     ens_texture *texture = &material->textures[ENS_TEXTURE_COLOR];
     texture->image = image;
     texture->wrap_u = texture->wrap_v = ENS_CLAMP;

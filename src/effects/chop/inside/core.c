@@ -15,6 +15,8 @@ static ens_d3 axis_of_revolution(const ens_uncut *uncut, ens_d3 fallback) {
     ens_spread spread = {0};
     double total = 0;
     for (uint32_t t = 0; t < uncut->triangles.count; t++) {
+        if (uncut->is_trimming[uncut->triangles.face[t]])
+            continue;
         const ens_d3 area = ens_triangle_area_vector(&uncut->bvh, t), normal = d3_unit(area);
         for (int k = 0; k < 3; k++) { // the middles of the edges integrate a quadratic exactly
             const uint32_t *points = uncut->triangles.points[t];
@@ -81,6 +83,8 @@ static void add_outline(const ens_d3 corners[3], int station, section *sum) {
 
 static void measure_sections(const ens_uncut *uncut, const ens_core *core, section *sections) {
     for (uint32_t t = 0; t < uncut->triangles.count; t++) {
+        if (uncut->is_trimming[uncut->triangles.face[t]])
+            continue;
         ens_d3 corners[3];
         double low = INFINITY, high = -INFINITY;
         for (int k = 0; k < 3; k++) {
@@ -89,7 +93,8 @@ static void measure_sections(const ens_uncut *uncut, const ens_core *core, secti
             low = fmin(low, corners[k].z);
             high = fmax(high, corners[k].z);
         }
-        for (int station = (int)ceil(fmax(low, 0)); station <= high; station++)
+        for (int station = (int)ceil(fmax(low, 0)); station <= high && station < ENS_CORE_STATIONS;
+             station++)
             add_outline(corners, station, &sections[station]);
     }
 }

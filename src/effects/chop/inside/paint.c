@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { CHANNELS = 3, ROWS_A_TASK = 8 };
+#define OTHER_COLOR 0.35 // the distance in sRGB beyond which two colours are not shades of one
 
 typedef struct sounding {
     float depth; // negative outside the food, so that it blends to 0 just at the rim
@@ -31,30 +32,38 @@ typedef struct painter {
 
 // ---- Nodes
 
-static void sound_row(const painter *p, strip s) {
+static sounding sound(const painter *p, const ens_chart_node *node, ens_d3 point,
+                      const ens_hit *hit) {
     const ens_interior *interior = &p->interior;
     const ens_uncut *uncut = &interior->uncut;
+    const double near = 2 * p->charts->cell;
+    const bool trimming = uncut->is_trimming[uncut->triangles.face[hit->triangle]];
+    if (!trimming && hit->distance > interior->recipe->skin_depth * interior->core.radius + near)
+        return (sounding){hit->distance, to_v3(interior->flavor.skin)};
+    const ens_d3 skin = ens_peel_color(&interior->peel, &uncut->triangles, hit);
+    const bool outside = d3_dot(d3_sub(point, to_d3(hit->point)),
+                                ens_triangle_area_vector(&uncut->bvh, hit->triangle)) > 0;
+    // A tomato's stalk is green right through.
+    if (trimming && !outside && d3_distance(skin, interior->flavor.skin) > OTHER_COLOR)
+        return (sounding){0, to_v3(skin)};
+    const bool past_rim = outside && node->gap > 0 && hit->distance < near;
+    return (sounding){past_rim ? -hit->distance : hit->distance, to_v3(skin)};
+}
+
+static void sound_row(const painter *p, strip s) {
     const ens_chart *chart = &p->charts->list.at[s.chart];
-    const double cell = p->charts->cell;
-    const double skin_shows = interior->recipe->skin_depth * interior->core.radius + 2 * cell;
-    ens_d3 last_skin = d3(INFINITY, 0, 0);
+    ens_hit hit = {.point = {INFINITY, 0, 0}};
     for (uint32_t column = 0; column < chart->columns; column++) {
         const size_t index = (size_t)s.row * chart->columns + column;
         const ens_chart_node *node = &chart->nodes[index];
         if (isinf(node->gap))
             continue;
-        const ens_d3 point = ens_chart_point(chart, cell, d3(column, s.row, node->height));
+        const ens_d3 point =
+            ens_chart_point(chart, p->charts->cell, d3(column, s.row, node->height));
         const double slack = 1.001; // for rounding
-        const ens_hit hit = ens_uncut_nearest(uncut, point, slack * d3_distance(point, last_skin));
-        last_skin = to_d3(hit.point);
-        const bool outside = node->gap > 0 && hit.distance < 2 * cell &&
-                             d3_dot(d3_sub(point, last_skin),
-                                    ens_triangle_area_vector(&uncut->bvh, hit.triangle)) > 0;
-        p->soundings[s.chart][index] =
-            (sounding){outside ? -hit.distance : hit.distance,
-                       to_v3(hit.distance < skin_shows
-                                 ? ens_peel_color(&interior->peel, &uncut->triangles, &hit)
-                                 : interior->flavor.skin)};
+        hit = ens_uncut_nearest(&p->interior.uncut, point,
+                                slack * d3_distance(point, to_d3(hit.point)));
+        p->soundings[s.chart][index] = sound(p, node, point, &hit);
     }
 }
 

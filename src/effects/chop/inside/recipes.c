@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-static const ens_d3 WHITE = {1, 1, 1}, CREAM = {1, 0.93, 0.66};
+static const ens_d3 CREAM = {1, 0.93, 0.66};
 
 // ---- Brushes
 
@@ -105,10 +105,10 @@ static ens_d3 apple(const ens_flavor *flavor, const ens_spot *spot) {
     color = mix(color, tan, 0.7 * line(radius, 0.035 + 0.04 * z * z));
     // Five pockets make a star, with a pip in each.
     const double aside = from_spoke(spot, turn, 5);
-    const double pocket = d3_length(d3((radius - 0.14) / 0.15, aside / 0.065, z / 0.27));
+    const double pocket = d3_length(d3((radius - 0.14) / 0.15, aside / 0.06, z / 0.3));
     color = mix(color, green, 0.7 * ens_smoothstep(1.6, 0.9, pocket));
-    color = mix(color, tan, 0.75 * ens_smoothstep(1, 0.85, pocket));
-    const double pip = d3_length(d3((radius - 0.15 + 0.2 * z) / 0.08, aside / 0.042, z / 0.15));
+    color = mix(color, tan, 0.5 * ens_smoothstep(1, 0.85, pocket) * fmin(0.3 + pocket, 1));
+    const double pip = d3_length(d3((radius - 0.15 + 0.2 * z) / 0.085, aside / 0.05, z / 0.17));
     color = mix(color, mix(d3(0.47, 0.24, 0.1), d3(0.25, 0.11, 0.05), fmin(pip, 1)),
                 ens_smoothstep(1, 0.85, pip));
     return grain(flavor, spot, color, 0.06);
@@ -156,10 +156,10 @@ static ens_d3 citrus(const ens_flavor *flavor, const ens_spot *spot) {
     const double room =
         rounded_min(rounded_min(wall, spot->depth - 0.15, 0.08), from_spine(spot) - 0.09, 0.04);
     // Juice sacs, long and thin, with pale walls.
-    const ens_d2 ring = d2_scale(spot->way, 8 + 3.5 * spot->out);
-    const double sac = noise(flavor, 1, d3(ring.x, ring.y, 9 * spot->place.z + 2 * spot->out), 1);
+    const ens_d2 ring = d2_scale(spot->way, 10 + 4 * spot->out);
+    const double sac = noise(flavor, 1, d3(ring.x, ring.y, 19 * spot->place.z + spot->out), 1);
     ens_d3 juice = mix(flavor->flesh, d3_mul(flavor->flesh, d3(0.96, 0.84, 0.5)), 0.5 + 0.6 * sac);
-    juice = mix(juice, pith, 0.26 * line(sac, 0.16) + 0.3 * ens_smoothstep(0.04, 0, room));
+    juice = mix(juice, pith, 0.24 * line(sac, 0.22) + 0.3 * ens_smoothstep(0.04, 0, room));
     const double zest =
         ens_smoothstep(0.1, 0.03, spot->depth + 0.018 * noise(flavor, 2, spot->place, 26));
     const ens_d3 rind = mix(pith, flavor->flesh, 0.85 * zest);
@@ -168,7 +168,7 @@ static ens_d3 citrus(const ens_flavor *flavor, const ens_spot *spot) {
 
 static ens_d3 cucumber(const ens_flavor *flavor, const ens_spot *spot) {
     const double turn = turns(spot) + 0.012 * noise(flavor, 1, spot->place, 1.3);
-    const ens_d3 green = d3_mul(flavor->flesh, d3(0.56, 0.78, 0.3));
+    const ens_d3 green = d3_mul(flavor->flesh, d3(0.54, 0.75, 0.27));
     const ens_d3 jelly = d3_mul(flavor->flesh, d3(0.78, 0.87, 0.68));
     ens_d3 color = mix(flavor->flesh, green, pow(ens_smoothstep(0.66, 1.02, spot->out), 2));
     color = mix(color, jelly, 0.15 + 0.15 * rays(flavor, 2, spot, 9, 1));
@@ -188,12 +188,14 @@ static ens_d3 meat(const ens_flavor *flavor, const ens_spot *spot) {
     // The fibres run along the axis, and wander.
     ens_d3 p = d3_mul(spot->place, d3(1, 1, 0.45));
     const double wander = noise(flavor, 1, p, 4), fray = noise(flavor, 2, p, 15);
-    p = d3_add(p, d3(0.07 * wander + 0.018 * fray, 0.022 * fray - 0.05 * wander, 0));
-    const double muscle = noise(flavor, 3, p, 0.95), richness = noise(flavor, 4, p, 2.6);
+    p = d3_add(p, d3(0.06 * wander + 0.01 * fray, 0.012 * fray - 0.04 * wander, 0));
+    const double muscle = noise(flavor, 3, d3_add(p, d3(0.4, 0.3, 0.2)), 0.9),
+                 richness = noise(flavor, 4, p, 2.6);
     ens_d3 color = d3_scale(flavor->flesh, 0.94 + 0.1 * muscle + 0.06 * fray);
-    const double marbling = line(noise(flavor, 5, d3_mul(p, d3(1, 0.6, 1)), 7), 0.13);
-    color = mix(color, mix(fat, color, 0.3), marbling * ens_smoothstep(-0.25, 0.7, richness));
-    const double seam = fabs(muscle) / (0.04 + 0.035 * richness + 0.001);
+    const double marbling = line(noise(flavor, 5, d3_mul(p, d3(1, 0.5, 1)), 10), 0.2);
+    color = mix(color, mix(fat, color, 0.3),
+                marbling * ens_smoothstep(-0.45, 0.8, 0.6 * richness + 0.6 * fray));
+    const double seam = fabs(muscle) / (0.036 + 0.03 * richness);
     const double cap = spot->depth / (0.12 + 0.035 * wander + 0.04 * muscle);
     color = mix(color, mix(fat, color, 0.55), 0.4 * ens_smoothstep(2, 0.8, fmin(seam, cap)));
     color = mix(color, fat, ens_smoothstep(1.1, 0.7, rounded_min(seam, cap, 0.6)));
@@ -205,7 +207,7 @@ static ens_d3 onion(const ens_flavor *flavor, const ens_spot *spot) {
     const ens_d3 membrane = is_red ? d3(0.6, 0.16, 0.44) : d3_mul(flavor->flesh, d3(0.8, 0.8, 0.5));
     // The scales are nested, and draw together towards the root and the shoot.
     const double level =
-        ens_lerp(spot->layer, spot->out, 0.55) + 0.014 * noise(flavor, 1, spot->place, 2.2);
+        ens_lerp(spot->layer, spot->out, 0.33) + 0.014 * noise(flavor, 1, spot->place, 2.2);
     const double scale = 8.6 * level, within = scale - floor(scale);
     ens_d3 color = mix(flavor->flesh, d3(0.84, 0.88, 0.5), 0.6 * ens_smoothstep(0.36, 0.05, level));
     const double strength = 0.45 + 0.55 * ens_smoothstep(0.1, 0.7, level);
@@ -229,8 +231,13 @@ static ens_d3 tomato(const ens_flavor *flavor, const ens_spot *spot) {
         rounded_min(wall - 0.05, 0.79 + 0.015 * wobble - spot->layer, 0.14), from_core, 0.08);
     ens_d3 jelly = d3_mul(flavor->flesh, d3(0.76, 0.5, 0.3));
     jelly = mix(jelly, d3(0.8, 0.42, 0.08), 0.55 * line(from_core - 0.1, 0.2));
-    const double seed = in_seed(flavor, spot, turn, 35, 0.4 + 0.5 * wall, 0.065);
-    jelly = mix(jelly, d3(0.98, 0.8, 0.38), 0.9 * ens_smoothstep(1.15, 0.75, seed));
+    const ens_d3 among_seeds =
+        d3(30 * turn, 7.5 * spot->place.z + 0.38 * floor(30 * turn), 5.5 * from_core - 0.15);
+    const double seed = among_seeds.z > 0 && among_seeds.z < 2 && room > 0
+                            ? d3_length(in_ball(flavor, among_seeds, 0.3, 0.42))
+                            : 2;
+    jelly = mix(jelly, d3(0.98, 0.8, 0.38),
+                0.9 * ens_smoothstep(1, 0.7, seed) * ens_smoothstep(0, 0.05, room));
     return grain(flavor, spot, mix(color, jelly, ens_smoothstep(-0.006, 0.016, room)), 0.06);
 }
 
@@ -258,13 +265,13 @@ static ens_d3 picture(const ens_flavor *flavor, const ens_spot *spot) {
 
 static const ens_recipe RECIPES[] = {
     [ENS_INSIDE_PLAIN] = {NULL, {0}, 0, 0.38, ""},
-    [ENS_INSIDE_APPLE] = {apple, {0.98, 0.94, 0.74}, 0.022, 0.42, "apple pear"},
+    [ENS_INSIDE_APPLE] = {apple, {1, 0.96, 0.79}, 0.022, 0.42, "apple pear"},
     [ENS_INSIDE_CARROT] = {carrot, {0.98, 0.5, 0.1}, 0.04, 0.4, "carrot"},
     [ENS_INSIDE_CHEESE] = {cheese, {1, 0.86, 0.44}, 0.04, 0.5, "cheese"},
     [ENS_INSIDE_CITRUS] =
         {citrus, {1, 0.6, 0.1}, 0.04, 0.27, "citrus orange lemon lime grapefruit"},
-    [ENS_INSIDE_CUCUMBER] = {cucumber, {0.87, 0.93, 0.68}, 0.055, 0.28, "cucumber gherkin pickle"},
-    [ENS_INSIDE_MEAT] = {meat, {0.7, 0.15, 0.17}, 0.035, 0.36, "meat beef steak ham"},
+    [ENS_INSIDE_CUCUMBER] = {cucumber, {0.91, 0.95, 0.74}, 0.055, 0.28, "cucumber gherkin pickle"},
+    [ENS_INSIDE_MEAT] = {meat, {0.72, 0.19, 0.2}, 0.035, 0.36, "meat beef steak ham"},
     [ENS_INSIDE_ONION] = {onion, {0.97, 0.95, 0.88}, 0.03, 0.3, "onion shallot"},
     [ENS_INSIDE_TOMATO] = {tomato, {0.92, 0.24, 0.14}, 0.03, 0.25, "tomato"},
 };
@@ -310,7 +317,6 @@ ens_d3 ens_recipe_flesh(const ens_recipe *recipe, ens_d3 skin) {
     const ens_d3 bright = brightest > 0 ? d3_scale(skin, fmax(0.93 / brightest, 1)) : CREAM;
     // An orange, a lemon and a lime differ inside as they do outside.
     if (recipe->color == citrus && skin.z < 0.5 * brightest)
-        return mix(bright, skin.y > skin.x ? d3(0.8, 0.85, 0.35) : mix(CREAM, WHITE, 0.1),
-                   skin.y > skin.x ? 0.65 : 0.12);
+        return skin.y > skin.x ? mix(bright, d3(0.8, 0.85, 0.35), 0.7) : mix(bright, CREAM, 0.12);
     return d3_length(recipe->flesh) > 0 ? recipe->flesh : mix(bright, CREAM, 0.3);
 }

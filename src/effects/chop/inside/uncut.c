@@ -4,12 +4,28 @@
 #include "geometry/repair.h"
 
 #define WELD_TOLERANCE 1e-5 // in sizes
+#define TRIMMING 0.3        // of the largest shell's area
+
+static ensue_status find_trimmings(ens_arena *arena, const ens_repaired *food, ens_uncut *uncut) {
+    double *areas = ENS_NEW(arena, double, food->body_count), largest = 0;
+    uncut->is_trimming = ENS_NEW(arena, bool, food->mesh.face_count);
+    if (!areas || !uncut->is_trimming)
+        return ENSUE_NO_MEMORY;
+    for (uint32_t f = 0; f < food->mesh.face_count; f++) {
+        areas[food->bodies[f]] += d3_length(ens_face_area_vector(&food->mesh, f));
+        largest = fmax(largest, areas[food->bodies[f]]);
+    }
+    for (uint32_t f = 0; f < food->mesh.face_count; f++)
+        uncut->is_trimming[f] = areas[food->bodies[f]] < TRIMMING * largest;
+    return ENSUE_OK;
+}
 
 ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, ens_uncut *uncut) {
     ens_repaired repaired;
     *uncut = (ens_uncut){.size = box_diagonal(ens_mesh_box(food))};
     ENS_TRY(ens_repair(arena, food, WELD_TOLERANCE * uncut->size, &repaired));
     uncut->mesh = repaired.mesh;
+    ENS_TRY(find_trimmings(arena, &repaired, uncut));
     uncut->centroid = ens_mesh_solid(&uncut->mesh).centroid;
     ENS_TRY(ens_triangulate(arena, &uncut->mesh, &uncut->triangles));
     return ens_bvh_build(arena, uncut->mesh.points, uncut->triangles.points, uncut->triangles.count,

@@ -8,6 +8,7 @@ typedef struct ens_uncut {
     ens_mesh mesh; // closed, and facing outwards
     ens_triangles triangles;
     ens_bvh bvh;
+    bool *is_trimming; // for each face: it belongs to a small shell, such as a stalk or a leaf
     ens_d3 centroid;
     double size; // its box's diagonal
 } ens_uncut;
