@@ -3,6 +3,14 @@
 
 #include "geometry/mesh.h"
 
+// As seen along the way that it cuts.
+typedef enum ens_blade_shape {
+    ENS_BLADE_OPEN,    // it runs from one side to the other
+    ENS_BLADE_WINDING, // it turns back on itself
+    ENS_BLADE_CLOSED,  // its last point is joined to its first
+    ENS_BLADE_TOOTH,   // an arch on a grater's plate; its normal points through the plate
+} ens_blade_shape;
+
 // In the space of the knife's mesh.
 typedef struct ens_blade {
     uint32_t count;
@@ -10,6 +18,8 @@ typedef struct ens_blade {
     double *height; // of the blade behind each
     ens_d3 down;    // from spine to edge
     ens_d3 normal;  // of the blade's flat
+    ens_blade_shape shape;
+    double bulge; // of a tooth, from the plate
 } ens_blade;
 
 typedef ENS_LIST(ens_blade) ens_blades;

@@ -1,5 +1,7 @@
 // The cutting stage: from strokes and ready-made sheets to the pieces' family tree.
 #include "effects/chop/knives/plan.h"
+#include "effects/chop/knives/shatter.h"
+#include "effects/chop/knives/trace.h"
 #include "geometry/combine.h"
 #include "geometry/measure.h"
 
@@ -161,16 +163,14 @@ static ensue_status cut_by_sheets(ens_food *food, uint32_t piece, const ens_shee
     return ENSUE_OK;
 }
 
-ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
+static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece,
                                 const ens_pass *pass, double time, const ens_affine *to_world) {
-    if (!pass->sheets.count)
-        return ENSUE_OK;
     pass = ens_copy(chop->arena, pass, 1, sizeof *pass);
     if (!pass)
         return ENSUE_NO_MEMORY;
     const size_t first_new = food->pieces.count;
     const int32_t numbers_before = chop->next_number;
-    const bool is_listed = piece == ENS_NONE || food->pieces.at[piece].held;
+    const bool is_listed = pass->blade && (piece == ENS_NONE || food->pieces.at[piece].held);
     ens_cut cut;
     ENS_TRY(cut_by_sheets(food, piece, &pass->sheets, &cut));
     for (size_t k = 0; k < pass->sheets.count; k++)
@@ -179,7 +179,7 @@ ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
     for (ens_piece *made = food->pieces.at + first_new; made < food->pieces.at + food->pieces.count;
          made++) {
         const double side = d3_dot(d3_sub(made->centroid, cut.centre), pass->normal);
-        made->away = side < 0 ? d3_neg(pass->normal) : pass->normal;
+        made->away = side < 0 && pass->kind == ENS_PASS_STROKE ? d3_neg(pass->normal) : pass->normal;
         made->pass = pass;
     }
     ens_wake wake = pass->wake;
@@ -193,6 +193,36 @@ ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
                : ENSUE_OK;
 }
 
+// Earlier shreds have gone through the grater, so a tooth meets only what is left in the hand, or
+// else the largest piece.
+static uint32_t what_is_left(const ens_food *food) {
+    uint32_t left = ENS_NONE;
+    for (uint32_t k = 0; k < food->pieces.count; k++) {
+        const ens_piece *piece = &food->pieces.at[k];
+        if (piece->replaced != INFINITY)
+            continue;
+        if (piece->held)
+            return k;
+        if (left == ENS_NONE || piece->volume > food->pieces.at[left].volume)
+            left = k;
+    }
+    return left;
+}
+
+ensue_status ens_chop_cut_piece(ens_chop *chop, ens_food *food, uint32_t piece,
+                                const ens_pass *pass, double time, const ens_affine *to_world) {
+    if (!pass->sheets.count)
+        return pass->kind == ENS_PASS_BLOW ? ens_shatter(chop, food, pass, time) : ENSUE_OK;
+    bool bites = true;
+    if (pass->kind == ENS_PASS_SHRED) {
+        piece = what_is_left(food);
+        if (piece == ENS_NONE)
+            return ENSUE_OK;
+        ENS_TRY(ens_tooth_bites(pass, &food->pieces.at[piece].mesh, &bites));
+    }
+    return bites ? make_pass(chop, food, piece, pass, time, to_world) : ENSUE_OK;
+}
+
 static ensue_status cut_by_passes(ens_chop *chop, ens_food *food) {
     for (size_t k = 0; k < food->passes.count; k++) {
         ENS_TRY(ens_progress(chop->context, "cutting", (double)k / (double)food->passes.count));
@@ -204,7 +234,7 @@ static ensue_status cut_by_passes(ens_chop *chop, ens_food *food) {
 
 static bool is_met(const ens_food *food) {
     for (size_t k = 0; k < food->passes.count; k++)
-        if (food->passes.at[k].sheets.count)
+        if (ens_pass_meets(&food->passes.at[k]))
             return true;
     return false;
 }

@@ -25,6 +25,13 @@ typedef struct ens_pass {
     bool through;      // the edge came out at the far side all along
     // Of the blade at that time. For a shred or a peel, it points to the side that comes off.
     ens_d3 normal;
+
+    // A blow has these in place of sheets, since its cracks depend on the pieces that it finds.
+    ens_d3 place, velocity;
 } ens_pass;
 
 typedef ENS_LIST(ens_pass) ens_passes;
+
+static inline bool ens_pass_meets(const ens_pass *pass) {
+    return pass->sheets.count || pass->kind == ENS_PASS_BLOW;
+}

@@ -4,6 +4,9 @@
 #include "geometry/mesh.h"
 #include "geometry/winding.h"
 
+// In diagonals of the food's box: how closely a sheet follows the edge.
+#define ENS_SHEET_TOLERANCE 3e-4
+
 // A test for being inside a closed mesh, whose points it borrows.
 ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding);
 

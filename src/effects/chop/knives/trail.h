@@ -1,0 +1,37 @@
+// The places that an edge has been, as rows of the same number of points.
+#pragma once
+
+#include "effects/chop/pass.h"
+
+typedef struct ens_trail {
+    size_t columns;
+    bool closed; // the last column is next to the first
+    ENS_LIST(ens_d3) points;
+    ENS_LIST(double) times; // one a row
+} ens_trail;
+
+static inline ens_d3 *ens_trail_row(const ens_trail *trail, size_t row) {
+    return &trail->points.at[row * trail->columns];
+}
+
+// Gives the new row to fill in; NULL when memory runs out.
+ens_d3 *ens_trail_add_row(ens_arena *arena, ens_trail *trail, double time);
+
+// Appends the sheet through the rows from `first` to `last`.
+ensue_status ens_trail_add_sheet(ens_arena *arena, const ens_trail *trail, size_t first,
+                                 size_t last, ens_sheets *sheets);
+ensue_status ens_trail_wake(ens_arena *arena, const ens_trail *trail, ens_wake *wake);
+
+// The unit normal of a triangle in a tree.
+ens_d3 ens_hit_normal(const ens_bvh *bvh, const ens_hit *hit);
+
+static inline bool ens_is_inside(const ens_winding *solid, ens_d3 point) {
+    const ens_v3 at = to_v3(point);
+    return box_overlaps(ens_bvh_box(solid->bvh), (ens_box){at, at}) &&
+           ens_winding_at(solid, at) > 0.5f;
+}
+
+// The first triangle on the way from one point to another; its distance is a share of the way.
+static inline bool ens_hit_between(const ens_bvh *bvh, ens_d3 from, ens_d3 to, ens_hit *hit) {
+    return !d3_equal(from, to) && ens_bvh_ray(bvh, to_v3(from), to_v3(d3_sub(to, from)), 0, 1, hit);
+}
