@@ -163,8 +163,8 @@ static ensue_status cut_by_sheets(ens_food *food, uint32_t piece, const ens_shee
     return ENSUE_OK;
 }
 
-static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece,
-                                const ens_pass *pass, double time, const ens_affine *to_world) {
+static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece, const ens_pass *pass,
+                              double time, const ens_affine *to_world) {
     pass = ens_copy(chop->arena, pass, 1, sizeof *pass);
     if (!pass)
         return ENSUE_NO_MEMORY;
@@ -179,7 +179,8 @@ static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece,
     for (ens_piece *made = food->pieces.at + first_new; made < food->pieces.at + food->pieces.count;
          made++) {
         const double side = d3_dot(d3_sub(made->centroid, cut.centre), pass->normal);
-        made->away = side < 0 && pass->kind == ENS_PASS_STROKE ? d3_neg(pass->normal) : pass->normal;
+        made->away =
+            side < 0 && pass->kind == ENS_PASS_STROKE ? d3_neg(pass->normal) : pass->normal;
         made->pass = pass;
     }
     ens_wake wake = pass->wake;

@@ -6,7 +6,7 @@
 enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, WAKE_COLUMNS = 25 };
 
 // In diagonals of the food's box.
-#define MARGIN 0.01    // the surface is trimmed this far outside the food
+#define MARGIN 0.01 // the surface is trimmed this far outside the food
 #define TOLERANCE ENS_SHEET_TOLERANCE
 #define LEAST_STEP 1e-6
 

@@ -15,6 +15,14 @@ static const ens_d2 BLADE_SECTION[] = {{0, 0},  {0.35, 0.045}, {0.8, 0.4},  {1, 
 
 double ens_knife_belly(double share) { return TIP_HEIGHT * pow(share, 3.6); }
 
+double ens_knife_clearance(double pitch) {
+    double lowest = 0;
+    for (int k = 0; k <= 64; k++)
+        lowest = fmin(lowest, ens_knife_belly(k / 64.0) * cos(pitch) -
+                                  k / 64.0 * ENS_BLADE_LENGTH * sin(pitch));
+    return -lowest;
+}
+
 // The first row closes the heel.
 static ens_d3 blade_point(const void *user, double u, double v) {
     (void)user;
@@ -63,10 +71,8 @@ static ens_d3 rivet_point(const void *user, double u, double v) {
 
 ensue_status ens_prop_knife(ens_arena *arena, ens_object **knife) {
     ens_prop prop = {arena};
-    ens_material *steel = ens_prop_material(&prop, "Steel", d3(0.9, 0.93, 0.97), 0.42);
-    if (!steel)
+    if (!ens_prop_steel(&prop))
         return ENSUE_NO_MEMORY;
-    steel->metallic = 0.5f; // a satin finish, which does not vanish into what it mirrors
     ENS_TRY(ens_prop_add(&prop, blade_point, NULL, ENS_WRAP_SPHERE, ENS_COUNT(BLADE_SECTION),
                          BLADE_ROWS, 6));
     ENS_TRY(ens_prop_add(&prop, grip_point, &(grip){-0.008, BOLSTER_LENGTH + 0.001},

@@ -15,6 +15,13 @@ ens_material *ens_prop_material(ens_prop *prop, const char *name, ens_d3 color, 
     return material;
 }
 
+ens_material *ens_prop_steel(ens_prop *prop) {
+    ens_material *steel = ens_prop_material(prop, "Steel", d3(0.9, 0.93, 0.97), 0.42);
+    if (steel)
+        steel->metallic = 0.5f; // a satin finish, which does not vanish into what it mirrors
+    return steel;
+}
+
 ensue_status ens_prop_paint(ens_prop *prop, ens_material *material, ens_paint_fn paint,
                             const void *user, uint32_t width, uint32_t height) {
     ENS_SCRATCH(scratch);

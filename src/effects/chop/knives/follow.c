@@ -11,9 +11,9 @@
 
 enum { FIELD = 97, SLOPED_RINGS = 2 };
 
-#define PARALLEL 0.9       // the least cosine between surfaces that are one
-#define THROUGH_SHARE 0.1  // of the tolerance, beside a finished cut: thin slices are meant
-#define SAME 2e-6          // of the food's diagonal: the cutter takes these for one as they are
+#define PARALLEL 0.9      // the least cosine between surfaces that are one
+#define THROUGH_SHARE 0.1 // of the tolerance, beside a finished cut: thin slices are meant
+#define SAME 2e-6         // of the food's diagonal: the cutter takes these for one as they are
 
 typedef struct sample {
     ens_d3 point, normal;
@@ -100,8 +100,8 @@ static void add_estimate(const double *known, int column, int row, const int ste
             heights[k] = known[column * FIELD + row];
     }
     if (!isnan(heights[0]))
-        *sum = d2_add(*sum,
-                      d2(sloped && !isnan(heights[1]) ? 2 * heights[0] - heights[1] : heights[0], 1));
+        *sum = d2_add(
+            *sum, d2(sloped && !isnan(heights[1]) ? 2 * heights[0] - heights[1] : heights[0], 1));
 }
 
 // Fills the unknown heights ring by ring from the known. `spare` is as long as `heights`.

@@ -9,7 +9,7 @@ enum { COLUMNS = 6, EDGE_SAMPLES = 256, MOST_SUBSTEPS = 64 };
 
 // In diagonals of the food's box.
 #define STEP 0.016
-#define MARGIN 0.015 // beyond the skin
+#define MARGIN 0.015                        // beyond the skin
 #define OVERSHOOT (2 * ENS_SHEET_TOLERANCE) // past an earlier sheet, at right angles to it
 #define THICKEST_PEEL 0.1
 
@@ -20,9 +20,9 @@ enum { COLUMNS = 6, EDGE_SAMPLES = 256, MOST_SUBSTEPS = 64 };
 
 // As a vector along the axis, for a small turn.
 static ens_d3 turn_between(const ens_affine *a, const ens_affine *b) {
-    const ens_d3 sum = d3_add(d3_add(d3_cross(d3_unit(a->x), d3_unit(b->x)),
-                                     d3_cross(d3_unit(a->y), d3_unit(b->y))),
-                              d3_cross(d3_unit(a->z), d3_unit(b->z)));
+    const ens_d3 sum = d3_add(
+        d3_add(d3_cross(d3_unit(a->x), d3_unit(b->x)), d3_cross(d3_unit(a->y), d3_unit(b->y))),
+        d3_cross(d3_unit(a->z), d3_unit(b->z)));
     return d3_scale(sum, 0.5);
 }
 
@@ -39,10 +39,10 @@ ensue_status ens_peel_travel(const ens_approach *approach, const ens_winding *fo
         const ens_affine *before = &approach->poses.at[k - 1].to_food;
         ens_affine to_knife;
         ens_hit nearest;
-        const bool inside =
-            affine_invert(now, &to_knife) &&
-            ens_bvh_closest(knife.bvh, to_v3(affine_point(&to_knife, middle)), INFINITY, &nearest) &&
-            ens_is_inside(food, affine_point(now, to_d3(nearest.point)));
+        const bool inside = affine_invert(now, &to_knife) &&
+                            ens_bvh_closest(knife.bvh, to_v3(affine_point(&to_knife, middle)),
+                                            INFINITY, &nearest) &&
+                            ens_is_inside(food, affine_point(now, to_d3(nearest.point)));
         if (inside) {
             const ens_d3 point = to_d3(nearest.point);
             const ens_d3 move = d3_sub(affine_point(now, point), affine_point(before, point));
@@ -77,7 +77,7 @@ typedef struct peeler {
     const ens_winding *food;
     double size;
     ens_d3 edge[EDGE_SAMPLES];
-    double spacing; // of those
+    double spacing;                // of those
     ENS_LIST(ens_winding) earlier; // all sheets so far
 
     // The peel that is under way.
@@ -102,8 +102,8 @@ static void sample_edge(peeler *p) {
             passed += d3_distance(edge[k - 1], edge[k]);
             k++;
         }
-        p->edge[sample] =
-            d3_madd(edge[k - 1], d3_unit(d3_sub(edge[k], edge[k - 1])), sample * p->spacing - passed);
+        p->edge[sample] = d3_madd(edge[k - 1], d3_unit(d3_sub(edge[k], edge[k - 1])),
+                                  sample * p->spacing - passed);
     }
 }
 
@@ -187,9 +187,9 @@ static ensue_status settle_rows(peeler *p, size_t count) {
         if (!points)
             return ENSUE_NO_MEMORY;
         for (int c = 0; c < COLUMNS; c++)
-            points[c] = d3_add(
-                edge_at(p, &r->pose, ens_lerp(r->ends[0], r->ends[1], c / (COLUMNS - 1.0))),
-                r->shift);
+            points[c] =
+                d3_add(edge_at(p, &r->pose, ens_lerp(r->ends[0], r->ends[1], c / (COLUMNS - 1.0))),
+                       r->shift);
     }
     return ENSUE_OK;
 }
@@ -278,7 +278,8 @@ static ensue_status visit(peeler *p, const ens_knife_pose *pose, const ens_knife
     if (!touches)
         return end_peel(p, pose, passes);
     const row *last = &p->rows.at[p->rows.count - 1];
-    const bool advances = d3_dot(d3_unit(move_from(p, last, pose)), ahead_of(p, last)) > LEAST_SLOPE;
+    const bool advances =
+        d3_dot(d3_unit(move_from(p, last, pose)), ahead_of(p, last)) > LEAST_SLOPE;
     return advances ? add_row(p, next) : ENSUE_OK;
 }
 
@@ -294,7 +295,12 @@ static double steps_between(const peeler *p, const ens_knife_pose *a, const ens_
 ensue_status ens_peel(ens_arena *arena, const ens_approach *approach, const ens_blade *blade,
                       const ens_winding *food, ens_passes *passes) {
     ENS_SCRATCH(scratch);
-    peeler p = {arena, &scratch, approach, blade, food, box_diagonal(approach->food_box),
+    peeler p = {arena,
+                &scratch,
+                approach,
+                blade,
+                food,
+                box_diagonal(approach->food_box),
                 .pass = {ENS_PASS_PEEL, approach->knife, blade}};
     sample_edge(&p);
     const ens_knife_pose *poses = approach->poses.at;

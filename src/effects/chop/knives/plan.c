@@ -180,7 +180,8 @@ static ensue_status plan_knife(ens_chop *chop, ens_knife *knife, const ens_windi
     if (p.settings.technique != ENS_TECHNIQUE_SHATTER)
         return plan_cuts(&p);
     for (size_t f = 0; f < chop->foods.count; f++)
-        ENS_TRY(ens_find_blow(chop->arena, &p.approaches[f], &wholes[f], &chop->foods.at[f].passes));
+        ENS_TRY(
+            ens_find_blow(chop->arena, &p.approaches[f], &wholes[f], &chop->foods.at[f].passes));
     return ENSUE_OK;
 }
 
@@ -246,8 +247,7 @@ ensue_status ens_chop_resweep(const ens_chop *chop, ens_arena *arena, const ens_
     ENS_TRY(ens_approach_sample(&scratch, pass->knife, &lying, swept->stroke.direction, first_frame,
                                 &approach));
     ENS_TRY(ens_winding_of_mesh(&scratch, heap, &winding));
-    return sweep(arena, &approach, &winding,
-                            cut_through_of(food, pass->stroke.direction), swept);
+    return sweep(arena, &approach, &winding, cut_through_of(food, pass->stroke.direction), swept);
 }
 
 // ---- When nothing is cut

@@ -224,8 +224,8 @@ static void send_off(breaker *b, const ens_affine *to_world, ens_piece *piece) {
     const double speed = settings->blow * d3_length(b->blow->velocity) / (1 + far * far);
     const ens_d3 outward = d3_unit(d3_sub(piece->centroid, b->blow->place));
     const ens_d3 ahead = d3_unit(b->blow->velocity);
-    const ens_d3 way = d3_unit(
-        d3_madd(d3_madd(outward, ahead, 0.4), random_way(&b->random), scatter));
+    const ens_d3 way =
+        d3_unit(d3_madd(d3_madd(outward, ahead, 0.4), random_way(&b->random), scatter));
     const ens_d3 axis = d3_madd(d3_cross(ahead, outward), random_way(&b->random), 0.7);
     const double length = box_diagonal(ens_mesh_box(&piece->mesh));
     piece->blow = affine_vector(to_world, d3_scale(way, speed));

@@ -130,7 +130,8 @@ static bool trim_to_food(tracer *t) {
     pass->time = done;
     // The food may bulge between the columns.
     const size_t spare = POSES / 8;
-    keep_rows(&t->trail, first > spare ? first - spare : 0, end + spare < rows ? end + spare : rows);
+    keep_rows(&t->trail, first > spare ? first - spare : 0,
+              end + spare < rows ? end + spare : rows);
     return true;
 }
 

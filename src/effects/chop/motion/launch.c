@@ -51,6 +51,22 @@ static void topple(const ens_piece *piece, ens_d3 gravity, double yaw, ens_launc
     launch->most_turning = WEDGE_STRENGTH * pull / rise;
 }
 
+// A tooth holds its shred back from the food, and turns it out through the grater's plate.
+static void drop_through(const ens_piece *piece, ens_d3 gravity, ens_random *random,
+                         ens_launch *launch) {
+    const double held_back = 0.75, push = 0.3, tumble = 0.5;
+    const double length = 2 * ens_piece_reach(piece, piece->pass->stroke.direction);
+    const double speed = sqrt(d3_length(gravity) * length);
+    const ens_d3 away = d3_unit(affine_vector(&piece->release, piece->away));
+    ens_d3 axis;
+    axis.x = ens_random_range(random, -1, 1);
+    axis.y = ens_random_range(random, -1, 1);
+    axis.z = ens_random_range(random, -1, 1);
+    launch->kick.linear =
+        d3_madd(d3_scale(away, push * speed), launch->inherited.linear, -held_back);
+    launch->kick.angular = d3_scale(axis, length > 0 ? tumble * speed / length : 0);
+}
+
 // Without a knife the axes are the world's.
 static ensue_status given_kick(const ens_mover *knife, const ens_chop_settings *settings,
                                double time, ens_velocity *kick) {
@@ -81,6 +97,8 @@ ensue_status ens_launch_begin(const ens_chop *chop, const ens_chop_settings *set
     else if (piece->pass && piece->pass->kind == ENS_PASS_BLOW)
         launch->kick = (ens_velocity){d3_scale(piece->blow, 1 / chop->shot->time_scale),
                                       d3_scale(piece->blow_spin, 1 / chop->shot->time_scale)};
+    else if (piece->pass && piece->pass->kind == ENS_PASS_SHRED)
+        drop_through(piece, gravity, &random, launch);
     else
         topple(piece, gravity, yaw, launch);
     launch->kick.linear = d3_scale(launch->kick.linear, strength);
