@@ -168,6 +168,17 @@ TEST(a_piece_leaves_with_its_shape_and_velocity) {
     CHECK_NEAR(ens_mesh_solid(&later).centroid.z - ens_mesh_solid(&left).centroid.z, 0.02, 1e-3);
 }
 
+TEST(a_piece_lands_on_its_own_shape_under_recut) {
+    const ens_scene scene = shot_of(rod_at(0), arching);
+    ens_scene result;
+    CHECK_OK(test_chop(&scene, NULL, FLAGS(KNIFE, "recut", "true"), &result));
+    const double freed = test_stroke_cell(0, "time");
+    CHECK_BETWEEN(test_top_speed(&result, 1, freed, freed + 0.02), 0, 0.5);
+    const ens_mesh whole = whole_at(&scene, freed), fallen = test_pieces_at(&result, 1).at[1];
+    test_check_solid(&result, 1, 2, ens_mesh_solid(&whole).volume, 1e-4);
+    CHECK_NEAR(ens_mesh_box(&fallen).low.y, 0, 5e-4);
+}
+
 TEST(deforming_food_bends_too) {
     const ens_scene scene = shot_of(rod_at(0), arching);
     ens_scene result;
@@ -180,4 +191,4 @@ TEST(deforming_food_bends_too) {
 
 RUN_TESTS(CASE(pieces_follow_the_food_with_no_gap), CASE(the_cut_lands_where_the_blade_passed),
           CASE(limbs_that_go_different_ways_are_each_cut_at_the_blade),
-          CASE(a_piece_leaves_with_its_shape_and_velocity), CASE(deforming_food_bends_too))
+          CASE(a_piece_leaves_with_its_shape_and_velocity), CASE(a_piece_lands_on_its_own_shape_under_recut), CASE(deforming_food_bends_too))

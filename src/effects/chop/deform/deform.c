@@ -141,11 +141,26 @@ static ensue_status bind_to_tissue(ens_chop *chop, const ens_food *food, size_t 
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_tissue_bind(chop->arena, food->mover.tissue, &piece->mesh, binding));
     piece->flex->binding = binding;
-    // A ribbon's poses, and the keys of a simulation that is over, go by the whole food's motion.
-    if (chop->cuts_later || (piece->flex->flap && piece->flex->flap->spine.is_ribbon))
+    if (isfinite(piece->flex->parted))
+        piece->carrier = parent_of(food, index)->carrier;
+    // A ribbon's poses go by the whole food's motion.
+    const bool is_ribbon = piece->flex->flap && piece->flex->flap->spine.is_ribbon;
+    if (is_ribbon)
+        piece->carrier = NULL;
+    if (is_ribbon || chop->cuts_later)
         return ENSUE_OK;
     return ens_carriage_create(chop->arena, food->mover.tissue, &piece->mesh, binding,
                                &piece->carrier);
+}
+
+ensue_status ens_piece_enter_tissue(ens_arena *arena, const ens_food *food, ens_piece *piece) {
+    if (!food->mover.tissue || piece->flex)
+        return ENSUE_OK;
+    ens_binding *binding = ENS_NEW(arena, ens_binding, 1);
+    if (!binding)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(ens_tissue_bind(arena, food->mover.tissue, &piece->mesh, binding));
+    return ens_carriage_create(arena, food->mover.tissue, &piece->mesh, binding, &piece->carrier);
 }
 
 static ensue_status take_settled_shape(ens_chop *chop, const ens_food *food, ens_piece *piece) {
@@ -173,7 +188,9 @@ static ensue_status finish_piece(ens_chop *chop, const ens_food *food, size_t in
     flex->is_dented = is_ever_dented(piece, fmin(flex->parted, leaves ? piece->born : INFINITY));
     if (food->mover.tissue && flex->opens < flex->closes)
         ENS_TRY(bind_to_tissue(chop, food, index));
-    if (leaves && !chop->cuts_later && ens_flex_deforms(flex))
+    // What stays behind must fit it too, or the two would be thrown apart.
+    const bool has_new_body = flex->binding || (leaves && ens_flex_deforms(flex));
+    if (has_new_body && !chop->cuts_later)
         ENS_TRY(take_settled_shape(chop, food, piece));
     return ENSUE_OK;
 }

@@ -83,7 +83,8 @@ ensue_status ens_flap_create(ens_chop *chop, const ens_food *food, const ens_wak
 
     // A piece that will be cut again, even where it has fallen, is cut in its rest shape.
     ens_flap flap = {.places = ENS_NEW_RAW(chop->arena, float, mesh->point_count),
-                     .keeps_curl = !is_slit && piece->replaced == INFINITY && !chop->cuts_later};
+                     .keeps_lean = !is_ribbon && !chop->cuts_later,
+.keeps_curl = !is_slit && piece->replaced == INFINITY && !chop->cuts_later};
     if (!flap.places)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_spine_create(chop->arena, wake, marks, mesh->point_count, shores[0].side,

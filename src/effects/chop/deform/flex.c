@@ -64,7 +64,7 @@ static ensue_status move_flap(const ens_piece *piece, double freed, double time,
         ens_ribbon_pose(&flap->ribbon, &flap->spine, time, motions);
     else
         bend_flap(piece, time, motions);
-    if (!flap->spine.is_ribbon && time > freed)
+    if (flap->keeps_lean && time > freed)
         ENS_TRY(keep_lean(piece, freed, motions));
     for (uint32_t p = 0; p < piece->mesh.point_count; p++)
         if (flap->places[p] >= 0)

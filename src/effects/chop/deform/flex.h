@@ -19,6 +19,7 @@ typedef struct ens_flap {
     ens_spine spine;
     float *places;     // of the piece's points along it
     ens_ribbon ribbon; // if the spine is one's
+    bool keeps_lean;   // once it is free; else it goes back to its rest shape, as its body has it
     bool keeps_curl;   // else all springs back, as in a slit or before another cut
 } ens_flap;
 
@@ -48,6 +49,9 @@ ensue_status ens_chop_soften(ens_chop *chop, ens_food *food);
 // After the cut: gives a flex to the pieces that need one. Unless they have been simulated already,
 // those that will come free take the points and centroid that they settle to.
 ensue_status ens_chop_deform(ens_chop *chop);
+
+// Under --recut, gives a piece of deforming food its own motion as it enters the simulation.
+ensue_status ens_piece_enter_tissue(ens_arena *arena, const ens_food *food, ens_piece *piece);
 
 // Reshapes a mesh that has the piece's topology and rest normals, and puts `pivot` at its origin.
 // `freed` is when the piece leaves its food, or INFINITY.

@@ -29,7 +29,8 @@ static ensue_status miss_by(const ens_tissue *tissue, const ens_affine *view, en
     ENS_SCRATCH(scratch);
     const ens_v3 shifted = to_v3(d3_madd(place, normal, shift));
     ens_ties ties = {0};
-    ENS_TRY(ens_tissue_tie(&scratch, tissue, shifted, &ties));
+    ENS_TRY(ens_winding_at(&tissue->solid, shifted) > 0.5f
+ ? ens_tissue_tie(&scratch, tissue, shifted, &ties) : ens_tissue_tie_outside(&scratch, tissue, shifted, &ties));
     *miss = d3_dot(d3_sub(ens_tissue_follow(tissue, ties.at, ties.count, view, shifted), place),
                    normal);
     return ENSUE_OK;
@@ -55,9 +56,10 @@ static ensue_status find_shift(const ens_food *food, const ens_pass *pass, ens_d
 }
 
 // Only the places in or beside the food are measured.
-static ensue_status measure(const ens_food *food, const ens_pass *pass, const ens_winding *solid,
+static ensue_status measure(const ens_food *food, const ens_pass *pass,
                             correction *fix) {
     const ens_wake *wake = fix->wake;
+    const ens_winding *solid = &food->mover.tissue->solid;
     const double size = food->mover.tissue->size;
     const double columns = (wake->columns - 1.0) / (GRID - 1),
                  rows = (wake->rows - 1.0) / (GRID - 1);
@@ -112,12 +114,12 @@ static ensue_status correct_sheet(ens_arena *arena, const correction *fix, doubl
     return ENSUE_OK;
 }
 
-static ensue_status retrace_pass(ens_arena *arena, const ens_food *food, const ens_winding *solid,
+static ensue_status retrace_pass(ens_arena *arena, const ens_food *food,
                                  ens_pass *pass) {
     ens_wake *wake = &pass->wake;
     const double size = food->mover.tissue->size;
     correction fix = {wake, pass->normal};
-    ENS_TRY(measure(food, pass, solid, &fix));
+    ENS_TRY(measure(food, pass, &fix));
     if (fix.largest < TOLERANCE * size)
         return ENSUE_OK;
     fill_between(&fix);
@@ -149,11 +151,8 @@ static bool is_broad(const ens_pass *pass) {
 ensue_status ens_retrace_passes(ens_arena *arena, ens_food *food) {
     if (!food->mover.tissue)
         return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    ens_winding solid;
-    ENS_TRY(ens_winding_build(&scratch, &food->mover.tissue->bvh, &solid));
     for (ens_pass *pass = food->passes.at; pass < food->passes.at + food->passes.count; pass++)
         if (is_broad(pass))
-            ENS_TRY(retrace_pass(arena, food, &solid, pass));
+            ENS_TRY(retrace_pass(arena, food, pass));
     return ENSUE_OK;
 }

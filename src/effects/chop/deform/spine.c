@@ -155,9 +155,9 @@ void ens_spine_bend(const ens_spine *spine, double place, double curvature, doub
         const double freed = ens_clamp(place - (k + 1), 0, 1);
         const ens_quat turn = ens_spine_joint(spine, k, freed * curvature, freed * twist);
         // Twisting about one border lifts the other, where about the middle it would dig in.
-        const ens_station *at = &spine->stations[k];
+        const ens_station *at = &spine->stations[k + 1];
         const ens_d3 pivot =
-            d3_madd(ens_station_core(spine, k), at->across, -copysign(at->half_width, twist));
+            d3_madd(ens_station_core(spine, k + 1), at->across, -copysign(at->half_width, twist));
         const ens_affine joint = affine_rigid(turn, d3_sub(pivot, quat_rotate(turn, pivot)));
         motions[k] = affine_mul(&motions[k + 1], &joint);
     }

@@ -51,12 +51,13 @@ ensue_status ens_tissue_create(ens_arena *arena, const ens_mover *mover, ens_tis
                          .size = box_diagonal(ens_mesh_box(&pose.mesh)), .posed_time = NAN};
     ENS_TRY(ens_arena_defer(arena, free_arena, &made->posed_arena));
     ENS_TRY(ens_triangulate(arena, &made->rest, &made->triangles));
+    ENS_TRY(ens_bvh_build(arena, made->rest.points, made->triangles.points, made->triangles.count,
+                          &made->bvh));
     made->samples = ENS_NEW(arena, ens_tissue_sample, ENS_TISSUE_SAMPLES);
     if (!made->samples)
         return ENSUE_NO_MEMORY;
     spread_samples(made);
-    return ens_bvh_build(arena, made->rest.points, made->triangles.points, made->triangles.count,
-                         &made->bvh);
+    return ens_winding_build(arena, &made->bvh, &made->solid);
 }
 
 ensue_status ens_tissue_pose(ens_tissue *tissue, double time) {
@@ -119,10 +120,14 @@ ensue_status ens_tissue_tie(ens_arena *arena, const ens_tissue *tissue, ens_v3 p
     }
     for (size_t k = first; k < ties->count; k++)
         ties->at[k].weight = (float)(ties->at[k].weight / total);
-    if (total > 0)
-        return ENSUE_OK;
+    return total > 0 ? ENSUE_OK : ens_tissue_tie_outside(arena, tissue, place, ties);
+}
+
+ensue_status ens_tissue_tie_outside(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
+                                    ens_ties *ties) {
+    ens_hit nearest = {0};
     ens_bvh_closest(&tissue->bvh, place, INFINITY, &nearest);
-    return tie_to_hit(arena, tissue, &nearest, 1, first, ties);
+    return tie_to_hit(arena, tissue, &nearest, 1, ties->count, ties);
 }
 
 ens_d3 ens_tissue_follow(const ens_tissue *tissue, const ens_tie *ties, size_t count,

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "effects/chop/mover.h"
-#include "geometry/bvh.h"
 #include "geometry/combine.h"
 #include "geometry/triangulate.h"
+#include "geometry/winding.h"
 
 enum { ENS_TISSUE_SAMPLES = 2000 };
 
@@ -26,6 +26,7 @@ typedef struct ens_tissue {
     ens_mesh rest; // in world space, with the object's own faces
     ens_triangles triangles;
     ens_bvh bvh;
+    ens_winding solid;
     double size;
     ens_tissue_sample *samples; // spread evenly over the surface
 
@@ -50,6 +51,9 @@ ensue_status ens_tissue_pose(ens_tissue *tissue, double time);
 // motion exactly within it.
 ensue_status ens_tissue_tie(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
                             ens_ties *ties);
+// The same for a place outside it, which goes with the nearest surface.
+ensue_status ens_tissue_tie_outside(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
+                                    ens_ties *ties);
 // Where a place is in the latest pose, as seen through `view`. What its ties miss of it, as outside
 // the surface, is added there.
 ens_d3 ens_tissue_follow(const ens_tissue *tissue, const ens_tie *ties, size_t count,

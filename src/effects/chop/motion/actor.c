@@ -1,5 +1,6 @@
 #include "effects/chop/motion/actor.h"
 
+#include "effects/chop/deform/flex.h"
 #include "effects/chop/motion/names.h"
 #include "effects/chop/motion/path.h"
 #include "geometry/combine.h"
@@ -130,6 +131,7 @@ ensue_status ens_actor_enter(ens_simulation *sim, ens_actor *actor, const ens_ac
         actor->driven = ens_actor_motion(sim, parent);
         actor->driven_velocity = velocity_in_parent(sim, actor, parent);
     } else {
+        ENS_TRY(ens_piece_enter_tissue(chop->arena, actor->food, piece));
         ENS_TRY(ens_piece_motion(actor->food, piece, time, &actor->driven));
         ENS_TRY(velocity_in_food(chop->shot, actor, time, &actor->driven_velocity));
     }
