@@ -11,7 +11,7 @@ enum { GRID = 33, ROUNDS = 6, SMOOTHING_PASSES = 12 };
 // In sizes of the food.
 #define TOLERANCE 5e-4
 #define FARTHEST 0.15
-#define EDGE_LENGTH 0.03
+#define EDGE_LENGTH 0.025
 
 #define LEAST_SLOPE 0.3 // of the miss against the shift, where tissue is squeezed flat
 
@@ -30,7 +30,8 @@ static ensue_status miss_by(const ens_tissue *tissue, const ens_affine *view, en
     const ens_v3 shifted = to_v3(d3_madd(place, normal, shift));
     ens_ties ties = {0};
     ENS_TRY(ens_winding_at(&tissue->solid, shifted) > 0.5f
- ? ens_tissue_tie(&scratch, tissue, shifted, &ties) : ens_tissue_tie_outside(&scratch, tissue, shifted, &ties));
+                ? ens_tissue_tie(&scratch, tissue, shifted, &ties)
+                : ens_tissue_tie_outside(&scratch, tissue, shifted, &ties));
     *miss = d3_dot(d3_sub(ens_tissue_follow(tissue, ties.at, ties.count, view, shifted), place),
                    normal);
     return ENSUE_OK;
@@ -56,8 +57,7 @@ static ensue_status find_shift(const ens_food *food, const ens_pass *pass, ens_d
 }
 
 // Only the places in or beside the food are measured.
-static ensue_status measure(const ens_food *food, const ens_pass *pass,
-                            correction *fix) {
+static ensue_status measure(const ens_food *food, const ens_pass *pass, correction *fix) {
     const ens_wake *wake = fix->wake;
     const ens_winding *solid = &food->mover.tissue->solid;
     const double size = food->mover.tissue->size;
@@ -67,9 +67,9 @@ static ensue_status measure(const ens_food *food, const ens_pass *pass,
         for (int r = 0; r < GRID; r++) {
             const ens_d3 place = ens_wake_point(wake, c * columns, r * rows);
             ens_hit nearest;
-            fix->inside[c][r] =
-                ens_bvh_closest(solid->bvh, to_v3(place), (float)(EDGE_LENGTH * size), &nearest) ||
-                ens_winding_at(solid, to_v3(place)) > 0.5f;
+            fix->inside[c][r] = ens_bvh_closest(solid->bvh, to_v3(place),
+                                                (float)(2 * EDGE_LENGTH * size), &nearest) ||
+                                ens_winding_at(solid, to_v3(place)) > 0.5f;
             if (!fix->inside[c][r])
                 continue;
             ENS_TRY(find_shift(food, pass, place, ens_wake_time(wake, c * columns, r * rows),
@@ -114,8 +114,7 @@ static ensue_status correct_sheet(ens_arena *arena, const correction *fix, doubl
     return ENSUE_OK;
 }
 
-static ensue_status retrace_pass(ens_arena *arena, const ens_food *food,
-                                 ens_pass *pass) {
+static ensue_status retrace_pass(ens_arena *arena, const ens_food *food, ens_pass *pass) {
     ens_wake *wake = &pass->wake;
     const double size = food->mover.tissue->size;
     correction fix = {wake, pass->normal};
