@@ -139,11 +139,22 @@ static bool place_on_node(const ens_rigging *rigging, double time, ens_affine *t
     return false;
 }
 
+// A skin is hidden by scaling all of its joints to nothing.
+static bool has_size(const ens_rigging *rigging, double time) {
+    for (uint32_t joint = 0; joint < rigging->skin->joint_count; joint++) {
+        const ens_affine at =
+            ens_node_world(rigging->hierarchy, rigging->skin->joint_nodes[joint], time);
+        if (d3_length(at.x) + d3_length(at.y) + d3_length(at.z) != 0)
+            return true;
+    }
+    return false;
+}
+
 static ensue_status pose_rigged(ensue_context *context, const ens_object *object, double time,
                                 ens_arena *arena, ens_pose *pose) {
     const rig_player *player = object->state;
-    if (!player->rigging.skin)
-        pose->visible = place_on_node(&player->rigging, time, &pose->to_world);
+    pose->visible = player->rigging.skin ? has_size(&player->rigging, time)
+                                         : place_on_node(&player->rigging, time, &pose->to_world);
     return object->motion == ENS_DEFORMING ? deform(context, arena, player, time, &pose->mesh)
                                            : ENSUE_OK;
 }

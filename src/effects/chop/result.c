@@ -1,5 +1,5 @@
 // The pieces as objects: one for each shape that a piece has had, visible while it has it.
-#include "effects/chop/deform/flex.h"
+#include "effects/chop/deform/joints.h"
 #include "effects/chop/motion/path.h"
 #include "scene/select.h"
 
@@ -62,8 +62,9 @@ static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_me
     return ENSUE_OK;
 }
 
-static ensue_status add_object(ens_arena *arena, const ens_food *food, size_t index,
+static ensue_status add_object(const ens_chop *chop, const ens_food *food, size_t index,
                                ens_scene *result) {
+    ens_arena *arena = chop->arena;
     const ens_piece *piece = &food->pieces.at[index];
     const ens_object *source = food->object;
     ens_object *object = ens_object_derive(arena, source);
@@ -87,6 +88,7 @@ static ensue_status add_object(ens_arena *arena, const ens_food *food, size_t in
     object->motion = deforms ? ENS_DEFORMING : still ? ENS_STILL : ENS_RIGID;
     object->pose = still ? NULL : pose_piece;
     object->state = shown;
+    ENS_TRY(ens_ribbon_rig(chop, food, piece, object));
     return ENS_PUSH(arena, result->objects, object);
 }
 
@@ -98,7 +100,7 @@ ensue_status ens_chop_add_objects(const ens_chop *chop, ens_scene *result) {
         for (size_t k = 0; k < food->pieces.count; k++) {
             const ens_piece *piece = &food->pieces.at[k];
             if (first_seen(piece) <= last && fmax(first_seen(piece), first) < last_seen(piece))
-                ENS_TRY(add_object(chop->arena, food, k, result));
+                ENS_TRY(add_object(chop, food, k, result));
         }
     }
     return ENSUE_OK;

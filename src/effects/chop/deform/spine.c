@@ -1,6 +1,6 @@
 #include "effects/chop/deform/spine.h"
 
-enum { SLICE_STATIONS = 33, MOST_STATIONS = 400, SMOOTHING_PASSES = 6 };
+enum { SLICE_STATIONS = 33, MOST_STATIONS = 250, SMOOTHING_PASSES = 6 };
 
 #define RIBBON_SPACING 0.1 // in widths of the food
 #define TIGHTEST_BEND 0.6  // the most curvature times thickness; the inside would fold at 2
