@@ -44,18 +44,26 @@ TEST(a_rolled_sheet_measures_as_it_did_flat) {
         CHECK_NEAR(field.distance[p], v3_distance(before.points[p], before.points[source]), 2e-3);
 }
 
-TEST(a_sphere_gives_great_circles) {
+// The greatest error on a unit sphere, up to this far from the source.
+static double sphere_error(uint32_t rows, double up_to) {
     ens_mesh mesh;
-    CHECK_OK(ens_shape_sphere(arena, 1, 48, &mesh));
+    CHECK_OK(ens_shape_sphere(arena, 1, rows, &mesh));
     ens_geodesic field = field_on(&mesh);
     const uint32_t source = mesh.point_count / 3;
     ens_geodesic_march(&field, mesh.points, &source, NULL, 1, INFINITY);
+    double worst = 0;
     for (uint32_t p = 0; p < mesh.point_count; p++) {
         const double angle = acos(ens_clamp(v3_dot(mesh.points[p], mesh.points[source]), -1, 1));
-        // Past the equator the front closes in, which circles about the source cannot follow.
-        const double edge = ENS_PI / 48;
-        CHECK_NEAR(field.distance[p], angle, angle < ENS_PI / 2 ? 0.1 * edge : edge);
+        worst = angle <= up_to ? fmax(worst, fabs(field.distance[p] - angle)) : worst;
     }
+    return worst;
+}
+
+// On a curved surface the method is of first order: half the edge, half the error.
+TEST(a_sphere_gives_great_circles) {
+    CHECK_BETWEEN(sphere_error(48, ENS_PI / 2), 0, 0.01 * ENS_PI / 2);
+    CHECK_BETWEEN(sphere_error(48, ENS_PI), 0, ENS_PI / 48);
+    CHECK_BETWEEN(sphere_error(96, ENS_PI / 2) / sphere_error(48, ENS_PI / 2), 0, 0.6);
 }
 
 TEST(a_row_of_sources_is_a_straight_front) {
