@@ -58,9 +58,7 @@ def main(folder: Path) -> None:
         "".join(f"newmtl {name}\nKd {skin}\nPr 0.35\n" for name, (_, _, skin) in FOODS.items()))
     for name in FOODS:
         (folder / f"{name}.obj").write_text(food(name, 24))
-    (folder / "dice.obj").write_text(
-        sheets([(axis, place) for axis in range(3) for place in (-0.31, 0.33)]))
-    (folder / "coarse.obj").write_text(food("Orange", 6))
+    (folder / "coarse.obj").write_text(food("Orange", 7))
     (folder / "quarters.obj").write_text(sheets([(2, 0.04), (0, 0.02)]))
 
 

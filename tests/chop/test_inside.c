@@ -249,6 +249,20 @@ TEST(the_resolution_is_kept_to_and_threads_change_nothing) {
           !memcmp(images[0]->bytes, images[1]->bytes, images[0]->size));
 }
 
+TEST(too_many_cuts_for_the_resolution_are_refused) {
+    ens_scene scene = {0}, result;
+    test_add(&scene, "Food", ball(8), NULL, 0);
+    ens_mesh sheets = plane_sheet(d3(-0.9, 0, 0), d3(1, 0, 0), 2);
+    for (int k = 1; k < 60; k++)
+        sheets = merged_meshes(sheets, plane_sheet(d3(-0.9 + 0.03 * k, 0, 0), d3(1, 0, 0), 2));
+    test_add(&scene, "Sheets", sheets, NULL, 0);
+    CHECK_FAILS(test_chop(&scene, NULL,
+                          FLAGS("surfaces", "Sheets", "until", "cut", "inside", "onion",
+                                "inside-resolution", "64"),
+                          &result),
+                ENSUE_BAD_SETTING, "raise --inside-resolution");
+}
+
 RUN_TESTS(CASE(a_ramp_follows_the_depth_on_hundreds_of_dice),
           CASE(a_ramp_follows_the_depth_on_a_rippled_cut),
           CASE(a_ramp_follows_the_depth_on_a_closed_cut),
@@ -260,4 +274,5 @@ RUN_TESTS(CASE(a_ramp_follows_the_depth_on_hundreds_of_dice),
           CASE(the_core_is_the_axis_of_a_long_or_squat_food_and_upright_in_a_ball),
           CASE(the_core_of_a_bent_food_stays_in_its_middle),
           CASE(a_name_chooses_by_its_last_whole_word),
-          CASE(the_resolution_is_kept_to_and_threads_change_nothing))
+          CASE(the_resolution_is_kept_to_and_threads_change_nothing),
+          CASE(too_many_cuts_for_the_resolution_are_refused))

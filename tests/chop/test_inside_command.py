@@ -16,7 +16,8 @@ SHEET = "o Sheet\nv -3 -3 0.5\nv 3 -3 0.5\nv 3 3 0.5\nv -3 3 0.5\nf -4 -3 -2 -1\
 
 def png(rgb):
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        check = zlib.crc32(kind + data)
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", check)
 
     rows = b"".join(b"\0" + row.astype("u1").tobytes() for row in rgb)
     header = struct.pack(">IIBBBBB", rgb.shape[1], rgb.shape[0], 8, 2, 0, 0, 0)

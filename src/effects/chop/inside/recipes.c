@@ -50,8 +50,9 @@ static double from_spoke(const ens_spot *spot, double turn, int count) {
     return off_beat(turn * count) / count * 2 * ENS_PI * from_spine(spot);
 }
 
-// Goes round once as `turn` does, but makes sectors of uneven widths.
-static double uneven(double turn) { return turn + 0.012 * sin(4 * ENS_PI * turn + 1); }
+// Goes round once as `turn` does, but makes sectors of uneven widths. Of five or ten, no wall lies
+// along the food's own axes, where a straight cut would show nothing else.
+static double uneven(double turn) { return turn + 0.012 * sin(4 * ENS_PI * turn) + 0.025; }
 
 // The lesser of two distances, with the corner between them rounded.
 static double rounded_min(double a, double b, double radius) {
@@ -86,7 +87,9 @@ static double in_seed(const ens_flavor *flavor, const ens_spot *spot, double tur
     const double height = spot->place.z / (1.6 * length) + ens_random_unit(&random);
     random = cell_random(flavor, column, count, floor(height + 0.5));
     const double along = (spot->out - ring) / length + ens_random_range(&random, -0.35, 0.35);
-    const double across = off_beat(turn * count + 0.1 * along * ens_random_range(&random, -1, 1));
+    const double lean = ens_random_range(&random, -0.08, 0.08);
+    const double across =
+        off_beat(turn * count) + lean * along + ens_random_range(&random, -0.14, 0.14);
     const double rise = off_beat(height) / 0.5;
     return d3_length(d3(along, across / (0.25 + 0.04 * ens_clamp(along, -1, 1)), rise * rise));
 }
@@ -177,7 +180,7 @@ static ens_d3 cucumber(const ens_flavor *flavor, const ens_spot *spot) {
     const double chamber =
         ens_smoothstep(-0.02, 0.04, room) * ens_smoothstep(0.08, 0.25, spot->depth);
     color = mix(color, jelly, chamber * ens_smoothstep(0.05, 0.35, spot->out));
-    const double seed = in_seed(flavor, spot, turn + 0.5 / 15, 15, 0.41, 0.125);
+    const double seed = in_seed(flavor, spot, turn, 16, 0.41, 0.125);
     color = mix(color, d3_scale(jelly, 0.9), 0.6 * chamber * line(seed - 1.05, 0.4));
     color = mix(color, d3(0.96, 0.96, 0.8), chamber * ens_smoothstep(1, 0.75, seed));
     return grain(flavor, spot, color, 0.06);
