@@ -1,5 +1,6 @@
 // Distances along a surface of triangles, by fast marching (Kimmel and Sethian 1998) with the
-// circular fronts of Novotni and Klein (2002). They are exact on a flat sheet seen from one point.
+// circular fronts of Novotni and Klein (2002). They are exact on a flat sheet seen from one point,
+// and short by up to an edge where a front has gone round a body and closes on itself.
 // A march costs time only where it reaches, however large the mesh is.
 #pragma once
 

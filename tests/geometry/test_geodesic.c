@@ -62,7 +62,8 @@ static double sphere_error(uint32_t rows, double up_to) {
 // On a curved surface the method is of first order: half the edge, half the error.
 TEST(a_sphere_gives_great_circles) {
     CHECK_BETWEEN(sphere_error(48, ENS_PI / 2), 0, 0.01 * ENS_PI / 2);
-    CHECK_BETWEEN(sphere_error(48, ENS_PI), 0, ENS_PI / 48);
+    // Where the front closes on the far pole, it is out by up to an edge: a quad's diagonal.
+    CHECK_BETWEEN(sphere_error(48, ENS_PI), 0, sqrt(2) * ENS_PI / 48);
     CHECK_BETWEEN(sphere_error(96, ENS_PI / 2) / sphere_error(48, ENS_PI / 2), 0, 0.6);
 }
 

@@ -11,10 +11,11 @@ static ens_frame turned_axes(ens_quat q) {
 
 // The rotation that best takes the axes to the three vectors, which is never a mirror: the leading
 // eigenvector of the matrix of Horn (1987), found by squaring it until nothing else is left.
+// ens_fit_rigid finds all four, which is more work than each plate in each frame needs.
 static ens_quat best_rotation(ens_lanes x, ens_lanes y, ens_lanes z) {
-    const double size = sqrt(3 * d3_dot(to_d3(lanes_v3(x)), to_d3(lanes_v3(x))) +
-                             3 * d3_dot(to_d3(lanes_v3(y)), to_d3(lanes_v3(y))) +
-                             3 * d3_dot(to_d3(lanes_v3(z)), to_d3(lanes_v3(z))));
+    const ens_d3 lengths = {d3_length(to_d3(lanes_v3(x))), d3_length(to_d3(lanes_v3(y))),
+                            d3_length(to_d3(lanes_v3(z)))};
+    const double size = sqrt(3) * d3_length(lengths); // no eigenvalue is larger
     if (!(size > 0))
         return quat_identity();
     // The shift by a third of the bound keeps the leading eigenvalue the largest in size.

@@ -1,24 +1,16 @@
 #include "effects/plates/simulation.h"
 
 #include "base/pool.h"
-#include <float.h>
+#include "effects/plates/parting.h"
 
 // In seconds:
-static const float OPENING_TIME = 0.08f;
 static const float PRESSURE_TIME = 0.05f, AXIS_TIME = 0.4f; // that buckles take to follow a push
 static const double CALM_FROM = 0.55, CALM_BY = 0.9;        // after the skin has stopped
 static const double LONGEST_STEP = 1, SETTLING_STEP = 1.0 / 24;
 
 static const float CLOSED_SLIDE = 0.6f, OPEN_SLIDE = 3; // in widths
-static const float WHOLLY_RIGID = 0.9995f;              // a map's mean may round to just under 1
-// A bend or shear that keeps the area still breaks a stiff plate loose, but counts for less.
-static const float MISFIT_WEIGHT = 0.25f;
-
-// Plates that a push can crack in a row. A limit also keeps a jam from holding itself open.
-enum { LONGEST_CHAIN = 8 };
 
 typedef struct stepping {
-
     ens_plates *plates;
     float seconds;
     bool collides;
@@ -33,9 +25,8 @@ static float usual_slide(const ens_plates *plates) {
         if (outlines->links[node].across == ENS_NONE)
             border += lanes_length(outlines->on_skin[outlines->links[node].next].at -
                                    outlines->on_skin[node].at);
-    const double side =
-        plates->statue.width * sqrt(plates->statue.plate_count); // of a square as large
-    return border > side ? OPEN_SLIDE : CLOSED_SLIDE;
+    const double side_of_square = plates->statue.width * sqrt(plates->statue.plate_count);
+    return border > side_of_square ? OPEN_SLIDE : CLOSED_SLIDE;
 }
 
 ensue_status ens_plates_create(ensue_context *context, ens_arena *arena,
@@ -108,71 +99,12 @@ ensue_status ens_plates_ride(ens_plates *plates, const ens_v3 *points,
     return for_each_plate(&(stepping){plates}, fit_plates);
 }
 
-// The strain that rounding alone can give a plate, which grows with its distance from the origin.
-static float rounding_strain(const ens_plates *plates, uint32_t plate) {
-    const float distance = lanes_length(plates->fits[plate].frame.origin) +
-                           lanes_length(plates->statue.rest_frames[plate].origin);
-    return 2e-4f + 8 * FLT_EPSILON * distance / plates->statue.plates[plate].width;
-}
-
-// How far a plate can be parted. It seals as it freezes, and a shell that is not there cannot
-// crack.
-static float looseness(const ens_plates *plates, float life) {
-    return least(3 * (plates->statue.encases ? least(life, 1 - life) : life), 1);
-}
-
-static void part_or_heal(const stepping *step, uint32_t plate) {
-    const ens_plates *plates = step->plates;
-    const ensue_plates_settings *settings = &plates->settings;
-    const ens_plate_fit *fit = &plates->fits[plate];
-    const float width = plates->statue.plates[plate].width;
-    ens_plate_state *state = &plates->states[plate];
-    ens_plate_memory *memory = &plates->memories[plate];
-
-    const float rigidity = (float)settings->rigidity * plates->statue.plates[plate].rigidity;
-    const float rounding = rounding_strain(plates, plate), loose = looseness(plates, fit->life);
-    const bool is_rigid = rigidity >= WHOLLY_RIGID;
-    const float limit = is_rigid       ? 0
-                        : rigidity > 0 ? (float)settings->threshold * (1 - rigidity) / rigidity
-                                       : INFINITY;
-    // Being squeezed or shoved by its neighbours strains a plate as the skin does.
-    const ens_press *press = &plates->crowd.presses[plate];
-    const float from_skin = most(fabsf(fit->stretch), MISFIT_WEIGHT * fit->misfit);
-    const float pushed = press->cause > 0 ? press->deepest + lanes_length(state->offset) : 0;
-    memory->strain = most(from_skin, pushed / width);
-    memory->is_deformed = from_skin > rounding;
-    plates->crowd.causes[plate] =
-        from_skin > limit + rounding ? 1 : press->cause - 1.0f / LONGEST_CHAIN;
-    memory->is_restless =
-        most(fabsf(fit->stretch - memory->stretch), fabsf(fit->misfit - memory->misfit)) > rounding;
-
-    const bool is_strained = memory->strain > limit + rounding;
-    memory->has_cracked = is_strained && state->separation == 0 && loose > 0;
-    memory->is_opening = is_strained || (memory->is_opening && state->separation < loose);
-    if (memory->is_opening)
-        state->separation += step->seconds / OPENING_TIME;
-    else if (settings->heal)
-        state->separation -=
-            settings->heal_time > 0 ? step->seconds / (float)settings->heal_time : 1;
-    const float last_sliver = 1e-4f; // what rounding leaves after the last step of healing
-    state->separation = state->separation < last_sliver && !memory->is_opening
-                            ? 0
-                            : least(state->separation, loose);
-
-    const float freedom = is_rigid ? loose : state->separation;
-    state->firmness = is_rigid ? loose : rigidity * state->separation;
-    const float slide = isnan(settings->slide) ? plates->usual_slide : (float)settings->slide;
-    plates->crowd.reach[plate] =
-        settings->collide ? freedom * slide * plates->statue.plates[plate].span : 0;
-    plates->crowd.mobility[plate] = freedom > 0 ? 1 / (width * width) : 0;
-}
-
 static ensue_status part_plates(void *user, size_t begin, size_t end) {
     const stepping *step = user;
     ens_plates *plates = step->plates;
     for (uint32_t plate = (uint32_t)begin; plate < end; plate++) {
         plates->states_before[plate] = plates->states[plate];
-        part_or_heal(step, plate);
+        ens_part_or_heal(plates, plate, step->seconds);
         ens_contacts_place(&plates->crowd.contacts, plate, &plates->fits[plate],
                            &plates->states[plate]);
     }
@@ -185,6 +117,17 @@ static ensue_status find_contacts(void *user, size_t begin, size_t end) {
     for (uint32_t seam = (uint32_t)begin; seam < end; seam++)
         ens_contacts_find(&crowd->contacts, seam, step->collides ? crowd->mobility : NULL);
     return ENSUE_OK;
+}
+
+// What dies away would end among the subnormal numbers, which are slow on many processors.
+static void drop_traces(ens_plates *plates, uint32_t plate) {
+    const float trace = 1e-9f, width = plates->statue.plates[plate].width;
+    ens_plate_state *state = &plates->states[plate];
+    if (lanes_length(state->offset) + lanes_length(plates->crowd.velocities[plate]) < trace * width)
+        state->offset = plates->crowd.offsets[plate] = plates->crowd.velocities[plate] =
+            (ens_lanes){0};
+    if (state->pressure < trace)
+        state->pressure = state->axis[0] = state->axis[1] = 0;
 }
 
 static ensue_status take_pushes(void *user, size_t begin, size_t end) {
@@ -204,9 +147,11 @@ static ensue_status take_pushes(void *user, size_t begin, size_t end) {
 
         const float depth = press->sum > 0 ? press->sum_of_squares / press->sum : 0;
         state->pressure +=
-            (most(depth / width - rounding_strain(plates, plate), 0) - state->pressure) * quickly;
+            (most(depth / width - ens_rounding_strain(plates, plate), 0) - state->pressure) *
+            quickly;
         for (int i = 0; i < 2; i++)
             state->axis[i] += (press->axis[i] / width - state->axis[i]) * slowly;
+        drop_traces(plates, plate);
     }
     return ENSUE_OK;
 }
