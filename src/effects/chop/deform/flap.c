@@ -58,8 +58,13 @@ static ensue_status hang_ribbon(ens_chop *chop, const ens_food *food, const ens_
     ENS_TRY(ens_piece_names(chop->arena, food, piece, &names));
     const bool drops = ens_piece_comes_free(piece) && chop->settings.until != ENS_CHOP_UNTIL_CUT &&
                        !ens_names_match(&chop->settings.pins, &names);
-    const ens_ribbon_setup setup = {food,           &whole,      &flap->spine,
-                                    &soft->amounts, soft->width, drops ? piece->born : INFINITY};
+    const ens_ribbon_setup setup = {food,
+                                    piece->pass,
+                                    &whole,
+                                    &flap->spine,
+                                    &soft->amounts,
+                                    soft->width,
+                                    drops ? piece->born : INFINITY};
     piece->limp = !piece->held;
     piece->keys.count = 0;
     return ens_ribbon_simulate(chop, &setup, &flap->ribbon);
@@ -84,7 +89,7 @@ ensue_status ens_flap_create(ens_chop *chop, const ens_food *food, const ens_wak
     // A piece that will be cut again, even where it has fallen, is cut in its rest shape.
     ens_flap flap = {.places = ENS_NEW_RAW(chop->arena, float, mesh->point_count),
                      .keeps_lean = !is_ribbon && !chop->cuts_later,
-.keeps_curl = !is_slit && piece->replaced == INFINITY && !chop->cuts_later};
+                     .keeps_curl = !is_slit && piece->replaced == INFINITY && !chop->cuts_later};
     if (!flap.places)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_spine_create(chop->arena, wake, marks, mesh->point_count, shores[0].side,

@@ -4,6 +4,7 @@
 #include "effects/chop/deform/ribbon.h"
 
 #include "effects/chop/deform/obstacles.h"
+#include "effects/chop/deform/ramp.h"
 #include "effects/chop/motion/set.h"
 #include "scene/between.h"
 
@@ -18,7 +19,7 @@
 #define CLEARANCE 0.008
 #define LOOK_AHEAD 0.12
 #define ESCAPE_SPEED 1.0 // the fastest that it is pushed out of anything
-#define LIFT_LENGTH 0.35 // behind the edge, in which it rises clear of the skin
+#define LIFT_LENGTH 0.2  // behind the edge, in which it rises clear of the skin
 #define BEND_LENGTH 0.7  // behind the edge, in which the blade bends it
 
 enum { FEELERS = 3 }; // a link touches things with its middle and its two borders
@@ -47,7 +48,7 @@ typedef struct rod {
     const ens_spine *spine;
     ens_arena *arena;
     link *links;
-    uint32_t free_count; // the links from this one on are still part of the food
+    uint32_t free_count; // the links from this one on are on the blade, or still part of the food
     ens_obstacles obstacles;
     ENS_LIST(contact) contacts;
     ENS_LIST(crossing) crossings;
@@ -128,22 +129,13 @@ static void solve_crossing(const rod *r, const crossing *c) {
     b->position = d3_madd(b->position, d3_unit(gap), -depth / 2);
 }
 
-// Carries the links that the edge has not freed. Only the first few matter.
-static void follow_food(rod *r, const ens_affine *motion) {
-    const ens_quat turn = affine_to_trs(motion).rotation;
-    for (uint32_t k = r->free_count; k < r->spine->count; k++) {
-        r->links[k].position = affine_point(motion, ens_station_core(r->spine, k));
-        r->links[k].turn = turn;
-    }
-}
-
-static void take_step(rod *r, const link *anchor) {
+static void take_step(rod *r) {
     const double slowing = 1 - DRAG * r->step / r->unit_time;
     const double spin_slowing = 1 - SPIN_DRAG * r->step / r->unit_time;
     if (r->free_count < r->spine->count) {
         link *held = &r->links[r->free_count];
-        held->position = d3_madd(held->position, anchor->velocity, r->step);
-        held->turn = turned_by(held->turn, d3_scale(anchor->spin, r->step));
+        held->position = d3_madd(held->position, held->velocity, r->step);
+        held->turn = turned_by(held->turn, d3_scale(held->spin, r->step));
     }
     for (link *own = r->links; own < r->links + r->free_count; own++) {
         own->last_position = own->position;
@@ -199,34 +191,49 @@ static ensue_status find_crossings(rod *r, uint32_t a) {
     return ENSUE_OK;
 }
 
-// Frees the links that the edge has passed, and readies all for the next steps.
-static ensue_status look_around(rod *r, double time, double interval, link *anchor) {
-    const ens_spine *spine = r->spine;
-    ENS_TRY(ens_obstacles_pose(&r->obstacles, time, interval));
+static ensue_status find_ramp(const rod *r, double time, ens_ramp *ramp) {
+    return ens_ramp_at(r->setup->food, r->setup->pass, r->spine, r->setup->food_width, time, ramp);
+}
+
+// Gives the links that are not free their places and velocities, as far as the edge.
+static ensue_status drive_links(rod *r, const ens_ramp *ramp, double time, double interval) {
     const ens_obstacle *food = &r->obstacles.objects.at[0];
-    follow_food(r, &food->motion);
-    const bool dropped = time >= r->setup->drops;
-    const double place = ens_spine_place(spine, time);
-    const uint32_t freed = dropped ? spine->count : (uint32_t)place;
-    const ens_d3 spin = d3_scale(angle_between(affine_to_trs(&food->motion).rotation,
-                                               affine_to_trs(&food->next_motion).rotation),
-                                 1 / interval);
-    for (uint32_t k = r->free_count; k <= freed && k < spine->count; k++) {
+    ens_ramp next_ramp;
+    ENS_TRY(find_ramp(r, time + interval, &next_ramp));
+    for (uint32_t k = r->free_count;
+         k < r->spine->count && (k <= ramp->place + 1 || time >= r->setup->drops); k++) {
+        ens_affine now = ens_ramp_motion(ramp, r->spine, k);
+        ens_affine next = ens_ramp_motion(&next_ramp, r->spine, k);
+        now = affine_mul(&food->motion, &now);
+        next = affine_mul(&food->next_motion, &next);
         link *own = &r->links[k];
-        const ens_d3 next = affine_point(&food->next_motion, ens_station_core(spine, k));
-        own->velocity = d3_scale(d3_sub(next, own->position), 1 / interval);
-        own->spin = spin;
-        *anchor = *own;
+        const ens_d3 core = ens_station_core(r->spine, k);
+        own->position = affine_point(&now, core);
+        own->turn = affine_to_trs(&now).rotation;
+        own->velocity = d3_scale(d3_sub(affine_point(&next, core), own->position), 1 / interval);
+        own->spin = d3_scale(angle_between(own->turn, affine_to_trs(&next).rotation), 1 / interval);
     }
-    r->free_count = freed;
+    return ENSUE_OK;
+}
+
+// Frees the links that have left the blade, and readies all for the next steps.
+static ensue_status look_around(rod *r, double time, double interval) {
+    const ens_spine *spine = r->spine;
+    ens_ramp ramp;
+    ENS_TRY(ens_obstacles_pose(&r->obstacles, time, interval));
+    ENS_TRY(find_ramp(r, time, &ramp));
+    ENS_TRY(drive_links(r, &ramp, time, interval));
+    const bool dropped = time >= r->setup->drops;
+    const double past = ceil(ramp.place - ramp.length / spine->spacing);
+    r->free_count = dropped ? spine->count : (uint32_t)fmax(past, r->free_count);
 
     const ens_amounts amounts = ens_amounts_at(r->setup->amounts, time);
     const double width = r->setup->food_width;
     const double gone = dropped ? (time - r->setup->drops) / r->unit_time * width : 0;
     r->contacts.count = r->crossings.count = 0;
-    for (uint32_t k = 0; k < freed; k++) {
-        const double behind = (place - k - 1) * spine->spacing + gone;
-        const double set = ens_smoothstep(0, spine->spacing, behind);
+    for (uint32_t k = 0; k < r->free_count; k++) {
+        const double behind = (ramp.place - k) * spine->spacing + gone;
+        const double set = ens_smoothstep(0, spine->spacing, behind - ramp.length);
         const double bend = amounts.bend * ens_smoothstep(BEND_LENGTH * width, 0, behind);
         r->links[k].joint =
             ens_spine_joint(spine, k, set * (amounts.curl + bend), set * amounts.twist);
@@ -240,12 +247,15 @@ static ensue_status record(const rod *r, double time, ens_affine *motions) {
     ens_affine food, to_rest;
     ENS_TRY(ens_mover_motion(&r->setup->food->mover, time, &food));
     affine_invert(&food, &to_rest);
+    ens_ramp ramp;
+    ENS_TRY(find_ramp(r, time, &ramp));
     for (uint32_t k = 0; k < r->spine->count; k++) {
         const link *own = &r->links[k];
         const ens_affine world =
             affine_rigid(own->turn, d3_sub(own->position,
                                            quat_rotate(own->turn, ens_station_core(r->spine, k))));
-        motions[k] = k < r->free_count ? affine_mul(&to_rest, &world) : affine_identity();
+        motions[k] =
+            k < r->free_count ? affine_mul(&to_rest, &world) : ens_ramp_motion(&ramp, r->spine, k);
     }
     return ENSUE_OK;
 }
@@ -294,10 +304,9 @@ ensue_status ens_ribbon_simulate(const ens_chop *chop, const ens_ribbon_setup *s
         const double time = (first + (double)pose) / rate;
         ENS_TRY(record(&r, time, ribbon->motions + pose * spine->count));
         for (int look = 0; look < looks; look++) {
-            link anchor = {0};
-            ENS_TRY(look_around(&r, time + look / (rate * looks), 1 / (rate * looks), &anchor));
+            ENS_TRY(look_around(&r, time + look / (rate * looks), 1 / (rate * looks)));
             for (int step = 0; step < STEPS_A_LOOK; step++)
-                take_step(&r, &anchor);
+                take_step(&r);
         }
     }
     return ENSUE_OK;

@@ -12,6 +12,7 @@ typedef struct ens_ribbon {
 
 typedef struct ens_ribbon_setup {
     const ens_food *food;
+    const ens_pass *pass;
     const ens_mesh *whole; // what it is peeled from
     const ens_spine *spine;
     const ens_amount_track *amounts;
