@@ -15,6 +15,7 @@
 #define STIFF_LENGTH 1.0     // of ribbon that can just hold itself out
 #define EDGEWAYS_SOFTNESS .1 // bending within its own plane, against any other way
 #define DRAG 0.3
+#define AIR_DRAG 0.5 // grows with the speed, and keeps a loose end from whipping
 #define SPIN_DRAG 2.0
 #define CLEARANCE 0.008
 #define LOOK_AHEAD 0.12
@@ -130,7 +131,6 @@ static void solve_crossing(const rod *r, const crossing *c) {
 }
 
 static void take_step(rod *r) {
-    const double slowing = 1 - DRAG * r->step / r->unit_time;
     const double spin_slowing = 1 - SPIN_DRAG * r->step / r->unit_time;
     if (r->free_count < r->spine->count) {
         link *held = &r->links[r->free_count];
@@ -140,6 +140,8 @@ static void take_step(rod *r) {
     for (link *own = r->links; own < r->links + r->free_count; own++) {
         own->last_position = own->position;
         own->last_turn = own->turn;
+        const double airspeed = d3_distance(own->velocity, r->wind) / r->setup->food_width;
+        const double slowing = 1 / (1 + (DRAG / r->unit_time + AIR_DRAG * airspeed) * r->step);
         own->velocity = d3_madd(d3_lerp(r->wind, own->velocity, slowing), r->gravity, r->step);
         own->position = d3_madd(own->position, own->velocity, r->step);
         own->turn = turned_by(own->turn, d3_scale(own->spin, spin_slowing * r->step));
