@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "geometry/combine.h"
+#include "geometry/measure.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"
 #include <string.h>
@@ -83,10 +84,10 @@ static ensue_status create_contact(ensue_context *context, ens_arena *arena,
         ENS_TRY(ens_mesh_transform(&scratch, &bare, &body->members[i].rest.to_world, &meshes[i]));
     }
     ENS_TRY(ens_mesh_merge(&scratch, meshes, body->member_count, &whole));
-    if (whole.face_count == 0)
+    if (!(ens_mesh_area(&whole) > 0))
         return ens_fail(
             context, ENSUE_BAD_INPUT,
-            "%s has no faces at rest, so it cannot be a skin; choose another --skin or --rest",
+            "%s has no surface at rest, so it cannot be a skin; choose another --skin or --rest",
             body->name);
     body->points = ens_copy(arena, whole.points, whole.point_count, sizeof *whole.points);
     ENS_TRY(ens_arena_status(arena));

@@ -70,6 +70,12 @@ static ensue_status remake(const ens_contact_stage *stage, ens_contact_prop *pro
         return ENSUE_OK;
     if (prop->stand_in == ENS_AS_MESH)
         return ensue_collider_create_mesh(stage->context, &exported, &prop->collider);
+    const ens_box box = ens_mesh_box(mesh);
+    if (box.low.x == box.high.x || box.low.z == box.high.z)
+        return ens_fail(
+            stage->context, ENSUE_BAD_INPUT,
+            "%s covers no area seen from above, so it cannot be a ground; leave out its --shape",
+            prop->names.at[0]);
     return ensue_collider_render_ground(stage->context, &exported,
                                         GROUND_SPACING * stage->bodies[0].contact->skin.size,
                                         &prop->collider);
