@@ -15,7 +15,8 @@
 #define STIFF_LENGTH 1.0     // of ribbon that can just hold itself out
 #define EDGEWAYS_SOFTNESS .1 // bending within its own plane, against any other way
 #define DRAG 0.3
-#define AIR_DRAG 0.5 // grows with the speed, and keeps a loose end from whipping
+#define AIR_DRAG 0.5   // grows with the speed, and keeps a loose end from whipping
+#define VISCOSITY 40.0 // between neighbouring links: a wet peel does not ring
 #define SPIN_DRAG 2.0
 #define CLEARANCE 0.008
 #define LOOK_AHEAD 0.12
@@ -157,6 +158,13 @@ static void take_step(rod *r) {
     for (link *own = r->links; own < r->links + r->free_count; own++) {
         own->velocity = d3_scale(d3_sub(own->position, own->last_position), 1 / r->step);
         own->spin = d3_scale(angle_between(own->last_turn, own->turn), 1 / r->step);
+    }
+    for (uint32_t k = 0; k + 1 < r->free_count; k++) {
+        link *own = &r->links[k], *next = own + 1;
+        const ens_d3 shared =
+            d3_scale(d3_sub(next->velocity, own->velocity), VISCOSITY * r->step / r->unit_time);
+        own->velocity = d3_add(own->velocity, shared);
+        next->velocity = d3_sub(next->velocity, shared);
     }
 }
 
