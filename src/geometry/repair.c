@@ -217,25 +217,12 @@ static const shell *cavity_host(const ens_mesh *mesh, const shell *largest, cons
     return NULL;
 }
 
-static ensue_status find_shells(ens_arena *arena, const ens_stitched *stitched,
-                                ens_groups *shells) {
-    const ens_mesh *mesh = &stitched->mesh;
-    const uint32_t *faces = ens_corner_faces(arena, mesh);
-    uint32_t *sets = ens_sets_create(arena, mesh->face_count);
-    ENS_TRY(ens_arena_status(arena));
-    for (uint32_t c = 0; c < mesh->corner_count; c++)
-        if (stitched->twins[c] < c)
-            ens_sets_join(sets, faces[c], faces[stitched->twins[c]]);
-    uint32_t count = ens_sets_number(sets, mesh->face_count);
-    return ens_group_by(arena, sets, mesh->face_count, count, shells);
-}
-
 static ensue_status face_outwards(ens_stitched *stitched, uint32_t first_lid,
                                   ens_repaired *repaired) {
     ENS_SCRATCH(scratch);
     const ens_mesh *mesh = &stitched->mesh;
     ens_groups faces;
-    ENS_TRY(find_shells(&scratch, stitched, &faces));
+    ENS_TRY(ens_stitched_shells(&scratch, stitched, &faces));
     shell *shells = ENS_NEW(&scratch, shell, faces.count);
     bool *turns = ENS_NEW(&scratch, bool, mesh->face_count), any_turns = false;
     ENS_TRY(ens_arena_status(&scratch));

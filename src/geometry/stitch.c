@@ -3,7 +3,6 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "geometry/measure.h"
-#include "geometry/topology.h"
 #include <string.h>
 
 // Maps each point on an open edge to the first such point in its cell, and the others to
@@ -209,6 +208,19 @@ ensue_status ens_stitched_reverse(ens_stitched *stitched, const bool *chosen) {
     for (uint32_t c = 0; c < mesh->corner_count; c++)
         stitched->twins[moved[c]] = twins[c] == ENS_NONE ? ENS_NONE : moved[twins[c]];
     return ENSUE_OK;
+}
+
+ensue_status ens_stitched_shells(ens_arena *arena, const ens_stitched *stitched,
+                                 ens_groups *shells) {
+    const ens_mesh *mesh = &stitched->mesh;
+    const uint32_t *faces = ens_corner_faces(arena, mesh);
+    uint32_t *sets = ens_sets_create(arena, mesh->face_count);
+    ENS_TRY(ens_arena_status(arena));
+    for (uint32_t c = 0; c < mesh->corner_count; c++)
+        if (stitched->twins[c] < c)
+            ens_sets_join(sets, faces[c], faces[stitched->twins[c]]);
+    uint32_t count = ens_sets_number(sets, mesh->face_count);
+    return ens_group_by(arena, sets, mesh->face_count, count, shells);
 }
 
 ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance,

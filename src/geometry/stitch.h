@@ -1,7 +1,7 @@
 // Joins a mesh's faces along their edges, however carelessly it was modelled.
 #pragma once
 
-#include "geometry/mesh.h"
+#include "geometry/topology.h"
 
 typedef struct ens_stitched {
     ens_mesh mesh;   // with the source's own points, and no attributes
@@ -18,3 +18,7 @@ ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance
 
 // Turns the chosen faces over. The result is consistent if their twins' faces are too.
 ensue_status ens_stitched_reverse(ens_stitched *stitched, const bool *chosen);
+
+// The faces of each part that twins hold together. Parts end where three or more faces meet.
+ensue_status ens_stitched_shells(ens_arena *arena, const ens_stitched *stitched,
+                                 ens_groups *shells);

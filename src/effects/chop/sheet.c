@@ -1,8 +1,10 @@
 #include "effects/chop/sheet.h"
 
+#include "geometry/measure.h"
+#include "geometry/stitch.h"
 #include "geometry/subset.h"
-#include "geometry/topology.h"
 #include "geometry/triangulate.h"
+#include <float.h>
 
 ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding) {
     ens_triangles triangles;
@@ -168,22 +170,17 @@ ensue_status ens_sheet_from_grid(ens_arena *arena, const ens_d3 *points, int col
 
 ensue_status ens_sheets_from_shells(ens_arena *arena, const ens_mesh *mesh, ens_sheets *sheets) {
     ENS_SCRATCH(scratch);
-    uint32_t count;
-    const uint32_t *point_shell = ens_point_shells(&scratch, mesh, &count);
-    uint32_t *face_shell = ENS_NEW_RAW(&scratch, uint32_t, mesh->face_count);
-    if (!point_shell || !face_shell)
-        return ENSUE_NO_MEMORY;
-    for (uint32_t f = 0; f < mesh->face_count; f++)
-        face_shell[f] = point_shell[mesh->corner_point[mesh->face_start[f]]];
+    const double size = box_diagonal(ens_mesh_box(mesh));
+    if (!mesh->face_count || !(size > 0))
+        return ENSUE_OK;
+    ens_stitched stitched;
     ens_groups shells;
-    ENS_TRY(ens_group_by(&scratch, face_shell, mesh->face_count, count, &shells));
-    for (uint32_t s = 0; s < count; s++) {
-        const uint32_t faces = shells.start[s + 1] - shells.start[s];
-        if (!faces)
-            continue;
+    ENS_TRY(ens_stitch(&scratch, mesh, FLT_EPSILON * size, &stitched));
+    ENS_TRY(ens_stitched_shells(&scratch, &stitched, &shells));
+    for (uint32_t s = 0; s < shells.count; s++) {
         ens_mesh sheet;
-        ENS_TRY(
-            ens_mesh_take_faces(arena, mesh, &shells.items[shells.start[s]], faces, &sheet, NULL));
+        ENS_TRY(ens_mesh_take_faces(arena, &stitched.mesh, &shells.items[shells.start[s]],
+                                    shells.start[s + 1] - shells.start[s], &sheet, NULL));
         ENS_TRY(ENS_PUSH(arena, *sheets, sheet));
     }
     return ENSUE_OK;

@@ -17,5 +17,5 @@ ensue_status ens_sheet_from_grid(ens_arena *arena, const ens_d3 *points, int col
 
 typedef ENS_LIST(ens_mesh) ens_sheets;
 
-// Appends each connected shell of `mesh` as a sheet.
+// Appends each connected shell of `mesh` as a sheet. Walls that meet in a T or a cross are parted.
 ensue_status ens_sheets_from_shells(ens_arena *arena, const ens_mesh *mesh, ens_sheets *sheets);
