@@ -329,7 +329,47 @@ TEST(food_with_no_volume_is_refused) {
         ENSUE_BAD_INPUT, "Card has no volume");
 }
 
-RUN_TESTS(CASE(a_plane_gives_the_analytic_volumes_and_area),
+TEST(a_closed_sheet_inside_takes_out_a_core) {
+    const ens_mesh stone = box_mesh(d3(0.25, 0.25, 0.25), d3(0.75, 0.75, 0.75));
+    const ens_mesh sheets[] = {stone,
+                               inside_out(box_mesh(d3(-0.75, 0.25, 0.25), d3(-0.25, 0.75, 0.75)))};
+    for (size_t i = 0; i < ENS_COUNT(sheets); i++) {
+        ens_cutter *cutter = cutter_for(cube());
+        CHECK_NEAR(cut_once(cutter, sheets[i]).area, 1.5, 1e-6);
+        piece_list pieces = checked_pieces(cutter);
+        CHECK(pieces.count == 2);
+        CHECK_NEAR(pieces.volumes[1], 0.125, 1e-6);
+        cut_once(cutter, plane_sheet(MIDDLE, X, 2));
+        CHECK(checked_pieces(cutter).count == 4);
+    }
+    ens_cutter *cutter = cutter_for(cube());
+    const ens_mesh together[] = {stone, stone, plane_sheet(MIDDLE, X, 2)};
+    ens_cut cuts[ENS_COUNT(together)];
+    CHECK_OK(ens_cutter_cut(cutter, together, ENS_COUNT(together), cuts));
+    CHECK(checked_pieces(cutter).count == 4);
+    CHECK(cut_once(cutter, box_mesh(d3(-2, 0.3, 0.3), d3(-1, 0.6, 0.6))).area == 0);
+}
+
+static ens_d3 spindle_point(const void *user, double u, double v) {
+    (void)user;
+    const double height = 2 * v - 1, radius = 1 - fabs(height), angle = 2 * ENS_PI * u;
+    return d3(radius * cos(angle), height, -radius * sin(angle));
+}
+
+TEST(a_blade_through_the_poles_of_a_fine_spindle_halves_it) {
+    enum { SIDES = 2000 };
+    ens_mesh spindle;
+    CHECK_OK(ens_shape_surface(arena, spindle_point, NULL, ENS_WRAP_SPHERE, SIDES, 2, &spindle));
+    ens_cutter *cutter = cutter_for(spindle);
+    cut_once(cutter, plane_sheet(d3(0, 0, 0), Z, 2));
+    piece_list pieces = checked_pieces(cutter);
+    CHECK(pieces.count == 2);
+    CHECK_NEAR(pieces.volumes[1], ENS_PI / 3, 1e-4);
+}
+
+RUN_TESTS(CASE(a_closed_sheet_inside_takes_out_a_core),
+          CASE(a_blade_through_the_poles_of_a_fine_spindle_halves_it),
+          CASE(a_plane_gives_the_analytic_volumes_and_area),
           CASE(blades_through_vertices_and_along_edges_are_ordinary),
           CASE(cuts_that_coincide_up_to_rounding_are_one_cut),
           CASE(a_sheet_that_ends_inside_leaves_a_slit_which_a_later_one_finishes),

@@ -123,17 +123,25 @@ static uint64_t setting(const char *name, uint64_t usual) {
 
 static uint64_t current_shot;
 
-static void run_shots(const ens_mesh *props, size_t prop_count) {
-    ens_arena *lasting = arena;
-    uint64_t first = setting("ENSUE_FIRST_SHOT", 0);
-    for (current_shot = first; current_shot < first + setting("ENSUE_SHOTS", 100); current_shot++) {
-        ens_arena *own = arena = ENS_NEW(lasting, ens_arena, 1);
-        CHECK_OK(ens_arena_defer(lasting, (void (*)(void *))ens_arena_free, own));
-        ens_random random = ens_random_stream(prop_count, current_shot);
-        chop_at_random(&random, prop_count ? props[current_shot % prop_count] : any_shape(&random));
-        ens_arena_free(own);
-    }
+static void run_shot(uint64_t shot, const ens_mesh *props, size_t prop_count) {
+    ens_arena *lasting = arena, *own = ENS_NEW(lasting, ens_arena, 1);
+    CHECK_OK(ens_arena_defer(lasting, (void (*)(void *))ens_arena_free, own));
+    arena = own;
+    current_shot = shot;
+    ens_random random = ens_random_stream(prop_count, shot);
+    chop_at_random(&random, prop_count ? props[shot % prop_count] : any_shape(&random));
+    ens_arena_free(own);
     arena = lasting;
+}
+
+static void run_shots(const ens_mesh *props, size_t prop_count) {
+    uint64_t first = setting("ENSUE_FIRST_SHOT", 0);
+    for (uint64_t shot = first; shot < first + setting("ENSUE_SHOTS", 100); shot++)
+        run_shot(shot, props, prop_count);
+}
+
+TEST(shots_that_once_failed) {
+    run_shot(3234, NULL, 0); // splits an edge that is one float long
 }
 
 TEST(generated_shapes_cut_into_closed_pieces) { run_shots(NULL, 0); }
@@ -165,7 +173,8 @@ static int name_last_shot(void **state) {
     return test_end(state);
 }
 
-RUN_TESTS(cmocka_unit_test_setup_teardown(generated_shapes_cut_into_closed_pieces, test_begin,
+RUN_TESTS(CASE(shots_that_once_failed),
+          cmocka_unit_test_setup_teardown(generated_shapes_cut_into_closed_pieces, test_begin,
                                           name_last_shot),
           cmocka_unit_test_setup_teardown(every_prop_cuts_into_closed_pieces, test_begin,
                                           name_last_shot))

@@ -16,7 +16,7 @@ typedef struct tracer {
     const ens_cut_solid *solid;
     const ens_cut_sheet *sheet;
     const ens_segment *segments;
-    uint32_t segment_count;
+    uint32_t segment_count, body;
     ens_outline *outline;
     ENS_LIST(junction)
     junctions; // the food's edges, then the sheet's; each edge's in order along it
@@ -191,7 +191,7 @@ static ensue_status find_windings(tracer *t) {
          step++) {
         if (step->from == ENS_NONE) {
             t->windings[step->point] =
-                ens_winding_number(t->solid, t->segments[0].body, sheet->grid[step->point]);
+                ens_winding_number(t->solid, t->body, sheet->grid[step->point]);
             continue;
         }
         uint32_t edge = ens_sheet_edge(sheet, step->edge);
@@ -268,10 +268,10 @@ static ensue_status add_inner_lines(tracer *t) {
 }
 
 ensue_status ens_trace_outline(ens_arena *arena, const ens_cut_solid *solid,
-                               const ens_cut_sheet *sheet, const ens_segment *segments,
-                               uint32_t count, ens_outline *outline) {
+                               const ens_cut_sheet *sheet, const ens_body_segments *segments,
+                               ens_outline *outline) {
     *outline = (ens_outline){0};
-    tracer t = {arena, solid, sheet, segments, count, outline};
+    tracer t = {arena, solid, sheet, segments->at, segments->count, segments->body, outline};
     ENS_TRY(find_junctions(&t));
     ENS_TRY(make_nodes(&t));
     ENS_TRY(add_surface_lines(&t));

@@ -55,10 +55,15 @@ typedef struct ens_outline {
     ENS_LIST(ens_edge_stop) stops; // by rising edge number
 } ens_outline;
 
-// `segments` are all of one body's.
+// All the segments of one body: none, for a body that holds the whole sheet.
+typedef struct ens_body_segments {
+    uint32_t body, count;
+    const ens_segment *at;
+} ens_body_segments;
+
 ensue_status ens_trace_outline(ens_arena *arena, const ens_cut_solid *solid,
-                               const ens_cut_sheet *sheet, const ens_segment *segments,
-                               uint32_t count, ens_outline *outline);
+                               const ens_cut_sheet *sheet, const ens_body_segments *segments,
+                               ens_outline *outline);
 
 // Moves nodes that nearly coincide to one place, and divides long lines to the solid's spacing.
 ensue_status ens_even_outline(ens_arena *arena, const ens_cut_solid *solid, ens_outline *outline);

@@ -191,12 +191,12 @@ static ensue_status add_vertices(filler *f) {
 
 ensue_status ens_patch_make(ens_arena *arena, const ens_cut_solid *solid,
                             const ens_cut_sheet *sheet, uint32_t sheet_number,
-                            const ens_segment *segments, uint32_t count, ens_patch *patch) {
+                            const ens_body_segments *segments, ens_patch *patch) {
     ENS_SCRATCH(scratch);
     *patch = (ens_patch){(uint32_t)solid->vertices.count};
-    filler f = {&scratch,         arena, solid, sheet, sheet_number, segments[0].body, patch,
-                .cdt = {&scratch}};
-    ENS_TRY(ens_trace_outline(&scratch, solid, sheet, segments, count, &f.outline));
+    filler f = {&scratch,     arena,          solid, sheet,
+                sheet_number, segments->body, patch, .cdt = {&scratch}};
+    ENS_TRY(ens_trace_outline(&scratch, solid, sheet, segments, &f.outline));
     ENS_TRY(ens_even_outline(&scratch, solid, &f.outline));
     ENS_TRY(ens_lay_strands(&scratch, solid, &f.outline, patch, &f.strands));
     patch->replaced.at =

@@ -21,7 +21,7 @@ typedef struct ens_patch {
 // `sheet_number` tells this sheet's walls from others'.
 ensue_status ens_patch_make(ens_arena *arena, const ens_cut_solid *solid,
                             const ens_cut_sheet *sheet, uint32_t sheet_number,
-                            const ens_segment *segments, uint32_t count, ens_patch *patch);
+                            const ens_body_segments *segments, ens_patch *patch);
 
 // Patches that replace different triangles may be applied in any order.
 ensue_status ens_patch_apply(ens_cut_solid *solid, const ens_patch *patch);

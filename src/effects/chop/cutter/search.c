@@ -75,8 +75,7 @@ static bool straddles_plane(const pair_search *search, ens_box box) {
 
 static ensue_status test_pair(pair_search *search, uint32_t food) {
     const ens_cut_solid *solid = search->solid;
-    uint32_t body = solid->triangles.at[food].body;
-    if (body == ENS_NONE || (solid->is_exposed && !solid->is_exposed[body]))
+    if (!ens_is_exposed(solid, solid->triangles.at[food].body))
         return ENSUE_OK;
     double lowest = INFINITY, highest = -INFINITY;
     for (uint32_t k = 0; k < 3; k++) {
@@ -236,4 +235,23 @@ int ens_winding_number(const ens_cut_solid *solid, uint32_t body, ens_i3 point) 
                 count_crossing(&count, i);
     }
     return count.winding;
+}
+
+ensue_status ens_bodies_around(ens_arena *arena, const ens_cut_solid *solid, ens_i3 point,
+                               ens_indices *bodies) {
+    ENS_SCRATCH(scratch);
+    ens_sort_list met = {0}; // the bodies of the triangles that a ray along x may pass through
+    ens_v3 at = to_v3(ens_from_grid(solid, ens_grid_real(point)));
+    ens_box ray = box_padded((ens_box){at, at}, reach_of(solid));
+    ray.high.x = INFINITY;
+    for (uint32_t t = 0; t < solid->triangles.count; t++)
+        if (ens_is_exposed(solid, solid->triangles.at[t].body) &&
+            box_overlaps(ray, triangle_box(solid, t)))
+            ENS_TRY(ENS_PUSH(&scratch, met, solid->triangles.at[t].body));
+    ens_sort(met.at, met.count);
+    for (size_t i = 0; i < met.count; i++)
+        if ((i == 0 || met.at[i] != met.at[i - 1]) &&
+            ens_winding_number(solid, (uint32_t)met.at[i], point) > 0)
+            ENS_TRY(ENS_PUSH(arena, *bodies, (uint32_t)met.at[i]));
+    return ENSUE_OK;
 }

@@ -25,6 +25,9 @@ ensue_status ens_yield_flush_faces(ens_cut_solid *solid, const ens_near_pairs *p
 
 // How many times a body surrounds a sheet's point: 1 inside, 0 outside.
 int ens_winding_number(const ens_cut_solid *solid, uint32_t body, ens_i3 point);
+// Appends the exposed bodies that surround it. This looks at every triangle.
+ensue_status ens_bodies_around(ens_arena *arena, const ens_cut_solid *solid, ens_i3 point,
+                               ens_indices *bodies);
 
 static inline void ens_triangle_grid(const ens_cut_solid *solid, uint32_t triangle,
                                      ens_i3 grid[3]) {

@@ -192,6 +192,9 @@ ensue_status ens_cut_sheet_prepare(ens_arena *arena, const ens_cut_solid *solid,
     *sheet = (ens_cut_sheet){0};
     ENS_TRY(stitch_triangles(arena, solid, mesh, sheet));
     ENS_TRY(place_on_grid(arena, solid, sheet));
+    sheet->is_closed = sheet->triangle_count > 0;
+    for (uint32_t p = 0; p < sheet->point_count; p++)
+        sheet->is_closed &= !sheet->on_border[p];
     if (solid->kerf > 0) {
         ens_mesh slab;
         ens_d3 facing = sheet->facing;

@@ -23,7 +23,8 @@ typedef struct ens_cut_sheet {
     uint32_t *twins;  // ENS_NONE along the border
     uint32_t *charts; // of the triangles
     ENS_LIST(ens_chart) chart_list;
-    ens_d3 facing; // the mean of its normals, at unit length or zero
+    bool is_closed; // as given, before any kerf thickened it
+    ens_d3 facing;  // the mean of its normals, at unit length or zero
     ens_bvh tree;
 
     // Every point that is in use, each after the one it is reached from. The first of each

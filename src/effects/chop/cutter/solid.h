@@ -82,6 +82,10 @@ ensue_status ens_cut_solid_add_layer(ens_cut_solid *solid);
 // among the triangles from `first` on. The surface does not move.
 ensue_status ens_cut_solid_tidy(ens_cut_solid *solid, uint32_t first);
 
+static inline bool ens_is_exposed(const ens_cut_solid *solid, uint32_t body) {
+    return body != ENS_NONE && (!solid->is_exposed || solid->is_exposed[body]);
+}
+
 // A point in grid units, unrounded.
 static inline ens_d3 ens_to_grid(const ens_cut_solid *solid, ens_d3 at) {
     return d3_scale(d3_sub(at, solid->grid_origin), solid->grid_scale);

@@ -2,6 +2,8 @@
 // area. These steps take them out again without moving the surface.
 #include "effects/chop/cutter/solid.h"
 
+#include "base/sort.h"
+
 static bool is_alive(const ens_cut_solid *solid, uint32_t triangle) {
     return solid->triangles.at[triangle].body != ENS_NONE;
 }
@@ -39,9 +41,12 @@ static ensue_status collapse_empty_edges(ens_cut_solid *solid, uint32_t first) {
         ENS_TRY(ENS_PUSH(&scratch, joined, a));
         ENS_TRY(ENS_PUSH(&scratch, joined, b));
     }
-    for (size_t i = 0; i < joined.count; i++)
-        if (is_alive(solid, joined.at[i] / 3))
-            unify_fan(solid, joined.at[i]);
+    for (size_t i = 0; i < joined.count; i++) {
+        uint32_t edge = joined.at[i];
+        if (is_alive(solid, edge / 3) &&
+            ens_edge_vertex(solid, edge) != ens_edge_vertex(solid, ens_edge_around(solid, edge)))
+            unify_fan(solid, edge);
+    }
     return ENSUE_OK;
 }
 
@@ -121,13 +126,27 @@ static ensue_status absorb_needles(ens_cut_solid *solid, uint32_t first) {
     return ENSUE_OK;
 }
 
+// The middle of an edge or, if the output's floats have none, a place just inside a triangle on it.
+static ens_d3 place_to_split(const ens_cut_solid *solid, uint32_t edge) {
+    uint32_t twin = ens_edge_twin(solid, edge);
+    ens_d3 a = ens_edge_start(solid, edge), b = ens_edge_start(solid, twin);
+    ens_d3 middle = d3_lerp(a, b, 0.5);
+    if (!v3_equal(to_v3(middle), to_v3(a)) && !v3_equal(to_v3(middle), to_v3(b)))
+        return middle;
+    ens_d3 own = d3_sub(ens_edge_start(solid, ens_previous_edge(edge)), middle);
+    ens_d3 other = d3_sub(ens_edge_start(solid, ens_previous_edge(twin)), middle);
+    ens_d3 way = d3_length(own) > d3_length(other) ? own : other;
+    return d3_madd(middle, way, fmin(0.5, ENS_SNAP_HAIRS * solid->hair / d3_length(way)));
+}
+
 static ensue_status split_edge(ens_cut_solid *solid, uint32_t edge) {
     uint32_t twin = ens_edge_twin(solid, edge), middle = (uint32_t)solid->vertices.count;
     const ens_cut_vertex a = solid->vertices.at[ens_edge_vertex(solid, edge)];
     const ens_cut_vertex b = solid->vertices.at[ens_edge_vertex(solid, twin)];
-    ens_i3 grid = ens_grid_round(d3_lerp(ens_grid_real(a.grid), ens_grid_real(b.grid), 0.5));
-    ENS_TRY(ENS_PUSH(solid->arena, solid->vertices,
-                     (ens_cut_vertex){d3_lerp(a.at, b.at, 0.5), grid, ENS_NONE}));
+    ens_d3 at = place_to_split(solid, edge);
+    ens_i3 grid =
+        ens_grid_near(solid, at, d3_lerp(ens_grid_real(a.grid), ens_grid_real(b.grid), 0.5));
+    ENS_TRY(ENS_PUSH(solid->arena, solid->vertices, (ens_cut_vertex){at, grid, ENS_NONE}));
     uint32_t halves[2], twin_halves[2];
     ENS_TRY(split_triangle(solid, edge, middle, halves));
     ENS_TRY(split_triangle(solid, twin, middle, twin_halves));
@@ -136,24 +155,39 @@ static ensue_status split_edge(ens_cut_solid *solid, uint32_t edge) {
     return ENSUE_OK;
 }
 
-// An edge of the fan at `start` that ends at the same vertex as another, or ENS_NONE. Marks the
-// fan's half-edges from `first` on as seen.
-static uint32_t doubled_edge(const ens_cut_solid *solid, uint32_t start, uint32_t first, bool *seen,
-                             size_t seen_count) {
-    uint64_t ends = 0; // a hashed set of them: the search below is only run on a likely repeat
+typedef struct fan_search {
+    ens_arena *arena;
+    uint32_t first_edge;
+    size_t edge_count;
+    bool *seen;         // for that many half-edges: its fan has been searched
+    ens_sort_list ends; // the fan in hand: each half-edge, by the vertex that it ends at
+} fan_search;
+
+// Finds an edge of the fan at `start` that ends at the same vertex as another, or ENS_NONE.
+static ensue_status find_doubled_edge(const ens_cut_solid *solid, fan_search *search,
+                                      uint32_t start, uint32_t *doubled) {
+    uint64_t hashed_ends = 0; // most fans are small, and this spares them the sorting
+    bool may_repeat = false;
     uint32_t edge = start;
+    search->ends.count = 0;
     do {
         uint32_t end = ens_edge_vertex(solid, ens_next_edge(edge));
         uint64_t bit = (uint64_t)1 << (end * 0x9e3779b1u >> 26);
-        for (uint32_t other = start; (ends & bit) && other != edge;
-             other = ens_edge_around(solid, other))
-            if (ens_edge_vertex(solid, ens_next_edge(other)) == end)
-                return edge > other ? edge : other;
-        ends |= bit;
-        if (edge - first < seen_count)
-            seen[edge - first] = true;
+        may_repeat |= (hashed_ends & bit) != 0;
+        hashed_ends |= bit;
+        ENS_TRY(ENS_PUSH(search->arena, search->ends, ens_sort_pair(end, edge)));
+        if (edge - search->first_edge < search->edge_count)
+            search->seen[edge - search->first_edge] = true;
     } while ((edge = ens_edge_around(solid, edge)) != start);
-    return ENS_NONE;
+    *doubled = ENS_NONE;
+    if (!may_repeat)
+        return ENSUE_OK;
+    uint64_t *ends = search->ends.at;
+    ens_sort(ends, search->ends.count);
+    for (size_t i = 1; i < search->ends.count; i++)
+        if (ens_sort_key(ends[i]) == ens_sort_key(ends[i - 1]))
+            *doubled = ens_sort_item(ends[i]);
+    return ENSUE_OK;
 }
 
 // Files name an edge by its two points, so two edges between the same points would read as one.
@@ -161,16 +195,17 @@ static uint32_t doubled_edge(const ens_cut_solid *solid, uint32_t start, uint32_
 static ensue_status split_doubled_edges(ens_cut_solid *solid, uint32_t first) {
     ENS_SCRATCH(scratch);
     size_t count = 3 * (solid->triangles.count - first), splits_left = count;
-    bool *seen = ENS_NEW(&scratch, bool, count);
+    fan_search search = {&scratch, 3 * first, count, ENS_NEW(&scratch, bool, count)};
     ENS_TRY(ens_arena_status(&scratch));
     for (uint32_t edge = 3 * first; edge < 3 * solid->triangles.count; edge++) {
         uint32_t index = edge - 3 * first, doubled;
-        if (index < count && seen[index])
+        if (index < count && search.seen[index])
             continue;
-        while (is_alive(solid, edge / 3) && splits_left > 0 &&
-               (doubled = doubled_edge(solid, edge, 3 * first, seen, count)) != ENS_NONE) {
+        for (; is_alive(solid, edge / 3) && splits_left > 0; splits_left--) {
+            ENS_TRY(find_doubled_edge(solid, &search, edge, &doubled));
+            if (doubled == ENS_NONE)
+                break;
             ENS_TRY(split_edge(solid, doubled));
-            splits_left--;
         }
     }
     return ENSUE_OK;

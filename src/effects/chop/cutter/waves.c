@@ -17,7 +17,7 @@ typedef struct stroke {
 
 typedef struct body_cut {
     ens_arena arena;
-    uint32_t first, count; // of the stroke's segments
+    ens_body_segments segments;
     ens_patch patch;
 } body_cut;
 
@@ -96,7 +96,21 @@ static ensue_status patch_body(void *user, size_t begin, size_t end) {
     const stroke *s = &task->wave->strokes[task->index];
     for (body_cut *cut = s->bodies.at + begin; cut < s->bodies.at + end; cut++)
         ENS_TRY(ens_patch_make(&cut->arena, task->wave->solid, &task->wave->sheets[task->index],
-                               s->number, s->segments.at + cut->first, cut->count, &cut->patch));
+                               s->number, &cut->segments, &cut->patch));
+    return ENSUE_OK;
+}
+
+// A closed sheet also takes a core out of each body that holds it without being crossed.
+static ensue_status add_holders(const ens_cut_solid *solid, const ens_cut_sheet *sheet, stroke *s) {
+    ens_indices holders = {0};
+    ENS_TRY(ens_bodies_around(&s->arena, solid, sheet->grid[sheet->walk.at[0].point], &holders));
+    for (size_t h = 0; h < holders.count; h++) {
+        bool is_crossed = false;
+        for (size_t i = 0; i < s->bodies.count; i++)
+            is_crossed |= s->bodies.at[i].segments.body == holders.at[h];
+        if (!is_crossed)
+            ENS_TRY(ENS_PUSH(&s->arena, s->bodies, (body_cut){.segments = {holders.at[h]}}));
+    }
     return ENSUE_OK;
 }
 
@@ -106,8 +120,12 @@ static ensue_status patch_stroke(wave *w, size_t index) {
     for (uint32_t first = 0, end = 0; first < s->segments.count; first = end) {
         while (end < s->segments.count && s->segments.at[end].body == s->segments.at[first].body)
             end++;
-        ENS_TRY(ENS_PUSH(&s->arena, s->bodies, (body_cut){.first = first, .count = end - first}));
+        ENS_TRY(ENS_PUSH(&s->arena, s->bodies,
+                         (body_cut){.segments = {s->segments.at[first].body, end - first,
+                                                 s->segments.at + first}}));
     }
+    if (w->sheets[index].is_closed)
+        ENS_TRY(add_holders(w->solid, &w->sheets[index], s));
     return ens_parallel_for(w->solid->context, s->bodies.count, 1, patch_body,
                             &(stroke_task){w, index});
 }
@@ -124,7 +142,7 @@ static ensue_status apply_stroke(ens_arena *arena, ens_cut_solid *solid, const s
     for (size_t i = 0; i < s->bodies.count; i++) {
         const body_cut *body = &s->bodies.at[i];
         ENS_TRY(ens_patch_apply(solid, &body->patch));
-        ENS_TRY(ENS_PUSH(arena, *bodies, s->segments.at[body->first].body));
+        ENS_TRY(ENS_PUSH(arena, *bodies, body->segments.body));
         cut->area += body->patch.area;
         cut->centre = d3_add(cut->centre, body->patch.moment);
     }
