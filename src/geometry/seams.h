@@ -5,7 +5,7 @@
 
 typedef struct ens_vertex {
     uint32_t point;
-    uint32_t corner; // one that uses it; ENS_NONE for a point that no face uses
+    uint32_t corner; // the first that uses it; ENS_NONE for a point that no face uses
     uint32_t parent; // the earlier vertex that it was split from; ENS_NONE for a point's first
 } ens_vertex;
 

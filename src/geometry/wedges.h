@@ -14,6 +14,16 @@ typedef struct ens_wedges {
 ensue_status ens_wedges_find(ens_arena *arena, const ens_mesh *mesh, const void *values,
                              size_t size, ens_wedges *wedges);
 
+typedef struct ens_corner_rows {
+    const void *at;
+    size_t size;           // of a row, in bytes
+    const uint32_t *picks; // each corner's row; NULL for one row a corner
+} ens_corner_rows;
+
+// The same where corners may share rows. Of the mesh, only the corners' points are looked at.
+ensue_status ens_wedges_of_rows(ens_arena *arena, const ens_mesh *mesh, const ens_corner_rows *rows,
+                                ens_wedges *wedges);
+
 // Which faces are shaded smoothly together, worked out once for a mesh that will take many poses.
 typedef struct ens_smoothing {
     ens_groups faces;          // those around each wedge
