@@ -8,6 +8,7 @@
 #include "scene/select.h"
 #include "scene/spool.h"
 #include "scene/subdivide.h"
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct job {
@@ -56,6 +57,11 @@ static ensue_status sort_outputs(job *j) {
     for (size_t i = 0; i < options->outputs.count; i++) {
         const char *path = options->outputs.at[i];
         ENS_TRY(check_destination(j, path));
+        if (options->report &&
+            (strcmp(path, options->report) == 0 || same_file(path, options->report)))
+            return ens_fail(j->context, ENSUE_BAD_SETTING,
+                            "%s is both an output and the report; give --report another name",
+                            path);
         if (ens_is_preview_path(path)) {
             ENS_TRY(ens_check_preview_output(j->context, path));
             ENS_TRY(ENS_PUSH(j->arena, j->pictures, path));

@@ -1,17 +1,11 @@
 #include "cli/json.h"
 
+#include "base/utf8.h"
 #include <stdlib.h>
-#include <string.h>
 
 json_t *cli_json_text(const char *text) {
-    json_t *value = json_string(text ? text : "");
-    if (value || !text)
-        return value;
     ENS_SCRATCH(scratch);
-    char *plain = ens_text_copy(&scratch, text, strlen(text));
-    for (char *c = plain; c && *c; c++)
-        *c = *c & 0x80 ? '?' : *c;
-    return json_string(plain);
+    return json_string(ens_as_utf8(&scratch, text ? text : ""));
 }
 
 json_t *cli_json_number(double value) {

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include <jansson.h>
 
-json_t *cli_json_text(const char *text); // bytes that are not UTF-8 become '?'
+json_t *cli_json_text(const char *text); // taken for Latin-1 if it is not UTF-8
 json_t *cli_json_number(double value);   // whole where it is whole; null for NaN and infinity
 json_t *cli_json_vector(ens_d3 vector);
 json_t *cli_json_names(const ens_names *names);

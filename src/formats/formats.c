@@ -46,8 +46,6 @@ static const format *format_of(const char *path) {
     return NULL;
 }
 
-bool ens_is_scene_path(const char *path) { return format_of(path) != NULL; }
-
 static ensue_status fail_unsupported(ensue_context *context, const char *path, bool writing) {
     ENS_SCRATCH(scratch);
     ens_names usable = {0};

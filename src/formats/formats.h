@@ -22,8 +22,6 @@ ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens
 // Fails if the path is missing, a folder, an empty file or a Git LFS pointer.
 ensue_status ens_check_scene_file(ensue_context *context, const char *path);
 
-// Whether a scene format has this path's extension.
-bool ens_is_scene_path(const char *path);
 // Fails, before any work is done, if the shot could not be written under this name.
 ensue_status ens_check_scene_output(ensue_context *context, const char *path, const ens_shot *shot);
 

@@ -1,5 +1,6 @@
 #include "formats/library.h"
 
+#include "base/utf8.h"
 #include "formats/file.h"
 #include "formats/image.h"
 #include "formats/lines.h"

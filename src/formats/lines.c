@@ -1,37 +1,8 @@
 #include "formats/lines.h"
 
+#include "base/utf8.h"
 #include "formats/file.h"
 #include <string.h>
-
-static ensue_status append_utf8(ens_arena *arena, ens_bytes *text, uint32_t code) {
-    static const uint8_t leads[] = {0x00, 0xc0, 0xe0, 0xf0};
-    const int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    ENS_TRY(ENS_PUSH(arena, *text, leads[trailing] | code >> 6 * trailing));
-    for (int i = trailing - 1; i >= 0; i--)
-        ENS_TRY(ENS_PUSH(arena, *text, 0x80 | (code >> 6 * i & 0x3f)));
-    return ENSUE_OK;
-}
-
-static bool is_utf8(const char *text) {
-    int trailing = 0;
-    for (const uint8_t *c = (const uint8_t *)text; *c; c++) {
-        const bool continues = *c >> 6 == 2;
-        if (continues != (trailing > 0) || *c == 0xc0 || *c == 0xc1 || *c > 0xf4)
-            return false;
-        trailing = continues ? trailing - 1 : (*c >= 0xc0) + (*c >= 0xe0) + (*c >= 0xf0);
-    }
-    return trailing == 0;
-}
-
-const char *ens_as_utf8(ens_arena *arena, const char *text) {
-    if (is_utf8(text))
-        return text;
-    ens_bytes converted = {0};
-    for (size_t i = 0, length = strlen(text); i <= length; i++)
-        if (append_utf8(arena, &converted, (uint8_t)text[i]) != ENSUE_OK)
-            return NULL;
-    return (const char *)converted.at;
-}
 
 // Notepad and PowerShell save UTF-16, always with a byte-order mark.
 static ensue_status decode_utf16(ens_arena *arena, ens_bytes *bytes) {
@@ -43,9 +14,9 @@ static ensue_status decode_utf16(ens_arena *arena, ens_bytes *bytes) {
         if (unit >> 10 == 0xd800 >> 10)
             lead = unit & 0x3ff;
         else if (unit >> 10 == 0xdc00 >> 10)
-            ENS_TRY(append_utf8(arena, &text, 0x10000 + (lead << 10 | (unit & 0x3ff))));
+            ENS_TRY(ens_append_utf8(arena, &text, 0x10000 + (lead << 10 | (unit & 0x3ff))));
         else
-            ENS_TRY(append_utf8(arena, &text, unit));
+            ENS_TRY(ens_append_utf8(arena, &text, unit));
     }
     ENS_TRY(ENS_PUSH(arena, text, 0));
     text.count--;

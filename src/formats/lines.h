@@ -59,10 +59,6 @@ bool ens_lines_number(ens_lines *lines, double *value);
 // Reads up to `most` numbers, and gives how many there were.
 size_t ens_lines_numbers(ens_lines *lines, double *values, size_t most);
 
-// The text itself if it is UTF-8. Else it is taken for Latin-1, which older Windows programs write,
-// and converted. NULL when memory runs out.
-const char *ens_as_utf8(ens_arena *arena, const char *text);
-
 // A name that is safe to write as the rest of a line, or as one word. NULL when memory runs out.
 char *ens_name_for_line(ens_arena *arena, const char *name);
 char *ens_name_for_word(ens_arena *arena, const char *name);

@@ -33,6 +33,7 @@ class Commands(CliTest):
             (["convert", "scene.obj", "-o", "a.ply", "--fps", "0"], "more than 0"),
             (["convert", "scene.obj", "-o", "a.ply", "--subdivide", "9"], "from 0 to 8"),
             (["convert", "scene.obj", "-o", "./scene.obj"], "also an input"),
+            (["convert", "scene.obj", "-o", "a.ply", "--report", "a.ply"], "another name"),
             (["demo", "soup"], "choose from"),
         ]:
             with self.subTest(words):
@@ -62,6 +63,17 @@ class Commands(CliTest):
                          [("Left", 4, True), ("Right", 4, True)])
         self.assertEqual((info["fps"], info["last_frame"], info["max"]), (24, 0, [1, 1, 2]))
         self.assertIn("4 points, 4 faces, 1 shell, closed", self.ensue("info", "scene.obj").stdout)
+
+    def test_names_that_are_not_utf8_are_taken_for_latin_1(self):
+        # The last three only look like UTF-8: a surrogate, a long spelling, and too high a code.
+        for name in b"Cr\xeape", b"\xed\xa0\xa1", b"\xe0\x81\xa1", b"\xf4\x90\xa1\xa1":
+            path = os.fsdecode(name + b".obj")
+            (self.folder / path).write_bytes(TETRAHEDRON.encode().replace(b"{}", b"A" + name))
+            self.ensue("convert", path, "-o", "a.glb")
+            for scene in path, "a.glb":
+                found = json.loads(self.ensue("info", scene, "--json").stdout)["objects"][0]
+                self.assertEqual(found["name"], "A" + name.decode("latin-1"))
+                self.assertIn(name.decode("latin-1"), found["groups"])
 
     def test_a_report_alone_writes_nothing_else(self):
         report = self.report("convert", "scene.obj", "--frames", "3-12")

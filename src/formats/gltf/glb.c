@@ -1,4 +1,5 @@
 #include "base/decimal.h"
+#include "base/utf8.h"
 #include "formats/file.h"
 #include "formats/gltf/writer.h"
 #include <string.h>
@@ -61,17 +62,8 @@ uint32_t ens_glb_add_node(ens_glb_writer *writer, const char *name, uint32_t par
 }
 
 json_t *ens_glb_text(const char *text) {
-    json_t *json = json_string(text ? text : "");
-    if (json || !text)
-        return json;
     ENS_SCRATCH(scratch);
-    uint8_t *utf8 = ENS_NEW(&scratch, uint8_t, 2 * strlen(text) + 1), *end = utf8;
-    for (const uint8_t *byte = (const uint8_t *)text; utf8 && *byte; byte++) {
-        if (*byte >= 0x80)
-            *end++ = 0xc0 | *byte >> 6;
-        *end++ = *byte >= 0x80 ? 0x80 | (*byte & 0x3f) : *byte;
-    }
-    return json_string((const char *)utf8);
+    return json_string(ens_as_utf8(&scratch, text ? text : ""));
 }
 
 json_t *ens_glb_number(double value) {
