@@ -158,6 +158,28 @@ TEST(a_rippled_cut_and_a_ring_subdivide_without_gaps_or_folds) {
     check_subdivided(ring, plane_sheet(d3(0, 0.1, 0), d3(0.3, 1, 0), 3), 1e-5);
 }
 
+TEST(a_slit_stays_shut_and_keeps_its_depth) {
+    const ens_mesh sheet = make_sheet((sheet_shape){{0.2, 1.1, 0}, {0, 1, 0}, {0, 0, 2}});
+    const test_pieces whole =
+        slice(ball(10), sheet, FLAGS("detail", "0.2", "subdivide-pieces", "2")).pieces;
+    const ens_mesh *mesh = &whole.at[0];
+    CHECK(whole.count == 1 && mesh_is_closed(mesh));
+    double lowest = INFINITY, areas[2] = {0};
+    for (uint32_t f = 0; f < mesh->face_count; f++) {
+        if (!is_internal(mesh, f))
+            continue;
+        const double area = ens_face_area_vector(mesh, f).x;
+        areas[area > 0] += fabs(area);
+        for (uint32_t c = mesh->face_start[f]; c < mesh->face_start[f + 1]; c++) {
+            CHECK_NEAR(mesh->points[mesh->corner_point[c]].x, 0.2, 1e-6);
+            lowest = fmin(lowest, mesh->points[mesh->corner_point[c]].y);
+        }
+    }
+    CHECK_NEAR(lowest, 0.1, 1e-4); // the cutter rounds a sheet's border to its grid
+    CHECK_NEAR(areas[0], areas[1], 1e-5);
+    CHECK_NEAR(areas[0], 1.31, 0.06); // the segment of a circle of radius 0.98 above 0.1
+}
+
 // ---- Labelling
 
 typedef ens_d3 (*edit_fn)(ens_d3 point);
@@ -218,4 +240,4 @@ RUN_TESTS(CASE(halves_keep_a_flat_face_a_sharp_rim_and_a_smooth_skin),
           CASE(cuts_that_meet_at_a_shallow_angle_stay_flat),
           CASE(a_rippled_cut_and_a_ring_subdivide_without_gaps_or_folds),
           CASE(distances_tell_inside_from_outside_on_reshaped_pieces),
-          CASE(a_shallow_slice_is_not_taken_for_skin))
+          CASE(a_shallow_slice_is_not_taken_for_skin), CASE(a_slit_stays_shut_and_keeps_its_depth))

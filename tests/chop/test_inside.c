@@ -156,6 +156,22 @@ TEST(the_rim_takes_the_colour_of_the_skin_beside_it) {
               is_internal(piece, f));
 }
 
+TEST(a_stalk_of_another_colour_keeps_it_right_through) {
+    const ens_mesh body = ball(12);
+    ens_mesh stalk = moved_mesh(ball(8), (ens_trs){{0, 1.5, 0}, quat_identity(), {0.6, 0.6, 0.6}});
+    float *colors = ens_mesh_add_values(arena, &stalk, ENS_COLOR, ENS_ON_POINTS, ENS_ROLE_COLOR, 4);
+    CHECK(colors);
+    for (uint32_t p = 0; p < stalk.point_count; p++)
+        colors[4 * p + 1] = colors[4 * p + 3] = 1;
+    const sliced food =
+        slice(merged_meshes(body, stalk), plane_sheet(d3(0.1, 0, 0), d3(1, 0, 0), 3),
+              FLAGS("inside", "tomato"));
+    const samples all = samples_of(&food);
+    for (const sample *s = all.at; s < all.at + all.count; s++)
+        if (s->at.y > 1.2 || d3_length(s->at) < 0.7)
+            CHECK((s->color.y > s->color.x) == (s->at.y > 1));
+}
+
 static ens_affine tumbled(double time) {
     (void)time;
     return affine_from_trs(
@@ -270,6 +286,7 @@ RUN_TESTS(CASE(a_ramp_follows_the_depth_on_hundreds_of_dice),
           CASE(crossing_cuts_agree_along_their_edge_and_each_recipe_has_a_pattern),
           CASE(both_sides_of_a_cut_share_their_pixels),
           CASE(the_rim_takes_the_colour_of_the_skin_beside_it),
+          CASE(a_stalk_of_another_colour_keeps_it_right_through),
           CASE(the_pattern_turns_and_scales_with_the_food),
           CASE(the_core_is_the_axis_of_a_long_or_squat_food_and_upright_in_a_ball),
           CASE(the_core_of_a_bent_food_stays_in_its_middle),

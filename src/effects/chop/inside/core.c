@@ -15,7 +15,7 @@ static ens_d3 axis_of_revolution(const ens_uncut *uncut, ens_d3 fallback) {
     ens_spread spread = {0};
     double total = 0;
     for (uint32_t t = 0; t < uncut->triangles.count; t++) {
-        if (uncut->is_trimming[uncut->triangles.face[t]])
+        if (uncut->is_lesser[uncut->shells[uncut->triangles.face[t]]])
             continue;
         const ens_d3 area = ens_triangle_area_vector(&uncut->bvh, t), normal = d3_unit(area);
         for (int k = 0; k < 3; k++) { // the middles of the edges integrate a quadratic exactly
@@ -83,7 +83,7 @@ static void add_outline(const ens_d3 corners[3], int station, section *sum) {
 
 static void measure_sections(const ens_uncut *uncut, const ens_core *core, section *sections) {
     for (uint32_t t = 0; t < uncut->triangles.count; t++) {
-        if (uncut->is_trimming[uncut->triangles.face[t]])
+        if (uncut->is_lesser[uncut->shells[uncut->triangles.face[t]]])
             continue;
         ens_d3 corners[3];
         double low = INFINITY, high = -INFINITY;

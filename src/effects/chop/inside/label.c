@@ -80,7 +80,7 @@ static judgement judge_face(const labeller *job, uint32_t face) {
     const ens_uncut *uncut = &job->uncut;
     const ens_d3 middle = face_middle(job->mesh, face),
                  area = ens_face_area_vector(job->mesh, face);
-    const ens_hit skin = ens_uncut_nearest(uncut, middle, INFINITY);
+    const ens_hit skin = ens_nearest_place(&uncut->bvh, middle, INFINITY);
     const double facing = cosine_to(&uncut->bvh, &skin, d3_unit(area));
     judgement result = {
         LIKE_CUT, area, cosine_to(&uncut->bvh, &skin, d3_sub(middle, to_d3(skin.point))) < 0,
@@ -164,7 +164,7 @@ static ensue_status measure_points(void *user, size_t begin, size_t end) {
     const labeller *job = user;
     for (size_t p = begin; p < end; p++) {
         const ens_d3 point = to_d3(job->mesh->points[p]);
-        job->fields[0][p] = ens_uncut_nearest(&job->uncut, point, INFINITY).distance;
+        job->fields[0][p] = ens_nearest_place(&job->uncut.bvh, point, INFINITY).distance;
         job->fields[1][p] = (float)d3_distance(point, job->uncut.centroid);
         for (int axis = 0; axis < 3; axis++)
             job->fields[FIRST_REST + axis][p] = (float)d3_at(point, axis);

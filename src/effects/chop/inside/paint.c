@@ -3,10 +3,10 @@
 #include "effects/chop/inside/paint.h"
 
 #include "base/pool.h"
+#include "effects/chop/inside/parts.h"
 #include <string.h>
 
 enum { CHANNELS = 3, ROWS_A_TASK = 8 };
-#define OTHER_COLOR 0.35 // the distance in sRGB beyond which two colours are not shades of one
 
 typedef struct sounding {
     float depth; // negative outside the food, so that it blends to 0 just at the rim
@@ -28,26 +28,31 @@ typedef struct painter {
     sounding **soundings; // for each chart's nodes
     strips node_rows, pixel_rows;
     uint8_t *pixels;
+    ens_food_parts parts;
 } painter;
 
 // ---- Nodes
 
+// `hit` is the nearest place on the flesh's skin.
 static sounding sound(const painter *p, const ens_chart_node *node, ens_d3 point,
                       const ens_hit *hit) {
     const ens_interior *interior = &p->interior;
-    const ens_uncut *uncut = &interior->uncut;
-    const double near = 2 * p->charts->cell;
-    const bool trimming = uncut->is_trimming[uncut->triangles.face[hit->triangle]];
-    if (!trimming && hit->distance > interior->recipe->skin_depth * interior->core.radius + near)
-        return (sounding){hit->distance, to_v3(interior->flavor.skin)};
-    const ens_d3 skin = ens_peel_color(&interior->peel, &uncut->triangles, hit);
+    const ens_food_part *flesh = &p->parts.flesh, *trimmings = &p->parts.trimmings;
     const bool outside = d3_dot(d3_sub(point, to_d3(hit->point)),
-                                ens_triangle_area_vector(&uncut->bvh, hit->triangle)) > 0;
-    // A tomato's stalk is green right through.
-    if (trimming && !outside && d3_distance(skin, interior->flavor.skin) > OTHER_COLOR)
-        return (sounding){0, to_v3(skin)};
+                                ens_triangle_area_vector(&flesh->bvh, hit->triangle)) > 0;
+    if (trimmings->triangles.count) { // they are skin right through
+        const ens_hit trimming = ens_nearest_place(&trimmings->bvh, point, INFINITY);
+        if ((outside && trimming.distance < hit->distance) ||
+            ens_winding_at(&p->parts.in_trimmings, to_v3(point)) > 0.5f)
+            return (sounding){
+                0, to_v3(ens_peel_color(&interior->peel, &trimmings->triangles, &trimming))};
+    }
+    const double near = 2 * p->charts->cell;
+    if (hit->distance > interior->recipe->skin_depth * interior->core.radius + near)
+        return (sounding){hit->distance, to_v3(interior->flavor.skin)};
     const bool past_rim = outside && node->gap > 0 && hit->distance < near;
-    return (sounding){past_rim ? -hit->distance : hit->distance, to_v3(skin)};
+    return (sounding){past_rim ? -hit->distance : hit->distance,
+                      to_v3(ens_peel_color(&interior->peel, &flesh->triangles, hit))};
 }
 
 static void sound_row(const painter *p, strip s) {
@@ -61,7 +66,7 @@ static void sound_row(const painter *p, strip s) {
         const ens_d3 point =
             ens_chart_point(chart, p->charts->cell, d3(column, s.row, node->height));
         const double slack = 1.001; // for rounding
-        hit = ens_uncut_nearest(&p->interior.uncut, point,
+        hit = ens_nearest_place(&p->parts.flesh.bvh, point,
                                 slack * d3_distance(point, to_d3(hit.point)));
         p->soundings[s.chart][index] = sound(p, node, point, &hit);
     }
@@ -197,6 +202,8 @@ ensue_status ens_paint_atlas(ensue_context *context, ens_arena *arena, const ens
     put_color(p.pixels, interior->flavor.flesh);
     repeat_pixel(p.pixels, 0, 1, pixel_count);
     ENS_TRY(list_work(&scratch, &p));
+    ENS_TRY(ens_food_parts_find(&scratch, &interior->uncut, &interior->peel, interior->flavor.skin,
+                                &p.parts));
 
     ENS_TRY(ens_parallel_for(context, p.node_rows.count, ROWS_A_TASK, sound_rows, &p));
     p.interior.flavor.deepest = deepest_sounding(&p) / interior->core.radius;

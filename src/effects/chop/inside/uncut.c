@@ -4,19 +4,19 @@
 #include "geometry/repair.h"
 
 #define WELD_TOLERANCE 1e-5 // in sizes
-#define TRIMMING 0.3        // of the largest shell's area
+#define LESSER 0.8          // of the largest shell's area
 
-static ensue_status find_trimmings(ens_arena *arena, const ens_repaired *food, ens_uncut *uncut) {
-    double *areas = ENS_NEW(arena, double, food->body_count), largest = 0;
-    uncut->is_trimming = ENS_NEW(arena, bool, food->mesh.face_count);
-    if (!areas || !uncut->is_trimming)
+static ensue_status rank_shells(ens_arena *arena, ens_uncut *uncut) {
+    double *areas = ENS_NEW(arena, double, uncut->shell_count), largest = 0;
+    uncut->is_lesser = ENS_NEW(arena, bool, uncut->shell_count);
+    if (!areas || !uncut->is_lesser)
         return ENSUE_NO_MEMORY;
-    for (uint32_t f = 0; f < food->mesh.face_count; f++) {
-        areas[food->bodies[f]] += d3_length(ens_face_area_vector(&food->mesh, f));
-        largest = fmax(largest, areas[food->bodies[f]]);
+    for (uint32_t f = 0; f < uncut->mesh.face_count; f++) {
+        areas[uncut->shells[f]] += d3_length(ens_face_area_vector(&uncut->mesh, f));
+        largest = fmax(largest, areas[uncut->shells[f]]);
     }
-    for (uint32_t f = 0; f < food->mesh.face_count; f++)
-        uncut->is_trimming[f] = areas[food->bodies[f]] < TRIMMING * largest;
+    for (uint32_t shell = 0; shell < uncut->shell_count; shell++)
+        uncut->is_lesser[shell] = areas[shell] < LESSER * largest;
     return ENSUE_OK;
 }
 
@@ -25,17 +25,19 @@ ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, ens_uncut 
     *uncut = (ens_uncut){.size = box_diagonal(ens_mesh_box(food))};
     ENS_TRY(ens_repair(arena, food, WELD_TOLERANCE * uncut->size, &repaired));
     uncut->mesh = repaired.mesh;
-    ENS_TRY(find_trimmings(arena, &repaired, uncut));
+    uncut->shells = repaired.bodies;
+    uncut->shell_count = repaired.body_count;
+    ENS_TRY(rank_shells(arena, uncut));
     uncut->centroid = ens_mesh_solid(&uncut->mesh).centroid;
     ENS_TRY(ens_triangulate(arena, &uncut->mesh, &uncut->triangles));
     return ens_bvh_build(arena, uncut->mesh.points, uncut->triangles.points, uncut->triangles.count,
                          &uncut->bvh);
 }
 
-ens_hit ens_uncut_nearest(const ens_uncut *uncut, ens_d3 point, double bound) {
+ens_hit ens_nearest_place(const ens_bvh *bvh, ens_d3 point, double bound) {
     ens_hit hit = {0};
-    if (!ens_bvh_closest(&uncut->bvh, to_v3(point), (float)bound, &hit))
-        ens_bvh_closest(&uncut->bvh, to_v3(point), INFINITY, &hit);
+    if (!ens_bvh_closest(bvh, to_v3(point), (float)bound, &hit))
+        ens_bvh_closest(bvh, to_v3(point), INFINITY, &hit);
     return hit;
 }
 
