@@ -169,8 +169,7 @@ ensue_status ens_for_tiles(ensue_context *context, const ens_grid *grid, ens_til
 
 typedef struct moving {
     const ens_grid *from, *to;
-    const float *source;
-    float *target;
+    float *source, *target;
 } moving;
 
 static void move_tile(void *user, uint32_t tile) {
@@ -180,16 +179,16 @@ static void move_tile(void *user, uint32_t tile) {
            ENS_TILE_CELLS * sizeof(float));
 }
 
-ensue_status ens_fields_move(ensue_context *context, ens_arena *arena, const ens_grid *from,
-                             const ens_grid *to, float **const *fields, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        moving move = {from, to, *fields[i], ens_field_raw(arena, to, (*fields[i])[0])};
-        if (!move.target)
-            return ENSUE_NO_MEMORY;
-        ENS_TRY(ens_for_tiles(context, to, move_tile, &move));
-        ens_release(arena, *fields[i]);
-        *fields[i] = move.target;
-    }
+ensue_status ens_field_move(ensue_context *context, ens_arena *arena, const ens_grid *from,
+                            const ens_grid *to, void *field) {
+    moving move = {from, to, .target = ENS_NEW_RAW(arena, float, ens_grid_cells(to))};
+    if (!move.target)
+        return ENSUE_NO_MEMORY;
+    memcpy(&move.source, field, sizeof move.source);
+    move_tile(&move, 0);
+    ENS_TRY(ens_for_tiles(context, to, move_tile, &move));
+    ens_release(arena, move.source);
+    memcpy(field, &move.target, sizeof move.target);
     return ENSUE_OK;
 }
 

@@ -120,9 +120,10 @@ float *ens_field_raw(ens_arena *arena, const ens_grid *grid, float background);
 float *ens_field_filled(ens_arena *arena, const ens_grid *grid, float background);
 void ens_tile_fill(float *field, uint32_t tile, float value);
 
-// Moves fields to another grid, replacing each pointer. New tiles take the background.
-ensue_status ens_fields_move(ensue_context *context, ens_arena *arena, const ens_grid *from,
-                             const ens_grid *to, float **const *fields, size_t count);
+// Moves a field of floats or indices, held in `arena`, to another grid. `field` is the address of
+// its pointer. New tiles take the background.
+ensue_status ens_field_move(ensue_context *context, ens_arena *arena, const ens_grid *from,
+                            const ens_grid *to, void *field);
 
 // Runs `task` on every tile but tile 0, in parallel.
 typedef void (*ens_tile_task)(void *user, uint32_t tile);

@@ -101,6 +101,22 @@ ENS_VECTORIZED void ens_sample_cubic(const ens_window *window, const ens_probes 
     }
 }
 
+ENS_VECTORIZED void ens_sample_limit(const ens_window *window, const ens_probes *probes,
+                                     float *values) {
+    located found;
+    locate(probes, ENS_CENTRED, 1, &found);
+    for (int i = 0; i < probes->count; i++) {
+        const float *at = window->at + found.cell[i];
+        const quad near = load_square(at), far = load_square(at + ens_window_stride(2));
+        float least = INFINITY, most = -INFINITY;
+        for (int corner = 0; corner < 4; corner++) {
+            least = ens_minf(least, ens_minf(near[corner], far[corner]));
+            most = ens_maxf(most, ens_maxf(near[corner], far[corner]));
+        }
+        values[i] = ens_clampf(values[i], least, most);
+    }
+}
+
 void ens_flow_read(ens_flow *flow, const ens_grid *grid, float *const velocity[3], uint32_t tile) {
     for (int axis = 0; axis < 3; axis++)
         ens_window_read(&flow->axis[axis], grid, velocity[axis], tile, ENS_HALO);

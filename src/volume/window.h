@@ -58,6 +58,9 @@ void ens_sample_linear(const ens_window *window, int face_axis, const ens_probes
 // Lagrange cubics through 4 x 4 x 4 cell centres.
 void ens_sample_cubic(const ens_window *window, const ens_probes *probes, float *values);
 
+// Keeps each probe's value between the least and the greatest of the eight cells round it.
+void ens_sample_limit(const ens_window *window, const ens_probes *probes, float *values);
+
 // A staggered velocity round one tile, in cells a second.
 typedef struct ens_flow {
     ens_window axis[3];

@@ -56,6 +56,16 @@ class Liquid(CliTest):
         over_ground = skin.points[skin.points[:, 1] > 0.01]
         np.testing.assert_allclose(winding_numbers(tar, over_ground[::12]), 1, atol=0.01)
 
+    def test_texture_coordinates_stay_on_the_character_through_a_long_walk(self):
+        man = self.data("assets/characters/CesiumMan.glb")
+        self.ensue("convert", man, "--frames", 1, "-o", "man.ply")
+        self.ensue("liquid", man, *QUICK, "--ground", 0, "--loop", "--frames", 100, "-o", "tar.ply")
+        skin, tar = Ply(self.folder / "man.ply").points, Ply(self.folder / "tar.ply")
+        rest = np.column_stack([tar.vertex[field] for field in FIELDS[:3]])
+        np.testing.assert_array_less(rest.max(0), skin.max(0) + 0.2)
+        np.testing.assert_array_less(skin.min(0) - 0.2, rest.min(0))
+        self.assertGreater(np.median(rest[:, 1] - tar.points[:, 1]), 0.2, "it has slid down")
+
     @unittest.skipUnless("ENSUE_FULL_SIZE" in os.environ, "set ENSUE_FULL_SIZE")
     def test_a_character_1024_voxels_tall_fits_in_a_gigabyte(self):
         report = self.report("demo", "liquid", "--voxel", 2.186 / 128, "--detail", 8, "--frames", 0,

@@ -48,7 +48,7 @@ TEST(neighbours_are_found_across_tiles_and_missing_ones_are_tile_zero) {
 TEST(fields_keep_their_values_on_another_grid) {
     const ens_grid small = cube_of_tiles(7), large = cube_of_tiles(15);
     float *field = field_of(&small, plane, 99);
-    CHECK_OK(ens_fields_move(context, arena, &small, &large, (float **[]){&field}, 1));
+    CHECK_OK(ens_field_move(context, arena, &small, &large, &field));
     const ens_v3 within = v3(-0.25f, 3.5f, -7.75f);
     const ens_stencil old = ens_stencil_at(&large, within),
                       new = ens_stencil_at(&large, v3(12, 0, 0));

@@ -36,8 +36,9 @@ ensue_status ens_measure_bodies(ens_simulation *sim) {
     ens_arena_free(arena);
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
     const ens_soup collider = ens_simulation_soup(sim, ENS_COLLIDER);
-    ENS_TRY(ens_mesh_distance(sim->context, arena, &sim->grid, &skin, ens_skin_reach(sim->rules),
-                              &sim->skin));
+    if (!sim->skin.distance)
+        ENS_TRY(ens_mesh_distance(sim->context, &sim->skin_memory, &sim->grid, &skin,
+                                  ens_skin_reach(sim->rules), &sim->skin));
     if (collider.count)
         ENS_TRY(ens_mesh_distance(sim->context, arena, &sim->grid, &collider, SOLID_REACH,
                                   &sim->collider));

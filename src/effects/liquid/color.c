@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "geometry/triangulate.h"
 #include <stdio.h>
+#include <string.h>
 
 enum { POINTS_A_CHUNK = 2048 };
 
@@ -128,7 +129,7 @@ static ens_v3 color_at(const ens_liquid_palette *palette, ens_v3 rest) {
 typedef struct painting {
     const ens_liquid_palette *palette;
     const ens_liquid_result *result;
-    float (*colors)[4];
+    ens_v3 *spots;
 } painting;
 
 static ensue_status paint_points(void *user, size_t begin, size_t end) {
@@ -138,15 +139,34 @@ static ensue_status paint_points(void *user, size_t begin, size_t end) {
         if (job->result->fades)
             own = v3_lerp(own, color_at(job->palette, job->result->rest[1][p]),
                           job->result->fades[p]);
-        const ens_v3 color = v3_lerp(job->palette->tint, own, job->palette->share);
-        for (int channel = 0; channel < 4; channel++)
-            job->colors[p][channel] = channel < 3 ? v3_at(color, channel) : 1;
+        job->spots[p] = v3_lerp(job->palette->tint, own, job->palette->share);
     }
     return ENSUE_OK;
 }
 
+// Each point sees one spot of the picture, so fine patterns would crawl. This gives it the mean of
+// the triangles round it.
+static void soften(const ens_surface *surface, const ens_v3 *spots, float (*colors)[4]) {
+    memset(colors, 0, surface->point_count * sizeof *colors);
+    for (uint32_t t = 0; t < surface->triangle_count; t++) {
+        const uint32_t *corner = surface->triangles[t];
+        const ens_v3 sum = v3_add(spots[corner[0]], v3_add(spots[corner[1]], spots[corner[2]]));
+        for (int i = 0; i < 3; i++)
+            for (int channel = 0; channel < 4; channel++)
+                colors[corner[i]][channel] += channel < 3 ? v3_at(sum, channel) : 3;
+    }
+    for (uint32_t p = 0; p < surface->point_count; p++)
+        for (int channel = 0; channel < 4; channel++)
+            colors[p][channel] /= colors[p][3];
+}
+
 ensue_status ens_liquid_paint(ensue_context *context, const ens_liquid_palette *palette,
                               const ens_liquid_result *result, float *colors) {
-    return ens_parallel_for(context, result->surface.point_count, POINTS_A_CHUNK, paint_points,
-                            &(painting){palette, result, (float(*)[4])colors});
+    ENS_SCRATCH(scratch);
+    painting job = {palette, result, ENS_NEW_RAW(&scratch, ens_v3, result->surface.point_count)};
+    ENS_TRY(ens_arena_status(&scratch));
+    ENS_TRY(
+        ens_parallel_for(context, result->surface.point_count, POINTS_A_CHUNK, paint_points, &job));
+    soften(&result->surface, job.spots, (float(*)[4])colors);
+    return ENSUE_OK;
 }

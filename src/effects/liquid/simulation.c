@@ -26,6 +26,13 @@ void ens_simulation_free(ens_simulation *sim) {
     ens_arena_free(&sim->grid_memory);
     ens_arena_free(&sim->marker_memory);
     ens_arena_free(&sim->derived_memory);
+    ens_arena_free(&sim->skin_memory);
+}
+
+// Its distances are otherwise kept, which spares a pre-roll the work.
+static void forget_skin(ens_simulation *sim) {
+    ens_arena_free(&sim->skin_memory);
+    sim->skin = (ens_distances){0};
 }
 
 ensue_status ens_check_convergence(const ens_simulation *sim, const char *solve,
@@ -49,6 +56,7 @@ static ensue_status plan_air(ens_simulation *sim) {
 }
 
 ensue_status ens_simulation_derive(ens_simulation *sim) {
+    forget_skin(sim);
     ENS_TRY(ens_measure_bodies(sim));
     ENS_TRY(plan_solids(sim));
     return plan_air(sim);
@@ -91,6 +99,7 @@ ensue_status ens_simulation_start(ensue_context *context, const ens_liquid_stage
     // The first grid follows the skin alone. Each later one reaches deeper into the body.
     for (uint32_t before = 0; before < sim->grid.tile_count;) {
         before = sim->grid.tile_count;
+        forget_skin(sim);
         ENS_TRY(ens_follow_liquid(sim, NULL));
         ENS_TRY(ens_measure_bodies(sim));
         ENS_TRY(ens_apply_skin(sim, 0));
@@ -166,6 +175,8 @@ ensue_status ens_simulation_carry(ens_simulation *sim, float seconds, const ens_
         if (sim->stage->bodies[body].point_count)
             memcpy(sim->points[body], pose->points[body],
                    sim->stage->bodies[body].point_count * sizeof(ens_v3));
+    if (pose)
+        forget_skin(sim);
     sim->age += seconds;
     sim->substeps++;
 

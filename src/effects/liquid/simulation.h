@@ -52,7 +52,7 @@ typedef struct ens_simulation {
     uint64_t substeps;
 
     // What follows from the state.
-    ens_arena derived_memory;
+    ens_arena derived_memory, skin_memory;
     ens_distances skin, collider;
     float *solid;                       // distance to the colliders and the ground
     ens_extension into_solid, into_air; // of the liquid's fields

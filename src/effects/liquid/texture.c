@@ -97,6 +97,7 @@ static void carry_tile(void *user, uint32_t tile) {
     for (int field = 0; field < field_count; field++) {
         ens_window_read(&window, &sim->grid, sim->rest[field], tile, ENS_HALO);
         ens_sample_cubic(&window, &probes, values);
+        ens_sample_limit(&window, &probes, values); // overshoots would feed on each other in folds
         for (int i = 0; i < count; i++)
             job->to[field][cells[i]] = values[i];
     }

@@ -5,8 +5,6 @@
 static const float WET = 0.75f;
 // Cells round the liquid that are kept: room for a substep's move and for interpolation.
 static const float MARGIN = 5;
-// Cells beyond the coat that are kept even where there is no liquid yet.
-static const float SKIN_MARGIN = 2.5f;
 
 typedef struct surveying {
     const ens_simulation *sim;
@@ -70,7 +68,7 @@ ensue_status ens_follow_liquid(ens_simulation *sim, const ens_soup *extra) {
     ens_place_set tiles = {0};
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
     ENS_TRY(add_liquid(sim, &scratch, &tiles));
-    ENS_TRY(ens_soup_add_tiles(&scratch, &skin, sim->rules->coat.most + SKIN_MARGIN, &tiles));
+    ENS_TRY(ens_soup_add_tiles(&scratch, &skin, ens_skin_reach(sim->rules), &tiles));
     if (extra)
         ENS_TRY(add_shape(&scratch, extra, &tiles));
 
@@ -79,7 +77,13 @@ ensue_status ens_follow_liquid(ens_simulation *sim, const ens_soup *extra) {
     ens_arena_adopt(&scratch, &sim->grid_memory);
     ENS_TRY(ens_grid_create(&sim->grid_memory, tiles.places.at, tiles.places.count, &sim->grid));
     float **fields[ENS_MOST_FIELDS];
-    const size_t count = ens_simulation_fields(sim, fields);
-    ENS_TRY(ens_fields_move(sim->context, &sim->memory, &old, &sim->grid, fields, count));
+    for (size_t i = 0, count = ens_simulation_fields(sim, fields); i < count; i++)
+        ENS_TRY(ens_field_move(sim->context, &sim->memory, &old, &sim->grid, fields[i]));
+    if (sim->skin.distance) {
+        ENS_TRY(
+            ens_field_move(sim->context, &sim->skin_memory, &old, &sim->grid, &sim->skin.distance));
+        ENS_TRY(
+            ens_field_move(sim->context, &sim->skin_memory, &old, &sim->grid, &sim->skin.nearest));
+    }
     return ens_markers_sort(sim, &old);
 }
