@@ -25,7 +25,5 @@ still() {
         --look-at 0.045,0.01,0 --view 8,48 --zoom 2.4 -o "$images/$1.png"
 }
 plain=(chop out/chop-input.glb --food Carrot --knife Knife --collider Board --friction Board=0.04)
-still rings demo chop
-still plain "${plain[@]}"
 still distance "${plain[@]}" --color surface_distance
 still pieces "${plain[@]}" --until cut --color piece

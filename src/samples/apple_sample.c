@@ -128,15 +128,15 @@ static ens_trs knife_at(double time) {
     const double done = ens_clamp((time - FIRST_TOUCH) / (LAST_TOUCH - FIRST_TOUCH), 0, 1);
     const double latitude = ens_lerp(FIRST_LATITUDE, LAST_LATITUDE, done);
     const ens_d2 skin = profile(latitude), slope = d2_sub(profile(latitude + 1e-3), skin);
-    const double lift = 0.02 * pow(ens_smoothstep(FIRST_TOUCH + 0.15, 0, time), 2) +
-                        0.03 * pow(ens_smoothstep(LAST_TOUCH - 0.15, LAST_TOUCH + 0.9, time), 2);
+    const double lift = 0.02 * pow(ens_smoothstep(FIRST_TOUCH + 0.15, 0, time), 2);
+    const double leave = 0.022 * pow(ens_smoothstep(LAST_TOUCH - 0.15, LAST_TOUCH + 0.8, time), 2);
     const ens_d3 up = d3(0, cos(KNIFE_BEARING), sin(KNIFE_BEARING));
     ens_affine axes = {.y = d3(0, -up.z, up.y),
                        .z = d3_neg(d3_unit(d3_madd(d3(slope.y, 0, 0), up, slope.x)))};
     axes.x = d3_cross(axes.y, axes.z);
     const ens_d3 outward = d3_dot(axes.x, up) > 0 ? axes.x : d3_neg(axes.x);
     const ens_d3 touch =
-        d3_madd(d3_madd(d3(skin.y, AXLE_HEIGHT, 0), up, skin.x), outward, lift - PEEL);
+        d3_madd(d3_madd(d3(skin.y, AXLE_HEIGHT, 0), up, skin.x + leave), outward, lift - PEEL);
     const ens_d3 working = d3(0, ens_knife_belly(WORKING_SHARE), WORKING_SHARE * ENS_BLADE_LENGTH);
     axes.origin = d3_madd(touch, affine_vector(&axes, working), -KNIFE_SCALE);
     return affine_to_trs(&axes);
@@ -155,12 +155,12 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     ENS_TRY(ens_mesh_transform(arena, &knife->mesh, &smaller, &knife->mesh));
     const ens_kitchen_role roles[] = {
         {board}, {stand}, {spit, apple_at}, {knife, knife_at}, {apple, apple_at}};
-    const ens_kitchen_view view = {{-0.005, 0.088, 0.02}, 0.3, 0.25, 0.56};
+    const ens_kitchen_view view = {{-0.005, 0.088, 0.02}, 0.3, 0.25, 0.54};
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",       "--food", "Apple",  "--knife", "Knife",
-                                      "--collider", "Board",  "--curl", "0",       NULL};
+static const char *const COMMAND[] = {"chop",  "--food", "Apple", "--knife",
+                                      "Knife", "--curl", "0",     NULL};
 
 const ens_sample ens_apple_sample = {"apple", "An apple on a spit is peeled in one ribbon", build,
                                      COMMAND};

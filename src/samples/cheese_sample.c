@@ -25,7 +25,7 @@ static ens_d3 cheese_point(const void *user, double u, double v) {
 
 static ensue_status make_cheese(ens_arena *arena, ens_object **cheese) {
     ens_prop prop = {arena};
-    if (!ens_prop_material(&prop, "Cheese", d3(0.98, 0.72, 0.24), 0.42))
+    if (!ens_prop_material(&prop, "Cheese", d3(0.99, 0.78, 0.33), 0.42))
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_prop_add(&prop, cheese_point, NULL, ENS_WRAP_SPHERE, 2 * ROWS, ROWS, 180));
     return ens_prop_finish(&prop, "Cheese", cheese);
@@ -57,7 +57,7 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     ENS_TRY(make_cheese(arena, &cheese));
     grater->to_world = grater_place();
     const ens_kitchen_role roles[] = {{board}, {grater}, {cheese, cheese_at}};
-    const ens_kitchen_view view = {{0, 0.082, 0}, 0.22, 0.25, 0.52};
+    const ens_kitchen_view view = {{0, 0.066, 0}, 0.3, 0.3, 0.43};
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 

@@ -15,11 +15,12 @@ enum { SLITS = 6, CROSS_CUTS = 4 };
 #define BITE 0.001 // into the board
 
 // In seconds.
-#define SLIT_TIME 0.2
-#define CROSS_TIME 0.42
-#define FIRST_SLITS 0.1
-#define SECOND_SLITS (FIRST_SLITS + SLITS * SLIT_TIME + 0.35)
-#define FIRST_CROSS (SECOND_SLITS + SLITS * SLIT_TIME + 0.35)
+#define SLIT_TIME (5 / 24.0)
+#define CROSS_TIME (10 / 24.0)
+#define PAUSE (8 / 24.0)
+#define FIRST_SLITS (2 / 24.0)
+#define SECOND_SLITS (FIRST_SLITS + SLITS * SLIT_TIME + PAUSE)
+#define FIRST_CROSS (SECOND_SLITS + SLITS * SLIT_TIME + PAUSE)
 #define SECONDS 6.0
 
 // ---- The onion, with its root at -y
@@ -40,7 +41,7 @@ static ens_d3 onion_point(const void *user, double u, double v) {
 
 static ens_d3 onion_color(const void *user, double u, double v) {
     (void)user;
-    ens_d3 color = d3_lerp(d3(0.4, 0.06, 0.24), d3(0.6, 0.15, 0.38),
+    ens_d3 color = d3_lerp(d3(0.36, 0.08, 0.2), d3(0.58, 0.18, 0.33),
                            0.5 + 0.6 * scale_noise(2, u, v, 2.5, 1.5));
     const double vein = pow(fabs(cos(ENS_PI * (44 * u + 0.5 * scale_noise(3, u, v, 3, 2)))), 14);
     color = d3_lerp(color, d3(0.78, 0.42, 0.6), 0.4 * vein);
@@ -60,7 +61,7 @@ static ensue_status make_onion(ens_arena *arena, ens_object **onion) {
 // ---- The performance
 
 static double rolled(double time) {
-    return ens_smoothstep(SECOND_SLITS - 0.35, SECOND_SLITS, time);
+    return ens_smoothstep(SECOND_SLITS - PAUSE, SECOND_SLITS, time);
 }
 
 // It lies with its root at -x, and rolls towards the camera.
@@ -108,7 +109,7 @@ static ens_trs crossing(double time) {
 }
 
 static ens_trs knife_at(double time) {
-    const double share = ens_smoothstep(FIRST_CROSS - 0.35, FIRST_CROSS, time);
+    const double share = ens_smoothstep(FIRST_CROSS - PAUSE, FIRST_CROSS, time);
     const ens_trs from = slitting(time), to = crossing(time);
     return (ens_trs){d3_lerp(from.translation, to.translation, share),
                      quat_slerp(from.rotation, to.rotation, share), d3(1, 1, 1)};
@@ -120,12 +121,13 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     ENS_TRY(ens_prop_knife(arena, &knife));
     ENS_TRY(make_onion(arena, &onion));
     const ens_kitchen_role roles[] = {{board}, {knife, knife_at}, {onion, onion_at}};
-    const ens_kitchen_view view = {{0.012, 0.04, -0.012}, 0.75, 0.42, 0.42};
+    const ens_kitchen_view view = {{0.022, 0.03, -0.008}, 0.8, 0.46, 0.46};
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",  "--food",     "Onion", "--knife",
-                                      "Knife", "--collider", "Board", NULL};
+static const char *const COMMAND[] = {"chop",       "--food",   "Onion",  "--knife", "Knife",
+                                      "--collider", "Board",    "--kerf", "0.0005",  "--friction",
+                                      "Board=1",    "--bounce", "0",      NULL};
 
 const ens_sample ens_onion_sample = {"onion", "A red onion is slit both ways and diced", build,
                                      COMMAND};

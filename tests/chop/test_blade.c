@@ -93,6 +93,8 @@ TEST(a_thick_low_poly_knife_does_not_cut_with_its_handle) {
         ens_read_scenes(context, arena, &(ens_names){&path, 1}, &(ens_read_options){0}, &scene));
     const ens_blade blade = find_placed(scene.objects.at[1]->mesh, affine_identity(), DOWN);
     check_spans(&blade, -0.0723, 0.165, 0.002);
+    // Its spine is nearly as sharp as its edge, but the handle shows which is which.
+    CHECK(find_placed(scene.objects.at[1]->mesh, affine_identity(), d3_neg(DOWN)).down.y < -0.9);
 }
 
 RUN_TESTS(CASE(a_curved_edge_is_found_at_any_orientation_and_scale),

@@ -1,5 +1,6 @@
 // Slits, odd cutters, peeling and shattering, with nothing simulated unless a test says so. The
 // usual food is a bar 10 cm long in x, with a section 4 cm square, lying on y = 0.
+#include "base/random.h"
 #include "effects/chop/knives/edges.h"
 #include "formats/formats.h"
 #include "geometry/geodesic.h"
@@ -11,7 +12,7 @@
 
 #define SIDE 0.04
 #define SECTION (SIDE * SIDE)
-#define CUT_ONLY "knife", "Knife*", "until", "cut"
+#define CUT_ONLY "knife", "Knife*", "until", "cut", "inside", "plain"
 
 static ens_mesh bar(void) { return test_box(d3(0.1, SIDE, SIDE), d3(0, SIDE / 2, 0)); }
 static double volume(const ens_mesh *mesh) { return ens_mesh_solid(mesh).volume; }
@@ -89,6 +90,34 @@ TEST(following_can_be_switched_off) {
     CHECK(test_stroke_cell(2, "area") > SECTION);
 }
 
+static uint64_t wobble_seed; // a path takes no state
+
+// Three strokes as a hand would repeat them: they rock, saw, twist and sway alike, but not quite.
+static ens_affine by_hand(double t) {
+    const double stroke = fmin(floor(1.5 * t), 2);
+    ens_random random = ens_random_stream(wobble_seed, 0);
+    const double twist = ens_random_range(&random, -20, 20),
+                 sway = ens_random_range(&random, 0, 150);
+    const double lean = ens_random_range(&random, -0.3, 0.3);
+    const double y =
+        dip(1.5 * t,
+            stroke == 2 ? -0.012 : ens_random_range(&random, 0.005, 0.03) + 0.003 * stroke * lean);
+    const double error = 2e-4 * ens_noise(wobble_seed, d3(40 * y, 3.7 * stroke, 0));
+    const ens_quat turn =
+        quat_mul(quat_about(d3(0, 1, 0), twist * (y - 0.02)), quat_about(d3(1, 0, 0), 0.1 * lean));
+    return affine_rigid(turn, d3(0.01 + error + lean * y + 0.002 * sin(sway * y), y, 0));
+}
+
+TEST(strokes_by_hand_always_leave_two_pieces) {
+    ens_mesh egg;
+    CHECK_OK(ens_shape_sphere(arena, SIDE / 2, 9, &egg));
+    egg = moved_mesh(egg, (ens_trs){d3(0, SIDE / 2, 0), quat_identity(), d3(2, 1, 1)});
+    for (wobble_seed = 0; wobble_seed < 10; wobble_seed++) {
+        const ens_scene scene = shot_of(wobble_seed % 2 ? egg : bar(), NULL, long_blade(), by_hand);
+        CHECK(cut(&scene, FLAGS(CUT_ONLY)).count == 2);
+    }
+}
+
 // A short blade cuts one half of the section, then the other, on a wavy path.
 static ens_affine side_by_side(double t) {
     const double y = dip(t, -0.01);
@@ -143,6 +172,11 @@ TEST(a_short_blade_leaves_the_second_prong_whole) {
 TEST(a_kerf_takes_its_thickness_away) {
     const ens_scene scene = shot_of(bar(), NULL, long_blade(), press);
     CHECK(cut_losing(&scene, FLAGS(CUT_ONLY, "kerf", "0.002"), 0.002 * SECTION).count == 2);
+    ens_scene slit = shot_of(bar(), NULL, long_blade(), deepening), result;
+    CHECK_OK(test_chop(&slit, NULL, FLAGS(CUT_ONLY, "kerf", "0.001"), &result));
+    const test_pieces halves = test_pieces_at(&result, 2);
+    CHECK(halves.count == 2 && mesh_is_closed(&halves.at[0]) && mesh_is_closed(&halves.at[1]));
+    CHECK_BETWEEN(0.1 - (volume(&halves.at[0]) + volume(&halves.at[1])) / SECTION, 0.001, 0.0011);
 }
 
 // ---- Cutters
@@ -156,6 +190,18 @@ TEST(knives_that_move_apart_each_cut) {
     test_add(&scene, "Knife too", long_blade(), press, 2);
     CHECK(cut(&scene, FLAGS(CUT_ONLY)).count == 3);
     CHECK_NEAR(test_stroke_cell(1, "time") - test_stroke_cell(0, "time"), 0.1, 1e-3);
+}
+
+static ens_affine level_cut(double t) {
+    return affine_rigid(quat_about(d3(0, 0, 1), ENS_PI / 2),
+                        d3(ens_lerp(-0.08, 0.08, fmin(t, 1)), 0.01, 0));
+}
+
+TEST(each_knife_may_have_its_own_direction) {
+    ens_scene scene = shot_of(bar(), NULL, long_blade(), press);
+    test_add(&scene, "Knife too", long_blade(), level_cut, 2);
+    CHECK(cut(&scene, FLAGS(CUT_ONLY)).count == 2 && warned_of("Knife too cuts nothing"));
+    CHECK(cut(&scene, FLAGS(CUT_ONLY, "direction", "Knife too=1,0,0")).count == 4);
 }
 
 // A wall round a 24-gon of radius 15 mm, whose section is given as offsets and heights.
@@ -227,7 +273,7 @@ TEST(an_egg_slicer_cuts_with_its_wires_and_not_its_frame) {
         CHECK_NEAR(fabs(volume(&pieces.at[k]) / SECTION - 0.015), 0.005, 1e-4);
 }
 
-// Zigzags 2 mm each way, every 4 mm: steeper than the blade is flat.
+// Zigzags 5 mm across in every 4 mm: steeper than the blade is flat.
 static ens_d3 crinkle_point(const void *user, double u, double v) {
     (void)user;
     return d3(0.02 + (lround(20 * u) % 2 ? 0.0025 : -0.0025), 0.03 * v, 0.08 * (u - 0.5));
@@ -239,6 +285,34 @@ TEST(a_crinkle_edge_leaves_its_zigzag) {
     CHECK(pieces.count == 2);
     CHECK_NEAR(volume(&pieces.at[1]) / SECTION, 0.03, 5e-5);
     CHECK_NEAR(test_stroke_cell(0, "area") / SECTION, hypot(5, 4) / 4, 0.03);
+}
+
+// Two strokes along the grater, the second pressed in by the height of a tooth.
+static ens_affine rubbing(double t) {
+    return test_shift(0, t < 1 ? 0 : -ENS_TOOTH_HEIGHT, -0.035 - 0.05 * cos(2 * ENS_PI * t));
+}
+
+TEST(a_grater_s_teeth_take_shreds_off_moving_food) {
+    ens_object *grater;
+    ens_blades edges;
+    CHECK_OK(ens_prop_grater(arena, &grater));
+    CHECK_OK(ens_edges_find(arena, &grater->mesh, d3(0, 0, -1), &edges));
+    size_t teeth = 0;
+    for (size_t k = 0; k < edges.count; k++)
+        teeth += edges.at[k].shape == ENS_BLADE_TOOTH;
+    CHECK(teeth == 50);
+
+    // The block is as wide as three lanes of teeth, and starts ahead of them all.
+    const ens_mesh block = test_box(d3(0.015, 0.02, 0.012), d3(0, 0.01, 0));
+    const ens_scene scene = shot_of(block, rubbing, grater->mesh, NULL);
+    const test_pieces pieces = cut(&scene, FLAGS(CUT_ONLY, "direction", "0,0,-1"));
+    CHECK(pieces.count == 1 + 2 * 3);
+    for (size_t k = 1; k < pieces.count; k++) {
+        const ens_box box = ens_mesh_box(&pieces.at[k]);
+        CHECK_NEAR(box.high.z - box.low.z, 0.012, 1e-6);
+    }
+    CHECK_BETWEEN(0.02 - volume(&pieces.at[0]) / (0.015 * 0.012), 1.7 * ENS_TOOTH_HEIGHT,
+                  2 * ENS_TOOTH_HEIGHT);
 }
 
 TEST(ordinary_knives_have_one_edge) {
@@ -312,6 +386,33 @@ TEST(a_blade_that_goes_round_takes_off_one_ribbon) {
     CHECK_BETWEEN(volume(&pieces.at[1]) / zone, 0.7, 0.95);
     // Its turns have not stayed joined, so the way from end to end is long.
     CHECK_BETWEEN(longest_way(&pieces.at[1]) / (2 * ENS_PI * RADIUS), 3, 4);
+}
+
+static ens_affine steep_and_shaky(double t) {
+    const ens_affine path = peeler_at(t, (0.8 + 0.04 * (double)wobble_seed) * (1 - t));
+    const ens_affine shake = test_shift(4e-4 * ens_noise(wobble_seed, d3(9 * t, 0, 0)), 0, 0);
+    return affine_mul(&shake, &path);
+}
+
+TEST(turns_that_barely_overlap_still_give_one_ribbon) {
+    ens_mesh faceted;
+    CHECK_OK(ens_shape_sphere(arena, RADIUS, 14, &faceted));
+    const ens_scene scene =
+        shot_of(faceted, four_turns, test_sheet_blade(0.07, 0.01), steep_and_shaky);
+    for (wobble_seed = 0; wobble_seed < 4; wobble_seed++)
+        CHECK(cut(&scene, FLAGS(CUT_ONLY)).count == 2);
+}
+
+// Down one side of the bar and out at its end, as a carrot is peeled.
+static ens_affine scraping(double t) {
+    return affine_rigid(quat_about(d3(0, 0, 1), ENS_PI / 2), d3(0.07 * (t - 1), SIDE - PEEL, 0));
+}
+
+TEST(a_straight_peel_can_be_asked_for) {
+    const ens_scene scene = shot_of(bar(), NULL, long_blade(), scraping);
+    const test_pieces pieces = cut(&scene, FLAGS(CUT_ONLY, "technique", "peel"));
+    CHECK(pieces.count == 2);
+    CHECK_NEAR(volume(&pieces.at[1]) / (0.1 * SIDE * PEEL), 1, 0.01);
 }
 
 TEST(a_blade_that_stays_in_its_track_takes_off_one_ring) {
@@ -391,6 +492,38 @@ TEST(shards_leave_with_a_share_of_the_blow) {
     CHECK_BETWEEN(momentum / (0.1 * SECTION), 0.1 * 0.5, 0.6 * 0.5);
 }
 
+static ens_affine falling(double t) { return test_shift(0, 0.5 - 0.5 * fmin(t, 1.001), 0); }
+
+TEST(an_open_prop_shatters_when_it_falls_on_a_still_floor) {
+    ens_scene read = {0}, result;
+    const char *path = test_data("assets/props/kaykit/pot_A.gltf");
+    CHECK_OK(
+        ens_read_scenes(context, arena, &(ens_names){&path, 1}, &(ens_read_options){0}, &read));
+    const ens_scene scene =
+        shot_of(read.objects.at[0]->mesh, falling, test_box(d3(9, 1, 9), d3(0, -0.49, 0)), NULL);
+    CHECK_OK(
+        test_chop(&scene, NULL, FLAGS(CUT_ONLY, "technique", "shatter", "shards", "12"), &result));
+    const test_pieces pieces = test_pieces_at(&result, 2);
+    double total = 0;
+    for (size_t k = 0; k < pieces.count; k++) {
+        CHECK(mesh_is_closed(&pieces.at[k]));
+        total += volume(&pieces.at[k]);
+    }
+    CHECK_BETWEEN(pieces.count, 12, 15);
+    CHECK_NEAR(total / volume(test_pieces_at(&result, 0).at), 1, 1e-4);
+}
+
+TEST(cutting_with_the_simulation_shatters_alike) {
+    const ens_scene scene = shot_of(bar(), NULL, stone(), flying);
+    const ens_shot shot = ens_shot_default(0, 25);
+    ens_scene result;
+    CHECK_OK(test_chop(&scene, &shot,
+                       FLAGS("knife", "Knife", "technique", "shatter", "shards", "6", "inside",
+                             "plain", "recut", "true"),
+                       &result));
+    CHECK(test_pieces_at(&result, 25 / 24.0).count == 6);
+}
+
 static ens_affine flying_past(double t) { return test_shift(t - 1, 0.1, 0); }
 
 TEST(a_hit_that_misses_is_explained) {
@@ -400,13 +533,19 @@ TEST(a_hit_that_misses_is_explained) {
 }
 
 RUN_TESTS(CASE(later_strokes_deepen_and_finish_a_curved_slit), CASE(following_can_be_switched_off),
-          CASE(strokes_side_by_side_finish_one_cut), CASE(crossing_strokes_set_dice_free),
-          CASE(a_short_blade_leaves_the_second_prong_whole), CASE(a_kerf_takes_its_thickness_away),
-          CASE(knives_that_move_apart_each_cut), CASE(a_closed_edge_cuts_out_a_cookie),
+          CASE(strokes_by_hand_always_leave_two_pieces), CASE(strokes_side_by_side_finish_one_cut),
+          CASE(crossing_strokes_set_dice_free), CASE(a_short_blade_leaves_the_second_prong_whole),
+          CASE(a_kerf_takes_its_thickness_away), CASE(knives_that_move_apart_each_cut),
+          CASE(each_knife_may_have_its_own_direction), CASE(a_closed_edge_cuts_out_a_cookie),
           CASE(a_closed_edge_can_be_given_by_hand),
           CASE(an_egg_slicer_cuts_with_its_wires_and_not_its_frame),
-          CASE(a_crinkle_edge_leaves_its_zigzag), CASE(ordinary_knives_have_one_edge),
+          CASE(a_crinkle_edge_leaves_its_zigzag),
+          CASE(a_grater_s_teeth_take_shreds_off_moving_food), CASE(ordinary_knives_have_one_edge),
           CASE(a_blade_that_goes_round_takes_off_one_ribbon),
+          CASE(turns_that_barely_overlap_still_give_one_ribbon),
+          CASE(a_straight_peel_can_be_asked_for),
           CASE(a_blade_that_stays_in_its_track_takes_off_one_ring),
           CASE(a_hit_shatters_finest_where_it_lands), CASE(cracks_are_rough_unless_told_not_to_be),
-          CASE(shards_leave_with_a_share_of_the_blow), CASE(a_hit_that_misses_is_explained))
+          CASE(shards_leave_with_a_share_of_the_blow),
+          CASE(an_open_prop_shatters_when_it_falls_on_a_still_floor),
+          CASE(cutting_with_the_simulation_shatters_alike), CASE(a_hit_that_misses_is_explained))

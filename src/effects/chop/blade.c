@@ -149,6 +149,27 @@ static void choose_run(survey *s) {
     }
 }
 
+// A handle is nearer the spine than the edge. Gives over 1 where that speaks for this side.
+static double handle_evidence(const survey *s) {
+    const double most = 1.3;
+    ens_d2 blade = {0}; // sums of its lowest and highest
+    double handle = 0;
+    int handle_count = 0;
+    for (int index = 0; index < SECTIONS; index++) {
+        const section *cut = &s->sections[index];
+        if (index >= s->first && index <= s->last) {
+            blade = d2_add(blade, d2(cut->lowest, cut->highest));
+        } else if (!is_empty(cut)) {
+            handle += (cut->lowest + cut->highest) / 2;
+            handle_count++;
+        }
+    }
+    if (s->score <= 0 || handle_count < SECTIONS / 8)
+        return 1;
+    blade = d2_scale(blade, 1.0 / (s->last - s->first + 1));
+    return ens_clamp(2 * (blade.x - handle / handle_count) / (blade.x - blade.y), 1 / most, most);
+}
+
 static double extent(const ens_mesh *mesh, ens_d3 axis, double *start) {
     double low = INFINITY, high = -INFINITY;
     for (uint32_t c = 0; c < mesh->corner_count; c++) {
@@ -176,6 +197,7 @@ static void survey_side(survey *s, ens_d3 down) {
     trace_triangles(s, take_height);
     trace_triangles(s, take_widths);
     choose_run(s);
+    s->score *= handle_evidence(s);
 }
 
 static ens_d3 flatten(ens_d3 vector, ens_d3 normal) {

@@ -6,6 +6,8 @@
 #include "geometry/combine.h"
 #include "geometry/measure.h"
 
+#define DUST 1e-6 // of the food's volume
+
 // ---- Pieces
 
 // The hand keeps the successor with the greatest claim.
@@ -61,8 +63,9 @@ static ensue_status pass_on(ens_food *food, uint32_t parent, size_t first_new) {
     return ENSUE_OK;
 }
 
-// Takes over what the cutter's last call made.
-static ensue_status adopt_pieces(ens_chop *chop, ens_food *food, double time) {
+// Takes over what the cutter's last call made. Specks under `least_volume` are replaced at once by
+// nothing, and get no number.
+static ensue_status adopt_pieces(ens_chop *chop, ens_food *food, double time, double least_volume) {
     const size_t first_new = food->pieces.count;
     while (food->pieces.count < ens_cutter_piece_count(food->cutter))
         ENS_TRY(append_piece(chop, food, time));
@@ -73,9 +76,17 @@ static ensue_status adopt_pieces(ens_chop *chop, ens_food *food, double time) {
             ENS_TRY(pass_on(food, k, first_new));
         }
     }
-    for (size_t k = first_new; k < food->pieces.count; k++)
-        if (food->pieces.at[k].number < 0)
-            food->pieces.at[k].number = chop->next_number++;
+    for (uint32_t k = first_new; k < food->pieces.count; k++) {
+        ens_piece *piece = &food->pieces.at[k];
+        const bool from_speck =
+            food->pieces.at[ens_cutter_piece(food->cutter, k)->parent].number < 0;
+        if (piece->number >= 0)
+            continue;
+        if (from_speck || (piece->volume < least_volume && !piece->held))
+            piece->replaced = time;
+        else
+            piece->number = chop->next_number++;
+    }
     return ENSUE_OK;
 }
 
@@ -126,7 +137,7 @@ static ensue_status cut_by_surfaces(ens_chop *chop, ens_food *food) {
         ENS_TRY(record_cut(chop, food, time, NULL, cuts[k]));
         ENS_TRY(ENS_PUSH(chop->arena, food->sheet_passes, NULL));
     }
-    return adopt_pieces(chop, food, -INFINITY);
+    return adopt_pieces(chop, food, -INFINITY, 0);
 }
 
 // ---- Passes
@@ -176,7 +187,9 @@ static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece, co
     ENS_TRY(cut_by_sheets(food, piece, &pass->sheets, &cut));
     for (size_t k = 0; k < pass->sheets.count; k++)
         ENS_TRY(ENS_PUSH(chop->arena, food->sheet_passes, pass));
-    ENS_TRY(adopt_pieces(chop, food, time));
+    // Peels and shreds thin out to nothing at their sides, where they crumble.
+    const bool crumbles = pass->kind == ENS_PASS_PEEL || pass->kind == ENS_PASS_SHRED;
+    ENS_TRY(adopt_pieces(chop, food, time, crumbles ? DUST * food->pieces.at[0].volume : 0));
     for (ens_piece *made = food->pieces.at + first_new; made < food->pieces.at + food->pieces.count;
          made++) {
         const double side = d3_dot(d3_sub(made->centroid, cut.centre), pass->normal);

@@ -19,11 +19,12 @@ static const ens_parameter PARAMETERS[] = {
      .help = "Run one stage alone. Cut is the same as --until cut; the other two take the pieces "
              "from the file that an earlier stage wrote."},
 
-    {"direction", ENS_VECTOR, FIELD(direction), .fallback = "0,-1,0",
+    {"direction", ENS_VECTOR, FIELD(direction), .fallback = "0,-1,0", .flags = ENS_PER_NAME,
      .help = "The way that the knife travels through the food, in world space at the rest pose."},
-    {"edge", ENS_TEXT, FIELD(edge),
+    {"edge", ENS_TEXT, FIELD(edge), .flags = ENS_PER_NAME,
      .help = "The cutting edge as a line of points in the knife's own space, such as "
-             "0,0,-0.1,0,0,0.1. By default it is found on the mesh."},
+             "0,0,-0.1,0,0,0.1. It is closed if it ends where it starts. By default it is found on "
+             "the mesh."},
     {"edges", ENS_CHOICE, FIELD(edges), .fallback = "auto", .choices = "auto|one|all",
      .flags = ENS_PER_NAME,
      .help = "Whether a knife cuts with one side of its flat, or with all its thin leading edges, "

@@ -9,7 +9,7 @@ enum { COLUMNS = 6, EDGE_SAMPLES = 256, MOST_SUBSTEPS = 64 };
 
 // In diagonals of the food's box.
 #define STEP 0.016
-#define MARGIN 0.015                        // beyond the skin
+#define MARGIN 0.05                         // beyond the skin
 #define OVERSHOOT (2 * ENS_SHEET_TOLERANCE) // past an earlier sheet, at right angles to it
 #define THICKEST_PEEL 0.1
 

@@ -150,17 +150,20 @@ static ensue_status plan_cuts(const plan *p) {
     for (size_t f = 0; f < chop->foods.count; f++)
         travel = d3_add(travel, ens_approach_travel(&p->approaches[f]));
     ENS_TRY(find_peeling_way(p, &peeling_way));
+    if (p->settings.technique == ENS_TECHNIQUE_PEEL)
+        return plan_peels(p, d3_length(peeling_way) > 0 ? peeling_way : travel);
     if (d3_length(peeling_way) > 0) {
         // A ring that is twisted into the food goes round it too.
         ens_blades edges;
         ENS_TRY(ens_edges_find(chop->arena, &p->knife->mover.rest, travel, &edges));
-        if (!has_shape(&edges, ENS_BLADE_CLOSED) || p->settings.technique == ENS_TECHNIQUE_PEEL)
+        if (!has_shape(&edges, ENS_BLADE_CLOSED))
             return plan_peels(p, peeling_way);
     }
     ENS_TRY(find_blades(p, travel, &p->knife->blades));
-    // Shreds are made among the teeth, which would jam them.
-    if (has_shape(&p->knife->blades, ENS_BLADE_TOOTH) &&
-        !ens_settings_has(chop->given, "knife-action"))
+    // Pieces that fit a ring or a tooth exactly would jam in it.
+    const bool is_snug = has_shape(&p->knife->blades, ENS_BLADE_TOOTH) ||
+                         has_shape(&p->knife->blades, ENS_BLADE_CLOSED);
+    if (is_snug && !ens_settings_has(chop->given, "knife-action"))
         chop->settings.knife_action = ENS_KNIFE_PUSHES;
     for (size_t f = 0; f < chop->foods.count; f++)
         ENS_TRY(plan_strokes(p, f));
@@ -174,6 +177,11 @@ static ensue_status plan_knife(ens_chop *chop, ens_knife *knife, const ens_windi
     if (!p.approaches)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_chop_settings_for(chop, knife->mover.object, &p.settings));
+    if (!(d3_length(p.settings.direction) > 0))
+        return ens_fail(
+            chop->context, ENSUE_BAD_SETTING,
+            "--direction has no length for %s; give the way that it cuts, such as 0,-1,0",
+            knife->mover.object->name);
     for (size_t f = 0; f < chop->foods.count; f++)
         ENS_TRY(ens_approach_sample(&scratch, &knife->mover, &chop->foods.at[f].mover,
                                     p.settings.direction, chop->span, &p.approaches[f]));
@@ -256,7 +264,9 @@ ensue_status ens_explain_miss(const ens_chop *chop) {
     const ens_knife *first = &chop->knives.at[0];
     const ens_food *missed = &chop->foods.at[0];
     const char *knife = first->mover.object->name, *food = missed->object->name;
-    const ens_d3 way = chop->settings.direction;
+    ens_chop_settings settings;
+    ENS_TRY(ens_chop_settings_for(chop, first->mover.object, &settings));
+    const ens_d3 way = settings.direction;
     if (first->mover.object->motion == ENS_STILL && missed->object->motion == ENS_STILL)
         return ens_fail(chop->context, ENSUE_BAD_INPUT,
                         "%s never meets %s: neither is animated; animate one, choose the --clip "
@@ -265,6 +275,10 @@ ensue_status ens_explain_miss(const ens_chop *chop) {
     if (!first->blades.count)
         return ens_fail(chop->context, ENSUE_BAD_INPUT,
                         "%s never hits %s; animate it so that it starts clear and runs into it",
+                        knife, food);
+    if (settings.technique == ENS_TECHNIQUE_PEEL)
+        return ens_fail(chop->context, ENSUE_BAD_INPUT,
+                        "%s never meets %s: its edge never gets under the skin; animate it deeper",
                         knife, food);
     size_t stroke_count = 0;
     for (size_t k = 0; k < missed->passes.count; k++)

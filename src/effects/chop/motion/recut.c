@@ -49,6 +49,8 @@ static ensue_status cut_actor(ens_simulation *sim, size_t place, const ens_pass 
     const size_t first_new = food->pieces.count;
     ENS_TRY(ens_chop_cut_piece(sim->chop, food, sim->actors.at[place].index, pass, time, &motion));
     for (size_t k = first_new; k < food->pieces.count; k++) {
+        if (food->pieces.at[k].replaced <= time) // a speck, or a shard that broke further
+            continue;
         ENS_TRY(ENS_PUSH(sim->arena, sim->actors, (ens_actor){food, (uint32_t)k}));
         const ens_actor *parent = &sim->actors.at[place];
         ENS_TRY(ens_actor_enter(sim, &sim->actors.at[sim->actors.count - 1],
