@@ -72,8 +72,8 @@ static const ens_parameter PARAMETERS[] = {
      .help = "How easily pressed edges lose chips: 0 never, 1 at a touch."},
     {"collider", ENS_NAMES, FLAG(colliders), .help = "Objects that chips land on and bounce off."},
     {"ground", ENS_NUMBER, SHARED(ground), "m",
-     .help = "The height that chips land at. By default, the lowest point of the skin and the "
-             "colliders at rest."},
+     .help = "The height that chips land at. By default, the lowest that the skin goes in its "
+             "clip, or the foot of the lowest collider."},
     {"life-size", ENS_NUMBER, SHARED(life_size), "m", 0, INFINITY, .flags = ENS_ABOVE_LOW,
      .help = "Chips fall as they would if the statue were this far across. By default, its own "
              "size kept between 0.3 and 3 m, since many models are not to scale."},

@@ -127,11 +127,24 @@ static ensue_status read_skin(const reading *r) {
     return ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest);
 }
 
+// One of MOTION_SAMPLES through the clip, whichever frames are written.
+static double sample_time(const reading *r, int sample) {
+    return ens_lerp(r->scene->start, r->scene->end, sample / (MOTION_SAMPLES - 1.0));
+}
+
 static ensue_status find_ground(const reading *r) {
     ens_plates_subject *subject = r->subject;
-    if (!isnan(subject->settings.ground))
+    if (!isnan(subject->settings.ground) || subject->settings.crumble == 0)
         return ENSUE_OK;
     ens_box box = ens_mesh_box(&subject->rest);
+    for (int sample = 0; sample < MOTION_SAMPLES; sample++) { // a gallop may rest in mid-air
+        ENS_SCRATCH(scratch);
+        const ens_v3 *points;
+        ENS_TRY(ens_plates_subject_pose(r->context, subject, sample_time(r, sample), &scratch,
+                                        &points));
+        for (uint32_t c = 0; c < subject->rest.corner_count; c++)
+            box = box_with(box, points[subject->rest.corner_point[c]]);
+    }
     for (size_t i = 0; i < subject->obstacles.count; i++) {
         ENS_SCRATCH(scratch);
         ens_pose pose;
@@ -215,9 +228,8 @@ static ensue_status crowd_where_it_bends(const reading *r) {
     for (int sample = 0; sample < MOTION_SAMPLES; sample++) {
         ENS_SCRATCH(posed);
         const ens_v3 *points;
-        const double time =
-            ens_lerp(r->scene->start, r->scene->end, sample / (MOTION_SAMPLES - 1.0));
-        ENS_TRY(ens_plates_subject_pose(r->context, r->subject, time, &posed, &points));
+        ENS_TRY(ens_plates_subject_pose(r->context, r->subject, sample_time(r, sample), &posed,
+                                        &points));
         ENS_TRY(note_strain(rest, normals, points, width, density));
     }
     double mean = 1e-3; // so that a skin that only rounding moves stays even
