@@ -119,8 +119,8 @@ double trial_edge_strain(const trial *t) {
     for (uint32_t i = 0; i < 3 * outside.count; i++) {
         const uint32_t a = outside.points[i / 3][i % 3], b = outside.points[i / 3][(i + 1) % 3];
         worst = fmax(worst, fabsf(v3_distance(t->mesh.points[a], t->mesh.points[b]) /
-                                     v3_distance(t->rest[a], t->rest[b]) -
-                                 1));
+                                      v3_distance(t->rest[a], t->rest[b]) -
+                                  1));
     }
     return worst;
 }

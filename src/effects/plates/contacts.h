@@ -64,7 +64,8 @@ ensue_status ens_contacts_create(ens_arena *arena, const ens_statue *statue,
 
 void ens_contacts_place(ens_contacts *contacts, uint32_t number, const ens_plate_fit *fit,
                         const ens_plate_state *state);
-// Fills the meetings of a seam, once all plates are placed. Those with no `mobility` do not meet each other, and with NULL none do.
+// Fills the meetings of a seam, once all plates are placed. Those with no `mobility` do not meet
+// each other, and with NULL none do.
 void ens_contacts_find(ens_contacts *contacts, uint32_t number, const float *mobility);
 
 static inline ens_lanes ens_meeting_gaps(const ens_meeting *meeting, ens_lanes first,

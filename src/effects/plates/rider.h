@@ -37,7 +37,8 @@ static inline void ens_prefetch_spots(const ens_statue *statue, const ens_posed_
 }
 
 // Fills the frame and the stretch.
-void ens_fit_plate(const ens_statue *statue, const ens_posed_skin *surface, uint32_t number, ens_plate_fit *fit);
+void ens_fit_plate(const ens_statue *statue, const ens_posed_skin *surface, uint32_t number,
+                   ens_plate_fit *fit);
 
 // `tilt` is the greatest, in radians, that a parted plate comes loose by.
 ens_placing ens_place_plate(const ens_plate *plate, const ens_plate_fit *fit,

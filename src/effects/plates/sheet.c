@@ -218,7 +218,8 @@ static ensue_status halve_long_edges(ens_sheet *sheet, const float *spacing) {
 ensue_status ens_sheet_refine(ens_sheet *sheet, const float *spacing) {
     enum { MOST_ROUNDS = 24 }; // a float has no more halvings in it
     size_t before = 0;
-    for (int round = 0; round < MOST_ROUNDS && sheet->points.count > before && sheet->corners.at; round++) {
+    for (int round = 0; round < MOST_ROUNDS && sheet->points.count > before && sheet->corners.at;
+         round++) {
         before = sheet->points.count;
         ENS_TRY(halve_long_edges(sheet, spacing));
     }
@@ -264,9 +265,11 @@ static float *find_margins(ens_arena *arena, const ens_sheet *sheet, const ens_s
     for (uint32_t corner = 0; corner < count; corner++)
         mean += edge_length(sheet, points[corner], points[ens_sheet_next(corner)]) / (double)count;
     for (uint32_t corner = 0; margins && corner < count; corner++) {
-        const float needed = SHORTEST_EDGE * (float)mean / edge_length(sheet, points[corner], points[ens_sheet_next(corner)]);
+        const float needed = SHORTEST_EDGE * (float)mean /
+                             edge_length(sheet, points[corner], points[ens_sheet_next(corner)]);
         for (uint32_t i = corner / 3 * 3, end = i + 3; i < end; i++)
-            margins[edges->of_corner[i]] = (float)ens_clamp(fmaxf(margins[edges->of_corner[i]], needed), END_MARGIN, 0.5);
+            margins[edges->of_corner[i]] =
+                (float)ens_clamp(fmaxf(margins[edges->of_corner[i]], needed), END_MARGIN, 0.5);
     }
     return margins;
 }
