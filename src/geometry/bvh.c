@@ -36,11 +36,6 @@ void ens_bvh_refit(ens_bvh *bvh, const ens_v3 *points) {
     refit(bvh);
 }
 
-void ens_bvh_refit_boxes(ens_bvh *bvh, const ens_box *boxes) {
-    bvh->boxes = boxes;
-    refit(bvh);
-}
-
 // Building
 
 typedef struct entry {

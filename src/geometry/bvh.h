@@ -29,9 +29,8 @@ ensue_status ens_bvh_build(ens_arena *arena, const ens_v3 *points, uint32_t (*tr
 ensue_status ens_bvh_build_boxes(ens_arena *arena, const ens_box *boxes, uint32_t count,
                                  ens_bvh *bvh);
 
-// Follow moved points or boxes, keeping the tree's shape. Queries stay exact however far they move.
+// Follows moved points, keeping the tree's shape. Queries stay exact however far they move.
 void ens_bvh_refit(ens_bvh *bvh, const ens_v3 *points);
-void ens_bvh_refit_boxes(ens_bvh *bvh, const ens_box *boxes);
 
 static inline ens_box ens_bvh_box(const ens_bvh *bvh) {
     return bvh->node_count ? bvh->nodes[0].box : box_empty();
