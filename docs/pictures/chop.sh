@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/chop.md. Run from the project's root, after ./run test has installed
-# ffmpeg and NumPy.
+# Makes the pictures in docs/chop.md. Run from the project's root.
 set -euo pipefail
 root=$PWD
 images=$root/docs/images/chop
@@ -9,15 +8,7 @@ trap 'rm -rf "$folder"' EXIT
 mkdir -p "$images"
 cd "$folder"
 
-# A quarter the size of the GIF that the demo writes itself: undithered, with small changes dropped.
-size=544x306
-raw=(-f rawvideo -pix_fmt rgb24 -s "$size")
-"$root/build/ensue" demo chop --quiet --size "$size" -o 'frames/####.png'
-ffmpeg -v error -i 'frames/%04d.png' "${raw[@]}" - |
-    /usr/bin/python3 "$root/docs/pictures/hold_pixels.py" "$size" |
-    ffmpeg -v error -y "${raw[@]}" -framerate 24 -i - \
-        -vf 'split[a][b];[a]palettegen=stats_mode=diff[p];[b][p]paletteuse=dither=none' \
-        "$images/demo.gif"
+"$root/build/ensue" demo chop --quiet --size 544x306 -o "$images/demo.gif"
 
 # still NAME COMMAND...: the last frame, from close by.
 still() {

@@ -5,6 +5,7 @@
 #include "preview/sink.h"
 #include <errno.h>
 #include <gif_lib.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -25,7 +26,7 @@ typedef struct gif {
     FILE *waiting;
     size_t frame_count;
     int64_t last_start;
-    ens_canvas shown; // the latest frame
+    ens_canvas shown; // the latest frame, but for changes too small to see
     ens_histogram *histogram;
 
     GifFileType *file;
@@ -54,6 +55,12 @@ static ensue_status fail_to_write(ensue_context *context, const gif *film) {
                     strerror(errno));
 }
 
+// A moving shadow alters much of the picture by one level, which costs nearly half of the file.
+// Letting more than that pass leaves trails on a plain backdrop.
+static bool looks_alike(const uint8_t a[3], const uint8_t b[3]) {
+    return abs(a[0] - b[0]) <= 1 && abs(a[1] - b[1]) <= 1 && abs(a[2] - b[2]) <= 1;
+}
+
 // Brings `shown` up to date, and gives the rectangle that changed: one pixel, if none did.
 static ens_rectangle take_changes(gif *film, const ens_canvas *picture) {
     int left = picture->width, right = -1, top = picture->height, bottom = -1;
@@ -61,7 +68,7 @@ static ens_rectangle take_changes(gif *film, const ens_canvas *picture) {
         for (int x = 0; x < picture->width; x++) {
             const uint8_t *now = ens_canvas_at(picture, x, y);
             uint8_t *shown = ens_canvas_at(&film->shown, x, y);
-            if (film->frame_count > 0 && memcmp(now, shown, 3) == 0)
+            if (film->frame_count > 0 && looks_alike(now, shown))
                 continue;
             memcpy(shown, now, 3);
             ens_histogram_add(film->histogram, now);
