@@ -7,6 +7,7 @@
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollideShape.h>
+#include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/EmptyShape.h>
@@ -410,16 +411,20 @@ void ens_jolt_place(ens_jolt *jolt, uint32_t id, const ens_jolt_state *state, bo
     ens_jolt_set_velocity(jolt, id, state->linear, state->angular);
 }
 
-double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray,
+double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray, bool front_only,
                      bool (*counts)(const void *user, uint32_t tag)) {
     TagFilter filter;
     filter.counts = counts;
     filter.user = jolt->setup.user;
-    RayCastResult hit;
-    const bool found = jolt->system.GetNarrowPhaseQueryNoLock().CastRay(
-        RRayCast(jolt->position(from), jolt->scaled(ray)), hit, {},
+    RayCastSettings settings;
+    settings.mBackFaceModeTriangles =
+        front_only ? EBackFaceMode::IgnoreBackFaces : EBackFaceMode::CollideWithBackFaces;
+    settings.mTreatConvexAsSolid = false;
+    ClosestHitCollisionCollector<CastRayCollector> nearest;
+    jolt->system.GetNarrowPhaseQueryNoLock().CastRay(
+        RRayCast(jolt->position(from), jolt->scaled(ray)), settings, nearest, {},
         SpecifiedObjectLayerFilter(DRIVEN), filter);
-    return found ? hit.mFraction : 1;
+    return nearest.HadHit() ? nearest.mHit.mFraction : 1;
 }
 
 ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double reach) try {

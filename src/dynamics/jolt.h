@@ -78,11 +78,11 @@ void ens_jolt_remove(ens_jolt *jolt, uint32_t id);
 ens_jolt_state ens_jolt_read(const ens_jolt *jolt, uint32_t id);
 // Wakes the body unless both are zero.
 void ens_jolt_set_velocity(ens_jolt *jolt, uint32_t id, ens_d3 linear, ens_d3 angular);
-// Puts a body that is not free in a state. If it `yields`, contacts can slow it during a step.
+// Puts a body in a state. If it `yields`, as a free one must, contacts can slow it during a step.
 void ens_jolt_place(ens_jolt *jolt, uint32_t id, const ens_jolt_state *state, bool yields);
 
 // The share of `ray` that comes before the first body that is not free and that `counts`.
-double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray,
+double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray, bool front_only,
                      bool (*counts)(const void *user, uint32_t tag));
 
 // Contacts are looked for across gaps up to `reach`. ENSUE_FAILED, with no message, when there are

@@ -40,13 +40,15 @@ typedef struct member {
     uint32_t id; // Jolt's, or ENS_NONE once removed
     ens_body_kind kind;
     bool ghostly;
+    bool was_driven; // it has moved or changed shape at some time
+    bool convex;     // so that its centroid is within it
     ens_finish finish;
     double mass, radius;
     double drag;   // deceleration for each (m/s)^2 through the air
     ens_d3 centre; // where it was added
 
     ens_jolt_state target; // of a driven body: where it is to be after the step
-    ens_jolt_state placed; // and where it is before
+    ens_jolt_state placed; // and where any body is before
 
     atomic_bool touching;
     _Atomic uint64_t pierced; // a bit for each gentle body in it, by number
@@ -277,6 +279,7 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
     if (setup->kind == ENS_BODY_FREE) {
         const ens_solid solid = ens_mesh_solid(setup->mesh);
         physical = true_mass(world, &solid, setup->density);
+        added.convex = shape.hull_count == 1;
         if (solid.volume > 0 && d3_distance(solid.centroid, shape.centre) <= added.radius)
             shape.centre = solid.centroid;
         // A tumbling convex body shows a quarter of its area on average (Cauchy).
@@ -343,7 +346,7 @@ static bool is_firm(const void *user, uint32_t tag) {
 }
 
 double ens_world_clearance(const ens_world *world, ens_d3 from, ens_d3 direction, double limit) {
-    return limit * ens_jolt_cast(world->jolt, from, d3_scale(direction, limit), is_firm);
+    return limit * ens_jolt_cast(world->jolt, from, d3_scale(direction, limit), false, is_firm);
 }
 
 // ---- Stepping
@@ -368,9 +371,33 @@ static double aim_driven(ens_world *world, member *driven) {
     if (state.awake || driven->placed.awake)
         ens_jolt_place(world->jolt, driven->id, &state,
                        state.awake && driven->kind == ENS_BODY_GENTLE);
+    driven->was_driven |= state.awake || driven->placed.awake;
     driven->placed = driven->target;
     driven->placed.awake = state.awake;
     return speed;
+}
+
+static bool stands_still(const void *user, uint32_t tag) {
+    const member *body = &((const ens_world *)user)->bodies.at[tag];
+    return body->kind == ENS_BODY_DRIVEN && !body->was_driven;
+}
+
+// A surface has no thickness: once a flake in a crush has been pressed halfway through it, its
+// contacts would finish the job. Such a step is taken back.
+static void undo_tunnelling(ens_world *world, member *free_body, ens_jolt_state *state) {
+    const ens_d3 move = d3_sub(state->position, free_body->placed.position), way = d3_unit(move);
+    // A speck that is thinner than the slop may have started beyond the surface.
+    const double run_up = DEEP_SLOPS * world->slop, length = run_up + d3_length(move);
+    const ens_d3 from = d3_madd(free_body->placed.position, way, -run_up);
+    const double share = free_body->convex ? ens_jolt_cast(world->jolt, from, d3_scale(way, length),
+                                                           true, stands_still)
+                                           : 1;
+    if (share < 1) {
+        *state = (ens_jolt_state){d3_madd(from, way, fmin(share * length - world->slop, run_up)),
+                                  free_body->placed.rotation, .awake = true};
+        ens_jolt_place(world->jolt, free_body->id, state, true);
+    }
+    free_body->placed = *state;
 }
 
 static double resist_free(ens_world *world, member *free_body) {
@@ -378,6 +405,7 @@ static double resist_free(ens_world *world, member *free_body) {
     const bool touching = atomic_exchange(&free_body->touching, false);
     if (!state.awake)
         return 0;
+    undo_tunnelling(world, free_body, &state);
     free_body->was_pierced = atomic_exchange(&free_body->pierced, 0);
     const ens_d3 air = d3_sub(world->setup.wind, state.linear);
     const double pull = free_body->drag * d3_length(air) * world->step;

@@ -95,6 +95,20 @@ TEST(friction_and_bounce_follow_the_textbook) {
     CHECK_NEAR(affine_point(&motion, d3(0, 0.2 + SIZE / 2, 0)).y - SIZE / 2, 0.05, 0.004);
 }
 
+TEST(a_flake_cannot_be_forced_through_a_still_surface) {
+    ens_world *world = make_world(SIZE, d3(0, 0, 0));
+    add(world, ENS_BODY_DRIVEN, box_at(d3(1, 1, 1), d3(0, -0.5, 0)), WOOD);
+    const ens_mesh flake = box_at(d3(0.01, 0.0005, 0.01), d3(0.1, 0.03, 0));
+    const uint32_t body = add(world, ENS_BODY_FREE, flake, WOOD);
+    ens_body_set_velocity(world, body, (ens_velocity){.linear = {0, -60, 0}});
+    const ens_mesh speck = box_at(d3(0.001, 8e-5, 0.001), d3(0.2, -1e-5, 0));
+    const uint32_t sunk = add(world, ENS_BODY_FREE, speck, WOOD);
+    run(world, 0.8);
+    CHECK_NEAR(lowest(world, body, &flake), 0, 1e-4);
+    CHECK_NEAR(lowest(world, sunk, &speck), 0, 1e-4);
+    CHECK(ens_body_is_resting(world, sunk));
+}
+
 TEST(wind_drags_a_body_along) {
     ens_world *world = make_world(SIZE, d3(20, 0, 0));
     const uint32_t body = add_cube(world, 0, WOOD);
@@ -268,7 +282,8 @@ TEST(a_rigid_fit_recovers_a_half_turn_of_flat_points) {
 }
 
 RUN_TESTS(CASE(a_dropped_cube_lands_on_time_and_rests_at_any_scale),
-          CASE(friction_and_bounce_follow_the_textbook), CASE(wind_drags_a_body_along),
+          CASE(friction_and_bounce_follow_the_textbook),
+          CASE(a_flake_cannot_be_forced_through_a_still_surface), CASE(wind_drags_a_body_along),
           CASE(a_ring_drops_over_a_peg), CASE(irregular_bodies_do_not_sink_into_a_mesh),
           CASE(a_heavy_body_does_not_press_a_crumb_through_a_mesh),
           CASE(warped_slices_stack_without_merging), CASE(a_convex_solid_is_one_hull),
