@@ -96,7 +96,9 @@ ensue_status ens_chop_resweep(const ens_chop *chop, ens_arena *arena, const ens_
 
 // The knife that made a piece, else the first; NULL if there is none.
 static inline const ens_mover *ens_piece_knife(const ens_chop *chop, const ens_piece *piece) {
-    return piece->pass ? piece->pass->knife : chop->knives.count ? &chop->knives.at[0].mover : NULL;
+    return piece->pass && piece->pass->knife ? piece->pass->knife
+           : chop->knives.count              ? &chop->knives.at[0].mover
+                                             : NULL;
 }
 
 // Restores "internal", the inside's material label, the distances and the rest positions of pieces

@@ -135,8 +135,11 @@ ensue_status ens_actor_enter(ens_simulation *sim, ens_actor *actor, const ens_ac
         ENS_TRY(ens_piece_motion(actor->food, piece, time, &actor->driven));
         ENS_TRY(velocity_in_food(chop->shot, actor, time, &actor->driven_velocity));
     }
-    const bool free =
-        parent || (ens_piece_comes_free(piece) && !ens_names_match(&settings.pins, &names));
+    const bool pinned = ens_names_match(&settings.pins, &names);
+    if (pinned && parent)
+        ens_warn(chop->context, "%s is cut from a fallen piece, so it cannot be pinned",
+                 names.at[0]);
+    const bool free = parent || (ens_piece_comes_free(piece) && !pinned);
     actor->has_keys = free || actor->guide.object;
     if (actor->has_keys)
         piece->release = actor->driven;

@@ -41,25 +41,39 @@ void ens_recut_bare_knives(const ens_recut *recut, double time) {
                                !cutting || sim->chop->knife_parts.at[k]->motion == ENS_STILL);
 }
 
-// `pass` is in the rest space of the piece of the actor with this `place` in the list.
+// The actor of the piece that a new one was part of, before those from `first_new` on were made.
+static size_t ancestor_of(const ens_simulation *sim, const ens_food *food, uint32_t piece,
+                          size_t first_new) {
+    while (piece >= first_new)
+        piece = ens_cutter_piece(food->cutter, piece)->parent;
+    size_t place = 0;
+    while (sim->actors.at[place].food != food || sim->actors.at[place].index != piece)
+        place++;
+    return place;
+}
+
+// Cuts the piece of the actor with this `place` in the list by a pass in its rest space. A blow
+// may break other pieces too.
 static ensue_status cut_actor(ens_simulation *sim, size_t place, const ens_pass *pass,
                               double time) {
     ens_food *food = sim->actors.at[place].food;
     const ens_affine motion = ens_actor_motion(sim, &sim->actors.at[place]);
     const size_t first_new = food->pieces.count;
     ENS_TRY(ens_chop_cut_piece(sim->chop, food, sim->actors.at[place].index, pass, time, &motion));
-    for (size_t k = first_new; k < food->pieces.count; k++) {
+    for (uint32_t k = (uint32_t)first_new; k < food->pieces.count; k++) {
         if (food->pieces.at[k].replaced <= time) // a speck, or a shard that broke further
             continue;
-        ENS_TRY(ENS_PUSH(sim->arena, sim->actors, (ens_actor){food, (uint32_t)k}));
-        const ens_actor *parent = &sim->actors.at[place];
+        ENS_TRY(ENS_PUSH(sim->arena, sim->actors, (ens_actor){food, k}));
+        const ens_actor *parent = &sim->actors.at[ancestor_of(sim, food, k, first_new)];
         ENS_TRY(ens_actor_enter(sim, &sim->actors.at[sim->actors.count - 1],
                                 parent->state == ENS_ACTOR_FREE ? parent : NULL,
                                 food->pieces.count - first_new > 1, time));
     }
-    ens_actor *parent = &sim->actors.at[place];
-    return ens_actor_piece(parent)->replaced <= time ? ens_actor_leave(sim, parent, time)
-                                                     : ENSUE_OK;
+    for (ens_actor *actor = sim->actors.at; actor < sim->actors.at + sim->actors.count; actor++)
+        if (actor->food == food && ens_actor_exists(actor) &&
+            ens_actor_piece(actor)->replaced <= time)
+            ENS_TRY(ens_actor_leave(sim, actor, time));
+    return ENSUE_OK;
 }
 
 static bool has_room(const ens_chop *chop) {

@@ -12,7 +12,7 @@
 
 // Shares of the food's length.
 #define SMALLEST_BODY 0.03 // finer crumbs do not shorten the step further
-#define MINCED_BODY 0.3    // pieces yet to be cut are this wide, or as wide as the food
+#define MINCED_BODY 0.5    // pieces yet to be cut are this wide, or as wide as the food
 
 #define LEAST_STEP_RATE 480.0 // a second of the shot, to keep up with the animation
 

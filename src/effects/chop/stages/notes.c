@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *const KINDS[] = {"pieces", "simulated", "born", "held",  "limp",
-                                    "away",   "blow",      "spin", "origin"};
+                                    "away",   "blow",      "spin", "shred", "origin"};
 
 static bool is_kind(const char *group, const char *kind) {
     const size_t length = strlen(kind);
@@ -54,6 +54,7 @@ ens_piece_notes ens_notes_read(const ens_object *object) {
     notes.away = read_vector(object, "away");
     notes.blow = read_vector(object, "blow");
     notes.blow_spin = read_vector(object, "spin");
+    notes.shred = read_vector(object, "shred");
     notes.origin = read_vector(object, "origin");
     return notes;
 }
@@ -68,6 +69,7 @@ static ensue_status write_vector(ens_arena *arena, const char *kind, ens_d3 v, e
 ensue_status ens_notes_write(ens_arena *arena, const ens_piece_notes *notes, ens_object *object) {
     ens_names groups = {0};
     ENS_TRY(write_vector(arena, "origin", notes->origin, &groups));
+    ENS_TRY(write_vector(arena, "shred", notes->shred, &groups));
     ENS_TRY(write_vector(arena, "spin", notes->blow_spin, &groups));
     ENS_TRY(write_vector(arena, "blow", notes->blow, &groups));
     ENS_TRY(write_vector(arena, "away", notes->away, &groups));
@@ -139,6 +141,7 @@ static ensue_status add_to_food(const ens_chop *chop, const ens_food *food, size
         ens_object *noted = ens_copy(chop->arena, result->objects.at[k], 1, sizeof *noted);
         if (!noted)
             return ENSUE_NO_MEMORY;
+        const bool is_shred = piece->pass && piece->pass->kind == ENS_PASS_SHRED;
         const ens_piece_notes notes = {.piece_count = count,
                                        .born = piece->born,
                                        .held = piece->held,
@@ -146,6 +149,8 @@ static ensue_status add_to_food(const ens_chop *chop, const ens_food *food, size
                                        .away = piece->away,
                                        .blow = piece->blow,
                                        .blow_spin = piece->blow_spin,
+                                       .shred =
+                                           is_shred ? piece->pass->stroke.direction : d3(0, 0, 0),
                                        .origin = noted->to_world.origin};
         ENS_TRY(ens_notes_write(chop->arena, &notes, noted));
         result->objects.at[k] = noted;

@@ -11,6 +11,7 @@ typedef struct ens_piece_notes {
     double born;
     bool held, limp;
     ens_d3 away, blow, blow_spin;
+    ens_d3 shred;  // the way that a grater's tooth went, if one made it
     ens_d3 origin; // of the object, in rest space
 } ens_piece_notes;
 

@@ -51,6 +51,17 @@ static ensue_status rest_mesh(const ens_chop *chop, const ens_shape *shape, ens_
     return ens_mesh_transform(chop->arena, &pose.mesh, &shape->to_rest, mesh);
 }
 
+// As much of a blow or a grater's pass as the simulation reads.
+static ensue_status recall_pass(ens_arena *arena, const ens_piece_notes *notes, ens_piece *piece) {
+    const bool is_shard = d3_length(notes->blow) > 0;
+    if (!is_shard && d3_length(notes->shred) == 0)
+        return ENSUE_OK;
+    const ens_pass pass = {is_shard ? ENS_PASS_BLOW : ENS_PASS_SHRED,
+                           .stroke.direction = notes->shred};
+    piece->pass = ens_copy(arena, &pass, 1, sizeof pass);
+    return ens_arena_status(arena);
+}
+
 static ensue_status add_piece(ens_chop *chop, const ens_shapes *shapes, ens_shape *shape,
                               ens_food *food) {
     const ens_shape *next = shape + 1;
@@ -71,6 +82,7 @@ static ensue_status add_piece(ens_chop *chop, const ens_shapes *shapes, ens_shap
     const ens_solid solid = ens_mesh_solid(&piece.mesh);
     piece.volume = solid.volume;
     piece.centroid = solid.centroid;
+    ENS_TRY(recall_pass(chop->arena, &shape->notes, &piece));
     ENS_TRY(make_carrier(chop, shape, &piece));
     chop->next_number = shape->number + 1;
     return ENS_PUSH(chop->arena, food->pieces, piece);
