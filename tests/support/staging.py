@@ -13,7 +13,10 @@ CUT = ["--food", "Bar", *ROLES, "--detail", 0.01, "--inside", "plain"]
 
 
 def write_shot(path, drift=0):
-    """The bar is carried `drift` metres along z, so that each slice has a lane to itself."""
+    """The bar is carried `drift` metres along z, so that each slice has a lane to itself.
+
+    It slows down just after the first cut.
+    """
     shot = Builder()
 
     def box(name, size, centre):
@@ -26,7 +29,7 @@ def write_shot(path, drift=0):
               for height in (0.05, -0.002, 0.05)]
     shot.keys(knife, "translation", [0, 5, 10, 12, 17, 22, 24, 29, 34, LAST], places + places[-1:])
     if drift:
-        shot.keys(bar, "translation", [0, LAST], [[0, 0, 0], [0, 0, drift]])
+        shot.keys(bar, "translation", [0, 5, LAST], [[0, 0, 0], [0, 0, drift / 5], [0, 0, drift]])
     shot.add("scenes", nodes=[0, 1, 2])
     shot.save(path)
 

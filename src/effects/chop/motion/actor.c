@@ -18,7 +18,7 @@ static ens_velocity velocity_between(const ens_piece *piece, const ens_affine *b
 static ensue_status velocity_in_food(const ens_shot *shot, const ens_actor *actor, double time,
                                      ens_velocity *velocity) {
     // At the start there is no past to look back on.
-    const double interval = 1 / (16 * shot->fps), from = fmax(time - interval, shot->start);
+    const double interval = ENS_LOOK_BACK / shot->fps, from = fmax(time - interval, shot->start);
     const ens_piece *piece = ens_actor_piece(actor);
     ens_affine before, after;
     ENS_TRY(ens_piece_motion(actor->food, piece, from, &before));

@@ -4,6 +4,8 @@
 #include "dynamics/world.h"
 #include "effects/chop/food.h"
 
+#define ENS_LOOK_BACK (1 / 16.0) // frames over which the food's velocity is measured
+
 // In simulated seconds.
 typedef struct ens_launch {
     ens_velocity inherited; // from the food, or the piece that it was part of

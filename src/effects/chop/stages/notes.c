@@ -1,10 +1,11 @@
 #include "effects/chop/stages/notes.h"
 
+#include "effects/chop/motion/launch.h"
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const KINDS[] = {"pieces", "simulated", "born", "held",  "limp",
-                                    "away",   "blow",      "spin", "shred", "origin"};
+static const char *const KINDS[] = {"pieces", "simulated", "born",  "held",  "limp", "away",
+                                    "blow",   "spin",      "shred", "speed", "lead", "origin"};
 
 static bool is_kind(const char *group, const char *kind) {
     const size_t length = strlen(kind);
@@ -55,6 +56,8 @@ ens_piece_notes ens_notes_read(const ens_object *object) {
     notes.blow = read_vector(object, "blow");
     notes.blow_spin = read_vector(object, "spin");
     notes.shred = read_vector(object, "shred");
+    notes.speed = read_vector(object, "speed");
+    notes.lead = read_vector(object, "lead");
     notes.origin = read_vector(object, "origin");
     return notes;
 }
@@ -70,6 +73,8 @@ ensue_status ens_notes_write(ens_arena *arena, const ens_piece_notes *notes, ens
     ens_names groups = {0};
     ENS_TRY(write_vector(arena, "origin", notes->origin, &groups));
     ENS_TRY(write_vector(arena, "shred", notes->shred, &groups));
+    ENS_TRY(write_vector(arena, "speed", notes->speed, &groups));
+    ENS_TRY(write_vector(arena, "lead", notes->lead, &groups));
     ENS_TRY(write_vector(arena, "spin", notes->blow_spin, &groups));
     ENS_TRY(write_vector(arena, "blow", notes->blow, &groups));
     ENS_TRY(write_vector(arena, "away", notes->away, &groups));
@@ -121,6 +126,21 @@ static const ens_piece *piece_shown(const ens_food *food, const ens_object *obje
     return NULL;
 }
 
+static ensue_status note_departure(const ens_shot *shot, const ens_food *food,
+                                   const ens_piece *piece, ens_piece_notes *notes) {
+    const double times[] = {piece->born - ENS_LOOK_BACK / shot->fps, piece->born,
+                            ceil(piece->born * shot->fps) / shot->fps};
+    ens_d3 places[ENS_COUNT(times)];
+    for (size_t k = 0; k < ENS_COUNT(times); k++) {
+        ens_affine motion;
+        ENS_TRY(ens_piece_motion(food, piece, times[k], &motion));
+        places[k] = affine_point(&motion, notes->origin);
+    }
+    notes->speed = d3_scale(d3_sub(places[1], places[0]), 1 / (times[1] - times[0]));
+    notes->lead = d3_sub(places[1], places[2]);
+    return ENSUE_OK;
+}
+
 static ensue_status add_to_food(const ens_chop *chop, const ens_food *food, size_t first,
                                 ens_scene *result) {
     ENS_SCRATCH(scratch);
@@ -142,16 +162,17 @@ static ensue_status add_to_food(const ens_chop *chop, const ens_food *food, size
         if (!noted)
             return ENSUE_NO_MEMORY;
         const bool is_shred = piece->pass && piece->pass->kind == ENS_PASS_SHRED;
-        const ens_piece_notes notes = {.piece_count = count,
-                                       .born = piece->born,
-                                       .held = piece->held,
-                                       .limp = piece->limp,
-                                       .away = piece->away,
-                                       .blow = piece->blow,
-                                       .blow_spin = piece->blow_spin,
-                                       .shred =
-                                           is_shred ? piece->pass->stroke.direction : d3(0, 0, 0),
-                                       .origin = noted->to_world.origin};
+        ens_piece_notes notes = {.piece_count = count,
+                                 .born = piece->born,
+                                 .held = piece->held,
+                                 .limp = piece->limp,
+                                 .away = piece->away,
+                                 .blow = piece->blow,
+                                 .blow_spin = piece->blow_spin,
+                                 .shred = is_shred ? piece->pass->stroke.direction : d3(0, 0, 0),
+                                 .origin = noted->to_world.origin};
+        if (ens_piece_comes_free(piece) && piece->born > chop->shot->start)
+            ENS_TRY(note_departure(chop->shot, food, piece, &notes));
         ENS_TRY(ens_notes_write(chop->arena, &notes, noted));
         result->objects.at[k] = noted;
     }

@@ -11,7 +11,10 @@ typedef struct ens_piece_notes {
     double born;
     bool held, limp;
     ens_d3 away, blow, blow_spin;
-    ens_d3 shred;  // the way that a grater's tooth went, if one made it
+    ens_d3 shred; // the way that a grater's tooth went, if one made it
+    // The files' keys are a frame apart, and miss how moving food goes at the moment of the cut.
+    ens_d3 speed;  // of the object's origin then
+    ens_d3 lead;   // where that is then, from where it is at the next frame
     ens_d3 origin; // of the object, in rest space
 } ens_piece_notes;
 

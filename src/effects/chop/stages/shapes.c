@@ -262,6 +262,20 @@ ensue_status ens_shapes_read(const ens_chop *chop, const ens_scene *input, ens_s
     return ENSUE_OK;
 }
 
+// Up to the frame after its cut, the origin goes as the notes say, and bends to meet that frame.
+static void follow_departure(const ens_shape *shape, double time, ens_d3 *origin) {
+    const ens_piece_notes *notes = &shape->notes;
+    const double frame = ceil(notes->born * shape->fps), since = time - notes->born;
+    const double whole = frame / shape->fps - notes->born;
+    if (d3_length(notes->speed) + d3_length(notes->lead) == 0 || frame < shape->first_frame ||
+        frame > ens_shape_last_frame(shape) || since >= whole || since * shape->fps < -0.5)
+        return;
+    const ens_d3 met = shape->placed.at[(int)frame - shape->first_frame].origin;
+    const double share = since > 0 ? since / whole : 0;
+    *origin = d3_madd(d3_madd(d3_add(met, notes->lead), notes->speed, since),
+                      d3_madd(notes->lead, notes->speed, whole), -share * share);
+}
+
 ensue_status ens_shape_motion(ensue_context *context, const ens_shape *shape, double time,
                               ens_affine *motion) {
     const double last = (double)shape->placed.count - 1;
@@ -276,6 +290,7 @@ ensue_status ens_shape_motion(ensue_context *context, const ens_shape *shape, do
         ENS_TRY(ens_object_pose(context, shape->source, time, &scratch, &pose));
         placed = pose.visible ? pose.to_world : placed;
     }
+    follow_departure(shape, time, &placed.origin);
     ens_affine from_rest;
     affine_invert(&shape->to_rest, &from_rest);
     *motion = affine_mul(&placed, &from_rest);

@@ -87,7 +87,8 @@ static ensue_status add_object(const ens_chop *chop, const ens_food *food, const
     notes.origin = pivot;
     notes.simulated |= chop->settings.stage == ENS_STAGE_SIMULATE;
     if (notes.simulated) // no longer of use
-        notes.away = notes.shred = notes.blow = notes.blow_spin = d3(0, 0, 0);
+        notes.speed = notes.lead = notes.away = notes.shred = notes.blow = notes.blow_spin =
+            d3(0, 0, 0);
     if (notes.present)
         ENS_TRY(ens_notes_write(chop->arena, &notes, object));
     return ENS_PUSH(chop->arena, result->objects, object);
