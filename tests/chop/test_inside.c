@@ -208,7 +208,7 @@ static ens_core core_of(ens_mesh mesh) {
     const ens_affine own = affine_identity();
     ens_uncut uncut;
     ens_core core;
-    CHECK_OK(ens_uncut_create(arena, &mesh, &uncut));
+    CHECK_OK(ens_uncut_create(arena, &mesh, false, &uncut));
     ens_core_find(&uncut, &own, d3(NAN, NAN, NAN), &core);
     return core;
 }

@@ -78,6 +78,19 @@ class Inside(CliTest):
         texture = file["textures"][inside[0]["pbrMetallicRoughness"]["baseColorTexture"]["index"]]
         self.assertEqual(file["images"][texture["source"]]["name"], "Tomato_inside")
 
+    def test_the_gap_of_a_kerf_is_not_taken_for_skin_when_shading_alone(self):
+        self.chop("--kerf", 0.1, "-o", "cut.glb")
+        self.ensue("chop", "cut.glb", "--stage", "shade", "--inside-ramp", "0:0,0,0,1:1,0,0",
+                   "--inside-resolution", 128, "-o", "shaded.obj", "-o", "shaded.ply")
+        atlas = pixels(next(self.folder.glob("shaded_textures/*inside*")).read_bytes())
+        cut = Ply(self.folder / "shaded.ply")
+        for face in np.flatnonzero(cut.face["internal"]):
+            depth = 1 - abs(cut.points[cut.face["vertex_indices"][face]].mean(0)[:2]).max()
+            u, v = cut.face["texcoord"][face].reshape(-1, 2).mean(0)
+            red = atlas[int((1 - v) * atlas.shape[0]), int(u * atlas.shape[1]), 0] / 255
+            if depth > 0.1:
+                self.assertAlmostEqual(red, depth**2 * (3 - 2 * depth), delta=0.08)
+
     def test_creases_survive_files(self):
         self.chop("--subdivide-pieces", 2, "-o", "direct.ply")
         direct = Ply(self.folder / "direct.ply")

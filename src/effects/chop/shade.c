@@ -73,7 +73,7 @@ static ensue_status study_food(const ens_chop *chop, ens_arena *arena, const ens
         // An object's own axes are unknown when its pieces come from a file.
         const ens_affine *placed = &food->mover.rest_to_world;
         const ens_affine own = affine_determinant(placed) != 0 ? *placed : affine_identity();
-        ENS_TRY(ens_uncut_create(arena, mesh, &interior->uncut));
+        ENS_TRY(ens_uncut_create(arena, mesh, !food->cutter, &interior->uncut));
         ens_core_find(&interior->uncut, &own, food->settings.inside_axis, &interior->core);
         mesh = &interior->uncut.mesh;
     }

@@ -214,7 +214,7 @@ static ensue_status label_piece(const ens_chop *chop, labeller *job, ens_mesh *m
 ensue_status ens_chop_relabel(const ens_chop *chop, ens_food *food) {
     ENS_SCRATCH(scratch);
     labeller job = {.inside_material = (int32_t)food->materials.count - 1};
-    ENS_TRY(ens_uncut_create(&scratch, &food->mover.rest, &job.uncut));
+    ENS_TRY(ens_uncut_create(&scratch, &food->mover.rest, !food->cutter, &job.uncut));
     ENS_TRY(gather_cuts(&scratch, food, &job));
     for (size_t k = 0; k < food->pieces.count; k++)
         if (!is_intact(&food->pieces.at[k].mesh, TOUCHING * job.uncut.size))

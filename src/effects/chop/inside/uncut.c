@@ -20,10 +20,16 @@ static ensue_status rank_shells(ens_arena *arena, ens_uncut *uncut) {
     return ENSUE_OK;
 }
 
-ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, ens_uncut *uncut) {
+ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, bool from_pieces,
+                              ens_uncut *uncut) {
     ens_repaired repaired;
     *uncut = (ens_uncut){.size = box_diagonal(ens_mesh_box(food))};
     ENS_TRY(ens_repair(arena, food, WELD_TOLERANCE * uncut->size, &repaired));
+    if (from_pieces && repaired.filled_holes)
+        repaired = (ens_repaired){*food, .bodies = ENS_NEW(arena, uint32_t, food->face_count),
+                                  .body_count = 1};
+    if (!repaired.bodies)
+        return ENSUE_NO_MEMORY;
     uncut->mesh = repaired.mesh;
     uncut->shells = repaired.bodies;
     uncut->shell_count = repaired.body_count;
