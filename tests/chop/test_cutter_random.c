@@ -141,7 +141,8 @@ static void run_shots(const ens_mesh *props, size_t prop_count) {
 }
 
 TEST(shots_that_once_failed) {
-    run_shot(3234, NULL, 0); // splits an edge that is one float long
+    run_shot(3234, NULL, 0);  // splits an edge that is one float long
+    run_shot(13565, NULL, 0); // splits one that has a flat triangle's apex at its middle
 }
 
 TEST(generated_shapes_cut_into_closed_pieces) { run_shots(NULL, 0); }

@@ -126,27 +126,39 @@ static ensue_status absorb_needles(ens_cut_solid *solid, uint32_t first) {
     return ENSUE_OK;
 }
 
-// The middle of an edge or, if the output's floats have none, a place just inside a triangle on it.
-static ens_d3 place_to_split(const ens_cut_solid *solid, uint32_t edge) {
+// Whether a place differs, in the output's floats, from the corners of both triangles on an edge.
+static bool is_vacant(const ens_cut_solid *solid, uint32_t edge, ens_d3 place) {
+    const uint32_t triangles[2] = {edge / 3, ens_edge_twin(solid, edge) / 3};
+    for (uint32_t i = 0; i < 6; i++)
+        if (v3_equal(to_v3(place), to_v3(ens_edge_start(solid, 3 * triangles[i / 3] + i % 3))))
+            return false;
+    return true;
+}
+
+// A new vertex on an edge or, if that is too short to have room, just inside a triangle on it.
+static ens_cut_vertex vertex_on_edge(const ens_cut_solid *solid, uint32_t edge) {
+    static const double shares[] = {0.5, 0.4, 0.6}; // flat triangles' apexes can take two
     uint32_t twin = ens_edge_twin(solid, edge);
-    ens_d3 a = ens_edge_start(solid, edge), b = ens_edge_start(solid, twin);
-    ens_d3 middle = d3_lerp(a, b, 0.5);
-    if (!v3_equal(to_v3(middle), to_v3(a)) && !v3_equal(to_v3(middle), to_v3(b)))
-        return middle;
-    ens_d3 own = d3_sub(ens_edge_start(solid, ens_previous_edge(edge)), middle);
-    ens_d3 other = d3_sub(ens_edge_start(solid, ens_previous_edge(twin)), middle);
-    ens_d3 way = d3_length(own) > d3_length(other) ? own : other;
-    return d3_madd(middle, way, fmin(0.5, ENS_SNAP_HAIRS * solid->hair / d3_length(way)));
+    const ens_cut_vertex *a = &solid->vertices.at[ens_edge_vertex(solid, edge)];
+    const ens_cut_vertex *b = &solid->vertices.at[ens_edge_vertex(solid, twin)];
+    size_t choice = 0;
+    while (choice + 1 < ENS_COUNT(shares) &&
+           !is_vacant(solid, edge, d3_lerp(a->at, b->at, shares[choice])))
+        choice++;
+    ens_d3 at = d3_lerp(a->at, b->at, shares[choice]);
+    if (!is_vacant(solid, edge, at)) {
+        ens_d3 own = d3_sub(ens_edge_start(solid, ens_previous_edge(edge)), at);
+        ens_d3 other = d3_sub(ens_edge_start(solid, ens_previous_edge(twin)), at);
+        ens_d3 way = d3_length(own) > d3_length(other) ? own : other;
+        at = d3_madd(at, way, fmin(0.5, ENS_SNAP_HAIRS * solid->hair / d3_length(way)));
+    }
+    ens_d3 grid = d3_lerp(ens_grid_real(a->grid), ens_grid_real(b->grid), shares[choice]);
+    return (ens_cut_vertex){at, ens_grid_near(solid, at, grid), ENS_NONE};
 }
 
 static ensue_status split_edge(ens_cut_solid *solid, uint32_t edge) {
     uint32_t twin = ens_edge_twin(solid, edge), middle = (uint32_t)solid->vertices.count;
-    const ens_cut_vertex a = solid->vertices.at[ens_edge_vertex(solid, edge)];
-    const ens_cut_vertex b = solid->vertices.at[ens_edge_vertex(solid, twin)];
-    ens_d3 at = place_to_split(solid, edge);
-    ens_i3 grid =
-        ens_grid_near(solid, at, d3_lerp(ens_grid_real(a.grid), ens_grid_real(b.grid), 0.5));
-    ENS_TRY(ENS_PUSH(solid->arena, solid->vertices, (ens_cut_vertex){at, grid, ENS_NONE}));
+    ENS_TRY(ENS_PUSH(solid->arena, solid->vertices, vertex_on_edge(solid, edge)));
     uint32_t halves[2], twin_halves[2];
     ENS_TRY(split_triangle(solid, edge, middle, halves));
     ENS_TRY(split_triangle(solid, twin, middle, twin_halves));
