@@ -179,6 +179,29 @@ TEST(a_piece_lands_on_its_own_shape_under_recut) {
     CHECK_NEAR(ens_mesh_box(&fallen).low.y, 0, 5e-4);
 }
 
+// Its root sinks and its tip rises, through a blade that is still.
+static ens_d3 rearing(ens_d3 rest, double time) {
+    rest.y += 0.06 * ens_smoothstep(0, 1, time) * ens_smoothstep(-0.02, 0.03, rest.x);
+    rest.y -= 0.06 * ens_smoothstep(0, 1, time) * ens_smoothstep(0.02, -0.03, rest.x);
+    return rest;
+}
+
+static ens_affine waiting(double t) {
+    (void)t;
+    return test_shift(CUT, 0.04, 0);
+}
+
+TEST(a_limb_cuts_itself_on_a_still_blade) {
+    ens_scene scene = shot_of(rod_at(0), rearing), result;
+    scene.objects.count = 1;
+    test_add(&scene, "Knife", test_sheet_blade(0.5, 0.05), waiting, 1.5);
+    CHECK_OK(test_chop(&scene, NULL, FLAGS(IN_PLACE), &result));
+    const ens_mesh whole = whole_at(&scene, 1.5);
+    const test_pieces pieces =
+        test_check_solid(&result, 1.5, 2, ens_mesh_solid(&whole).volume, 1e-5);
+    check_cut_is_at_the_blade(&pieces);
+}
+
 TEST(deforming_food_bends_too) {
     const ens_scene scene = shot_of(rod_at(0), arching);
     ens_scene result;
@@ -191,4 +214,6 @@ TEST(deforming_food_bends_too) {
 
 RUN_TESTS(CASE(pieces_follow_the_food_with_no_gap), CASE(the_cut_lands_where_the_blade_passed),
           CASE(limbs_that_go_different_ways_are_each_cut_at_the_blade),
-          CASE(a_piece_leaves_with_its_shape_and_velocity), CASE(a_piece_lands_on_its_own_shape_under_recut), CASE(deforming_food_bends_too))
+          CASE(a_piece_leaves_with_its_shape_and_velocity),
+          CASE(a_piece_lands_on_its_own_shape_under_recut),
+          CASE(a_limb_cuts_itself_on_a_still_blade), CASE(deforming_food_bends_too))

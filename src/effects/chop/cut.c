@@ -1,5 +1,4 @@
 // The cutting stage: from strokes and ready-made sheets to the pieces' family tree.
-#include "effects/chop/deform/trace.h"
 #include "effects/chop/knives/plan.h"
 #include "effects/chop/knives/shatter.h"
 #include "effects/chop/knives/trace.h"
@@ -276,8 +275,6 @@ ensue_status ens_chop_cut(ens_chop *chop) {
                         "%s never meets %s at the first frame; move the sheets through the food",
                         chop->surfaces.at[0]->name, chop->foods.at[0].object->name);
     ENS_TRY(ens_plan_passes(chop));
-    for (size_t f = 0; f < chop->foods.count; f++)
-        ENS_TRY(ens_retrace_passes(chop->arena, &chop->foods.at[f]));
     for (size_t f = 0; f < chop->foods.count && !chop->cuts_later; f++)
         ENS_TRY(cut_by_passes(chop, &chop->foods.at[f]));
     if (!any_is_cut(chop))

@@ -120,14 +120,29 @@ ensue_status ens_tissue_tie(ens_arena *arena, const ens_tissue *tissue, ens_v3 p
     }
     for (size_t k = first; k < ties->count; k++)
         ties->at[k].weight = (float)(ties->at[k].weight / total);
-    return total > 0 ? ENSUE_OK : ens_tissue_tie_outside(arena, tissue, place, ties);
+    if (total > 0)
+        return ENSUE_OK;
+    ens_bvh_closest(&tissue->bvh, place, INFINITY, &nearest);
+    return tie_to_hit(arena, tissue, &nearest, 1, first, ties);
 }
 
-ensue_status ens_tissue_tie_outside(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
-                                    ens_ties *ties) {
-    ens_hit nearest = {0};
-    ens_bvh_closest(&tissue->bvh, place, INFINITY, &nearest);
-    return tie_to_hit(arena, tissue, &nearest, 1, ties->count, ties);
+// At right angles, with the first axis along the triangle's first side.
+static ens_affine frame_at(const ens_v3 *points, const uint32_t corners[3],
+                           const float weights[3]) {
+    const ens_d3 a = to_d3(points[corners[0]]), b = to_d3(points[corners[1]]),
+                 c = to_d3(points[corners[2]]);
+    ens_affine frame = {d3_unit(d3_sub(b, a)), .z = d3_unit(d3_cross(d3_sub(b, a), d3_sub(c, a)))};
+    frame.y = d3_cross(frame.z, frame.x);
+    frame.origin = d3_madd(d3_madd(d3_scale(a, weights[0]), b, weights[1]), c, weights[2]);
+    return frame;
+}
+
+ens_d3 ens_tissue_follow_outside(const ens_tissue *tissue, const ens_hit *nearest, ens_v3 place) {
+    const uint32_t *corners = tissue->triangles.points[nearest->triangle];
+    const ens_affine rest = frame_at(tissue->rest.points, corners, nearest->weight);
+    const ens_affine posed = frame_at(tissue->posed.points, corners, nearest->weight);
+    const ens_d3 gap = d3_sub(to_d3(place), rest.origin);
+    return affine_point(&posed, d3(d3_dot(gap, rest.x), d3_dot(gap, rest.y), d3_dot(gap, rest.z)));
 }
 
 ens_d3 ens_tissue_follow(const ens_tissue *tissue, const ens_tie *ties, size_t count,

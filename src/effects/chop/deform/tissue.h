@@ -51,13 +51,12 @@ ensue_status ens_tissue_pose(ens_tissue *tissue, double time);
 // motion exactly within it.
 ensue_status ens_tissue_tie(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
                             ens_ties *ties);
-// The same for a place outside it, which goes with the nearest surface.
-ensue_status ens_tissue_tie_outside(ens_arena *arena, const ens_tissue *tissue, ens_v3 place,
-                                    ens_ties *ties);
 // Where a place is in the latest pose, as seen through `view`. What its ties miss of it, as outside
 // the surface, is added there.
 ens_d3 ens_tissue_follow(const ens_tissue *tissue, const ens_tie *ties, size_t count,
                          const ens_affine *view, ens_v3 place);
+// The same in the world for a place outside it, which turns with the nearest triangle.
+ens_d3 ens_tissue_follow_outside(const ens_tissue *tissue, const ens_hit *nearest, ens_v3 place);
 
 ensue_status ens_tissue_bind(ens_arena *arena, const ens_tissue *tissue, const ens_mesh *mesh,
                              ens_binding *binding);

@@ -1,12 +1,14 @@
 // The knife as deforming food sees it.
 #pragma once
 
-#include "effects/chop/food.h"
+#include "effects/chop/pass.h"
 
 // The food's motion where it is nearest to the knife: for food that deforms, the affine one that
 // fits that part best.
 ensue_status ens_motion_near_knife(const ens_mover *food, const ens_mover *knife, double time,
                                    ens_affine *motion);
 
-// Corrects the food's planned passes for what that fit misses, if it deforms.
-ensue_status ens_retrace_passes(ens_arena *arena, ens_food *food);
+// As ens_sweep_stroke, for food that deforms: each limb is cut where the edge met it. The approach
+// is to the food as a rigid whole.
+ensue_status ens_sweep_tissue(ens_arena *arena, const ens_approach *approach, const ens_mover *food,
+                              double cut_through, ens_pass *pass);

@@ -1,5 +1,6 @@
 #include "effects/chop/knives/plan.h"
 
+#include "effects/chop/deform/trace.h"
 #include "effects/chop/knives/edges.h"
 #include "effects/chop/knives/follow.h"
 #include "effects/chop/knives/peel.h"
@@ -88,6 +89,13 @@ static bool has_shape(const ens_blades *blades, ens_blade_shape shape) {
     return false;
 }
 
+static bool are_open(const ens_blades *blades) {
+    for (size_t k = 0; k < blades->count; k++)
+        if (blades->at[k].shape != ENS_BLADE_OPEN)
+            return false;
+    return true;
+}
+
 // ---- Passes
 
 static ensue_status sweep(ens_arena *arena, const ens_approach *approach, const ens_winding *food,
@@ -97,11 +105,11 @@ static ensue_status sweep(ens_arena *arena, const ens_approach *approach, const 
                : ens_trace_stroke(arena, approach, food, cut_through, pass);
 }
 
-static ensue_status plan_strokes(const plan *p, size_t food_index) {
+static ensue_status sweep_strokes(const plan *p, size_t food_index, const ens_approach *approach,
+                                  bool by_limbs) {
     ENS_SCRATCH(scratch);
     ens_chop *chop = p->chop;
     ens_food *food = &chop->foods.at[food_index];
-    const ens_approach *approach = &p->approaches[food_index];
     const ens_blades *blades = &p->knife->blades;
     const double jitter = length_setting(food->settings.jitter, DEFAULT_JITTER, &food->mover.rest,
                                          approach->direction);
@@ -113,11 +121,35 @@ static ensue_status plan_strokes(const plan *p, size_t food_index) {
         for (const ens_blade *blade = blades->at; blade < blades->at + blades->count; blade++) {
             ens_pass pass = {blade->shape == ENS_BLADE_TOOTH ? ENS_PASS_SHRED : ENS_PASS_STROKE,
                              &p->knife->mover, blade, strokes.at[k], .time = strokes.at[k].end};
-            ENS_TRY(sweep(chop->arena, approach, &p->wholes[food_index], cut_through, &pass));
+            ENS_TRY(by_limbs
+                        ? ens_sweep_tissue(chop->arena, approach, &food->mover, cut_through, &pass)
+                        : sweep(chop->arena, approach, &p->wholes[food_index], cut_through, &pass));
             ENS_TRY(ENS_PUSH(chop->arena, food->passes, pass));
         }
     }
     return ENSUE_OK;
+}
+
+// Deforming food is cut limb by limb, in strokes against its motion as a whole. If there are none,
+// as when a tail swings into a still blade, they are sought against the part nearest to the knife.
+static ensue_status plan_strokes(const plan *p, size_t food_index) {
+    ENS_SCRATCH(scratch);
+    const ens_approach *near = &p->approaches[food_index];
+    ens_food *food = &p->chop->foods.at[food_index];
+    const size_t before = food->passes.count;
+    if (food->mover.tissue && are_open(&p->knife->blades)) {
+        ens_mover whole = food->mover;
+        whole.tissue = NULL;
+        ens_approach rigid;
+        ENS_TRY(ens_approach_sample(&scratch, near->knife, &whole, near->direction, p->chop->span,
+                                    &rigid));
+        ENS_TRY(sweep_strokes(p, food_index, &rigid, true));
+    }
+    for (size_t k = before; k < food->passes.count; k++)
+        if (food->passes.at[k].sheets.count)
+            return ENSUE_OK;
+    food->passes.count = before;
+    return sweep_strokes(p, food_index, near, false);
 }
 
 // The way that the knife peels, as its rest pose sees it; zero if it does not.
