@@ -9,6 +9,6 @@ ensue_status ens_motion_near_knife(const ens_mover *food, const ens_mover *knife
                                    ens_affine *motion);
 
 // As ens_sweep_stroke, for food that deforms: each limb is cut where the edge met it. The approach
-// is to the food as a rigid whole.
+// follows the transform of the food's object alone.
 ensue_status ens_sweep_tissue(ens_arena *arena, const ens_approach *approach, const ens_mover *food,
                               double cut_through, ens_pass *pass);

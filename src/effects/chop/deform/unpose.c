@@ -1,5 +1,5 @@
-// No one motion fits two legs that go different ways. So the edge is swept past the food as a
-// whole, and each place on that wake is then taken back to rest by the tissue that was there when
+// No one motion fits two legs that go different ways. So the edge is swept past the food's
+// object, and each place on that wake is then taken back to rest by the tissue that was there when
 // the edge passed. The places far from any are dropped, which leaves a sheet for each limb.
 #include "effects/chop/deform/chart.h"
 #include "effects/chop/deform/tissue.h"
@@ -16,7 +16,7 @@ enum { MOMENTS = 40, BOX_POSES = 8, TRIES = 4, FILLING_PASSES = 30 };
 #define TORN 4.0    // a longer step in rest space joins two limbs
 
 typedef struct node {
-    ens_d3 seen, rest; // `seen` is relative to the food's rigid motion
+    ens_d3 seen, rest; // `seen` is relative to the object's transform
     double time;
     double depth;  // in the food; negative outside
     double weight; // of the moments that gave those; 0 if it was out of reach
@@ -28,9 +28,10 @@ typedef struct grid {
     double cell;
 } grid;
 
-static ensue_status seen_at(ens_arena *arena, const ens_mover *food, double time, ens_mesh *mesh) {
+static ensue_status seen_at(ens_arena *arena, const ens_mover *frame, const ens_mover *food,
+                            double time, ens_mesh *mesh) {
     ens_affine motion, view;
-    ENS_TRY(ens_mover_motion(food, time, &motion));
+    ENS_TRY(ens_mover_motion(frame, time, &motion));
     affine_invert(&motion, &view);
     ENS_TRY(ens_tissue_pose(food->tissue, time));
     *mesh = food->tissue->rest;
@@ -49,16 +50,16 @@ static ensue_status sweep_past(ens_arena *arena, const ens_approach *approach,
     for (int k = 0; k <= BOX_POSES; k++) {
         ENS_SCRATCH(scratch);
         ens_mesh mesh;
-        ENS_TRY(seen_at(&scratch, food, ens_lerp(stroke.start, stroke.end, (double)k / BOX_POSES),
-                        &mesh));
+        ENS_TRY(seen_at(&scratch, approach->food, food,
+                        ens_lerp(stroke.start, stroke.end, (double)k / BOX_POSES), &mesh));
         rigid.food_box = box_union(rigid.food_box, ens_mesh_box(&mesh));
     }
     for (int k = 0; k < TRIES && !pass->sheets.count; k++) {
         ENS_SCRATCH(scratch);
         ens_mesh mesh;
         ens_winding solid;
-        ENS_TRY(
-            seen_at(&scratch, food, ens_lerp(stroke.end, stroke.start, (double)k / TRIES), &mesh));
+        ENS_TRY(seen_at(&scratch, approach->food, food,
+                        ens_lerp(stroke.end, stroke.start, (double)k / TRIES), &mesh));
         ENS_TRY(ens_winding_of_mesh(&scratch, &mesh, &solid));
         ENS_TRY(ens_sweep_stroke(arena, &rigid, &solid, cut_through, pass));
     }
@@ -117,7 +118,7 @@ static ensue_status unpose_node(const ens_tissue *backwards, double cell, double
 }
 
 // Each node is a blend of the two moments that its time lies between.
-static ensue_status unpose_grid(const ens_mover *food, grid *g) {
+static ensue_status unpose_grid(const ens_mover *frame, const ens_mover *food, grid *g) {
     ENS_SCRATCH(scratch);
     const node *end = g->nodes + (size_t)g->columns * (size_t)g->rows;
     double first = INFINITY, last = -INFINITY;
@@ -127,7 +128,7 @@ static ensue_status unpose_grid(const ens_mover *food, grid *g) {
     }
     ens_tissue backwards = *food->tissue;
     backwards.posed = backwards.rest;
-    ENS_TRY(seen_at(&scratch, food, first, &backwards.rest));
+    ENS_TRY(seen_at(&scratch, frame, food, first, &backwards.rest));
     ENS_TRY(ens_bvh_build(&scratch, backwards.rest.points, backwards.triangles.points,
                           backwards.triangles.count, &backwards.bvh));
     ENS_TRY(ens_winding_build(&scratch, &backwards.bvh, &backwards.solid));
@@ -135,7 +136,7 @@ static ensue_status unpose_grid(const ens_mover *food, grid *g) {
     for (int moment = 0; moment <= MOMENTS; moment++) {
         ENS_SCRATCH(posed);
         const double time = first + moment * interval;
-        ENS_TRY(seen_at(&posed, food, time, &backwards.rest));
+        ENS_TRY(seen_at(&posed, frame, food, time, &backwards.rest));
         ens_bvh_refit(&backwards.bvh, backwards.rest.points);
         ens_winding_refit(&backwards.solid);
         for (node *at = g->nodes; at < end; at++)
@@ -241,7 +242,7 @@ ensue_status ens_sweep_tissue(ens_arena *arena, const ens_approach *approach, co
         return ENSUE_OK;
     grid g;
     ENS_TRY(lay_grid(&scratch, &swept.wake, CELL * food->tissue->size, &g));
-    ENS_TRY(unpose_grid(food, &g));
+    ENS_TRY(unpose_grid(approach->food, food, &g));
     ENS_TRY(make_sheets(arena, &g, &pass->sheets));
     if (!pass->sheets.count)
         return ENSUE_OK;

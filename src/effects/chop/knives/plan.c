@@ -130,7 +130,7 @@ static ensue_status sweep_strokes(const plan *p, size_t food_index, const ens_ap
     return ENSUE_OK;
 }
 
-// Deforming food is cut limb by limb, in strokes against its motion as a whole. If there are none,
+// Deforming food is cut limb by limb, in strokes against its object's transform. If there are none,
 // as when a tail swings into a still blade, they are sought against the part nearest to the knife.
 static ensue_status plan_strokes(const plan *p, size_t food_index) {
     ENS_SCRATCH(scratch);
@@ -139,6 +139,9 @@ static ensue_status plan_strokes(const plan *p, size_t food_index) {
     const size_t before = food->passes.count;
     if (food->mover.tissue && are_open(&p->knife->blades)) {
         ens_mover whole = food->mover;
+        ens_object carried = *whole.object;
+        carried.motion = ENS_RIGID;
+        whole.object = &carried;
         whole.tissue = NULL;
         ens_approach rigid;
         ENS_TRY(ens_approach_sample(&scratch, near->knife, &whole, near->direction, p->chop->span,
