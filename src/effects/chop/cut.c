@@ -1,4 +1,5 @@
 // The cutting stage: from strokes and ready-made sheets to the pieces' family tree.
+#include "effects/chop/deform/trace.h"
 #include "effects/chop/knives/plan.h"
 #include "effects/chop/knives/shatter.h"
 #include "effects/chop/knives/trace.h"
@@ -89,13 +90,11 @@ static ensue_status adopt_pieces(ens_chop *chop, ens_food *food, double time, do
     return ENSUE_OK;
 }
 
-static ensue_status record_cut(const ens_chop *chop, const ens_food *food, double time,
-                               const ens_affine *to_world, ens_cut cut) {
+static ensue_status record_cut(const ens_chop *chop, double time, const ens_affine *to_world,
+                               ens_cut cut) {
     if (cut.area <= 0)
         return ENSUE_OK;
-    ens_affine motion;
-    ENS_TRY(ens_mover_motion(&food->mover, time, &motion));
-    const ens_d3 place = affine_point(to_world ? to_world : &motion, cut.centre);
+    const ens_d3 place = affine_point(to_world, cut.centre);
     return ens_record_event(chop->context, (ens_event){"cut", time, place, cut.area});
 }
 
@@ -133,7 +132,7 @@ static ensue_status cut_by_surfaces(ens_chop *chop, ens_food *food) {
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_cutter_cut(food->cutter, sheets.at, sheets.count, cuts));
     for (size_t k = 0; k < sheets.count; k++) {
-        ENS_TRY(record_cut(chop, food, time, NULL, cuts[k]));
+        ENS_TRY(record_cut(chop, time, &motion, cuts[k]));
         ENS_TRY(ENS_PUSH(chop->arena, food->sheet_passes, NULL));
     }
     return adopt_pieces(chop, food, -INFINITY, 0);
@@ -201,7 +200,9 @@ static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece, co
     wake.end_piece = food->pieces.count;
     if (wake.rows)
         ENS_TRY(ENS_PUSH(chop->arena, food->wakes, wake));
-    ENS_TRY(record_cut(chop, food, time, to_world, cut));
+    ens_affine motion;
+    ENS_TRY(ens_motion_near_knife(&food->mover, pass->knife, time, &motion));
+    ENS_TRY(record_cut(chop, time, to_world ? to_world : &motion, cut));
     return is_listed
                ? record_stroke(chop, food, pass, time, cut.area, chop->next_number - numbers_before)
                : ENSUE_OK;
