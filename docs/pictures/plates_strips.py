@@ -31,6 +31,9 @@ STRIPS: dict[str, list[tuple[str, list[str]]]] = {
                  [f"--preset {name}" for name in ("bronze", "stone", "clay", "ice")])],
     "drawn": [(PATTERN, ["--regions regions.png", "--lines lines.png", "hoops.obj --curves hoops",
                          "--pattern parts"])],
+    "labelled": [("--view side --size 300x270 --result-only --until pattern --color piece",
+                  ["zoned.ply --regions piece", "zoned.obj --pattern materials",
+                   "zoned.obj --pattern uv-islands", "horse.obj zoned.ply --pieces zoned"])],
     "automatic": [(PATTERN, ["--count 60", "--count 600", "--density ramp.png",
                              "--pattern motion"]),
                   (f"{PATTERN} --count 150", ["--irregular 0", "--irregular 1", "--large 20",
@@ -46,7 +49,9 @@ STRIPS: dict[str, list[tuple[str, list[str]]]] = {
                  (FINE, ["--waves 0 --curl 1", "--waves 0 --curl -1", "--detail 3",
                          "--detail 16"])],
     "crumbling": [(f"{WHOLE} --preset clay --frames 80",
-                   ["--crumble 0.1", "--crumble 0.6", "--life-size 30", "--wind 0,0,-8"])],
+                   ["--crumble 0.1", "--crumble 0.6", "--life-size 30", "--wind 0,0,-8"]),
+                  (f"{WHOLE} --preset clay --frames 80",
+                   ["--ground 0.8", "--gravity 0,-1,0", "--rate 6", "--rate 48"])],
     "front": [(WAKING, ["--front-from 0,2,1", "--front-from 0,1.3,-0.7", "--front ramp.png",
                         "--front ramp.png --front-width 2"])],
     "freezing": [(f"{WHOLE} --preset ice --encase --alive 58:1,82:0 --front-from 0,0,-0.7",
@@ -79,13 +84,37 @@ def write_obj(path: str, points: list[Point], faces: list[list[int]]) -> None:
         "f " + " ".join(str(index + 1) for index in face) + "\n" for face in faces))
 
 
+def read_horse() -> tuple[list[Point], list[list[int]]]:
+    rows = [line.split() for line in Path("horse.obj").read_text().splitlines() if line]
+    return ([tuple(map(float, row[1:4])) for row in rows if row[0] == "v"],
+            [[int(word.split("/")[0]) - 1 for word in row[1:]] for row in rows if row[0] == "f"])
+
+
+def label_zones() -> None:
+    """The horse with materials by height, UV islands by length, and `piece` numbers by both."""
+    skin, faces = read_horse()
+    zones = [(int(4 * skin[face[0]][1]), int(4 * skin[face[0]][2] + 8)) for face in faces]
+    Path("zoned.obj").write_text(
+        "".join("v %g %g %g\n" % point for point in skin)
+        + "".join(f"vt {column / 20} 0\n" for column in range(20))
+        + "".join(f"usemtl band{row}\nf " + " ".join(f"{p + 1}/{column + 1}" for p in face) + "\n"
+                  for face, (row, column) in zip(faces, zones)))
+    Path("zoned.ply").write_text(
+        f"ply\nformat ascii 1.0\nelement vertex {len(skin)}\n"
+        + "".join(f"property float {axis}\n" for axis in "xyz")
+        + f"element face {len(faces)}\nproperty list uchar int vertex_indices\n"
+        + "property int piece\nend_header\n"
+        + "".join("%g %g %g\n" % point for point in skin)
+        + "".join(" ".join(map(str, [len(face), *face, 20 * row + column])) + "\n"
+                  for face, (row, column) in zip(faces, zones)))
+
+
 def lay_hoops() -> None:
     """Ribbons where slanting planes meet the horse."""
-    rows = [line.split() for line in Path("horse.obj").read_text().splitlines() if line]
-    skin = [tuple(map(float, row[1:4])) for row in rows if row[0] == "v"]
+    skin, faces = read_horse()
     ribbons: list[Point] = []
-    for face in (row[1:] for row in rows if row[0] == "f"):
-        corners = [skin[int(word.split("/")[0]) - 1] for word in face]
+    for face in faces:
+        corners = [skin[point] for point in face]
         for slant in -1, 1:
             ends = []
             for a, b in zip(corners, corners[1:] + corners[:1]):
@@ -119,6 +148,7 @@ def render_tile(ensue: str, shared: str, flags: str) -> Image.Image:
 def main() -> None:
     ensue, folder, *names = sys.argv[1:]
     paint_maps()
+    label_zones()
     lay_hoops()
     squeeze_sheet()
     for name in names or STRIPS:

@@ -154,6 +154,12 @@ ensue_status ens_glb_save(ens_glb_writer *writer) {
     const size_t size = ENS_GLB_HEADER_SIZE + ENS_GLB_CHUNK_HEADER_SIZE + padded(json.text.count) +
                         (binary->count ? ENS_GLB_CHUNK_HEADER_SIZE + padded(binary->count) : 0);
     ENS_TRY(ens_glb_check_size(writer, size));
+    const size_t megabyte = 1000000, heavy_size = 250 * megabyte;
+    if (size > heavy_size)
+        ens_warn(writer->context,
+                 "%s takes %zu MB, which viewers may not play; write fewer --frames, a lighter "
+                 "mesh or a .ply sequence",
+                 writer->path, size / megabyte);
 
     ens_output *output;
     ENS_TRY(ens_output_open(writer->context, writer->arena, writer->path, &output));
