@@ -22,5 +22,5 @@ strip() {
 }
 
 strip bend cheddar "41 48 96" --look-at 0,0.022,0 --view 22,18 --zoom 2
-strip ribbon apple "29 50 104" --look-at 0,0.08,0.02 --view 35,18 --zoom 1.15
+strip ribbon apple "29 50 104" --look-at 0,0.072,0.03 --view 35,18 --zoom 0.92
 strip skinned sausage "9 27 63" --look-at 0,0.01,0 --view 20,48 --zoom 1.35

@@ -41,8 +41,8 @@ static ensue_status key_joints(const ens_chop *chop, const ens_food *food, const
             const double values[] = {turn.x, turn.y, turn.z, turn.w};
             const size_t key = k * count + sample;
             places[key] = to_v3(affine_point(&world, ens_station_core(spine, k)));
-            scales[key] = d3_distance(parts.scale, d3(1, 1, 1)) < 1e-5 ? v3(1, 1, 1)
-                                                                       : to_v3(parts.scale);
+            scales[key] =
+                d3_distance(parts.scale, d3(1, 1, 1)) < 1e-5 ? v3(1, 1, 1) : to_v3(parts.scale);
             for (size_t part = 0; part < 4; part++)
                 turns[4 * key + part] = (float)values[part];
         }

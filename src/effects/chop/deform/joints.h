@@ -1,5 +1,5 @@
 // A ribbon as a skin with a joint at each station. That is the very deformation that it has, and
-// takes a hundredth of the room of a morph for each frame.
+// takes far less room than a morph for each frame.
 #pragma once
 
 #include "effects/chop/deform/flex.h"
