@@ -91,7 +91,7 @@ static const ens_parameter PARAMETERS[] = {
              "back after the cut. With no bend, curl or twist, pieces are rigid."},
     {"curl", ENS_NUMBER, FIELD(curl), "degrees", -3600, 3600, .flags = ENS_KEYABLE | ENS_PER_NAME,
      .help = "A bend that stays. A peel starts with the food's own roundness, which about 115 "
-             "straightens and a negative curl tightens."},
+             "flattens and a negative curl tightens."},
     {"twist", ENS_NUMBER, FIELD(twist), "degrees", -3600, 3600, .flags = ENS_KEYABLE | ENS_PER_NAME,
      .help = "How far a slice or peel twists about its length, over the food's width. It stays."},
 
