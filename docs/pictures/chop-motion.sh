@@ -5,5 +5,5 @@ root=$PWD
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
-"$root/build/ensue" demo herbs --quiet --frames 132 --tiles 1 --size 720x405 \
+"$root/build/ensue" demo herbs --quiet --frames 122 --tiles 1 --size 720x405 \
     -o "$root/docs/images/chop/herbs.png"

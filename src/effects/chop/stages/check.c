@@ -76,7 +76,7 @@ static ensue_status check_succession(const ens_chop *chop, const ens_scene *inpu
 static int32_t count_pieces(const ens_shapes *shapes, const char *food) {
     int32_t count = 0, latest = -1;
     for (const ens_shape *s = shapes->list.at; s < shapes->list.at + shapes->list.count; s++)
-        if (s->number != latest && (!food || strcmp(s->food, food) == 0)) {
+        if (s->number != latest && strcmp(s->food, food) == 0) {
             latest = s->number;
             count++;
         }
@@ -108,8 +108,10 @@ static ensue_status check_roll(const ens_chop *chop, const ens_shapes *shapes) {
             count_pieces(shapes, s->food) < s->notes.piece_count)
             short_food = s->food;
     // With no notes only a gap in the numbers shows, and only those of one food have none.
-    if (!first->notes.present && first_free_number(shapes) < end[-1].number &&
-        count_pieces(shapes, first->food) == count_pieces(shapes, NULL))
+    bool is_one_food = true;
+    for (const ens_shape *s = first; s < end; s++)
+        is_one_food &= strcmp(s->food, first->food) == 0;
+    if (!first->notes.present && first_free_number(shapes) < end[-1].number && is_one_food)
         short_food = first->food;
     if (!short_food)
         return ENSUE_OK;

@@ -42,7 +42,7 @@ static ens_d3 read_vector(const ens_object *object, const char *kind) {
 
 ens_piece_notes ens_notes_read(const ens_object *object) {
     ens_piece_notes notes = {0};
-    double count;
+    double count = 0;
     notes.simulated = read_numbers(object, "simulated", 1, &count);
     notes.held = read_numbers(object, "held", 1, &notes.born);
     notes.limp = read_numbers(object, "limp", 1, &notes.born);
