@@ -95,7 +95,7 @@ def main() -> None:
     write("egg", "Egg", "Egg", STILL, lying(0.058, 0.021, 1))
     corners: list[Point] = [(-0.04, 0, -0.035), (0.04, 0, -0.035), (0.04, 0, 0.035),
                             (-0.04, 0, 0.035)]
-    write("egg", "Knife", "Steel", presses(0.05, 30, (0, 0))[:2],
+    write("egg", "Knife", "Steel", [(2, (0, 0.05, 0)), (14, (0, 0.0005, 0))],
           *(rod(min(a, b), max(a, b), 0.0025) for a, b in zip(corners, corners[1:] + corners)),
           *(rod((k * 0.0065, 0, -0.035), (k * 0.0065, 0, 0.035), 0.0003) for k in range(-3, 4)))
 

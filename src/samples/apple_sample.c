@@ -155,7 +155,7 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     ENS_TRY(ens_mesh_transform(arena, &knife->mesh, &smaller, &knife->mesh));
     const ens_kitchen_role roles[] = {
         {board}, {stand}, {spit, apple_at}, {knife, knife_at}, {apple, apple_at}};
-    const ens_kitchen_view view = {{-0.005, 0.088, 0.02}, 0.3, 0.25, 0.54};
+    const ens_kitchen_view view = {{-0.005, 0.072, 0.03}, 0.3, 0.3, 0.62};
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 

@@ -51,6 +51,14 @@ class Shots(CliTest):
         self.assertTrue(self.frame(120).is_closed())
         self.assertGreater(self.frame(120).points[:, 1].min(), -0.0005)
 
+    def test_slits_that_are_carried_through_dice_the_tomato(self):
+        self.chop("tomato", "Tomato", "--cut-through", 0.02, "--until", "cut", "--detail", 0,
+                  "--inside", "plain", "--frames", 120, "-o", "f####.ply")
+        last = self.frame(120)
+        self.assertTrue(last.is_closed())
+        shares = [last.volume(piece) / last.volume() for piece in set(last.face["piece"])]
+        self.assertEqual(sum(share > 0.002 for share in shares), 16)  # the rest are bits of leaf
+
     def test_cheese_passed_over_a_still_blade_drops_its_slices_on_the_board(self):
         report = self.chop("slicer", "Cheese", "--direction", "-1,0,0", "--frames", "120",
                            "-o", "f####.ply")

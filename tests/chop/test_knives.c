@@ -315,6 +315,29 @@ TEST(a_grater_s_teeth_take_shreds_off_moving_food) {
                   2 * ENS_TOOTH_HEIGHT);
 }
 
+// Half a pipe of radius 2 mm with a wall 0.3 mm thick, along z.
+static ens_d3 hood_point(const void *user, double u, double v) {
+    const long corner = lround(4 * u) % 4;
+    const double radius = 0.002 + (corner < 2 ? 1.5e-4 : -1.5e-4);
+    return d3(*(const double *)user + radius * cos(ENS_PI * v), radius * sin(ENS_PI * v),
+              corner % 3 ? -0.004 : 0);
+}
+
+static ens_affine rubbed_once(double t) { return rubbing(fmin(t, 0.5)); }
+
+TEST(teeth_may_be_blunt_and_stand_on_a_solid_plate) {
+    ens_mesh grater = test_box(d3(0.06, 0.001, 0.2), d3(0, -0.0006, 0));
+    for (int k = -1; k <= 1; k++)
+        grater = merged_meshes(grater,
+                               surface_of(hood_point, &(double){0.006 * k}, ENS_WRAP_TUBE, 4, 12));
+    const ens_scene scene =
+        shot_of(test_box(d3(0.03, 0.02, 0.012), d3(0, 0.01, 0)), rubbed_once, grater, NULL);
+    const test_pieces pieces = cut(&scene, FLAGS(CUT_ONLY, "direction", "0,0,-1"));
+    CHECK(pieces.count == 4);
+    for (size_t k = 1; k < pieces.count; k++)
+        CHECK_NEAR(volume(&pieces.at[k]) / (ENS_PI / 2 * 0.002 * 0.002 * 0.012), 1, 0.04);
+}
+
 TEST(ordinary_knives_have_one_edge) {
     ens_object *knife;
     ens_blades edges;
@@ -519,7 +542,7 @@ TEST(cutting_with_the_simulation_shatters_alike) {
     ens_scene result;
     CHECK_OK(test_chop(&scene, &shot,
                        FLAGS("knife", "Knife", "technique", "shatter", "shards", "6", "inside",
-                             "plain", "recut", "true"),
+                             "plain", "recut", "true", "max-pieces", "10"),
                        &result));
     CHECK(test_pieces_at(&result, 25 / 24.0).count == 6);
 }
@@ -540,7 +563,8 @@ RUN_TESTS(CASE(later_strokes_deepen_and_finish_a_curved_slit), CASE(following_ca
           CASE(a_closed_edge_can_be_given_by_hand),
           CASE(an_egg_slicer_cuts_with_its_wires_and_not_its_frame),
           CASE(a_crinkle_edge_leaves_its_zigzag),
-          CASE(a_grater_s_teeth_take_shreds_off_moving_food), CASE(ordinary_knives_have_one_edge),
+          CASE(a_grater_s_teeth_take_shreds_off_moving_food),
+          CASE(teeth_may_be_blunt_and_stand_on_a_solid_plate), CASE(ordinary_knives_have_one_edge),
           CASE(a_blade_that_goes_round_takes_off_one_ribbon),
           CASE(turns_that_barely_overlap_still_give_one_ribbon),
           CASE(a_straight_peel_can_be_asked_for),

@@ -370,8 +370,9 @@ bool ens_edges_are_plain(const ens_blades *blades) {
     double extra = 0;
     for (const ens_blade *other = longest + 1; other < blades->at + blades->count; other++) {
         const ens_d3 offset = d3_sub(other->edge[other->count / 2], longest->edge[0]);
-        if (fabs(d3_dot(offset, longest->normal)) > in_line * length ||
-            other->shape == ENS_BLADE_TOOTH)
+        if (other->shape == ENS_BLADE_TOOTH)
+            return false;
+        if (fabs(d3_dot(offset, longest->normal)) > in_line * length)
             extra += seen_length(other);
     }
     return extra < most_extra * length;
