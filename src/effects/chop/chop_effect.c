@@ -1,5 +1,6 @@
 // Chop: an animated knife cuts food, and the pieces fall. After Coleman and Froemling, "Chop It Up!
 // Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
+#include "effects/chop/assemble.h"
 #include "effects/chop/deform/flex.h"
 #include "effects/chop/motion/guide.h"
 #include "effects/chop/motion/names.h"
@@ -192,8 +193,11 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     if (is_staged)
         ENS_TRY(ens_stage_read(&chop, input, &replaced));
     ENS_TRY(cast_roles(&chop, input, &replaced));
-    for (size_t k = 0; k < replaced.count && !is_staged; k++)
-        ENS_TRY(add_food(&chop, replaced.at[k]));
+    ens_objects foods = {0};
+    if (!is_staged)
+        ENS_TRY(ens_assemble_foods(context, arena, &replaced, shot->rest, chop.span, &foods));
+    for (size_t k = 0; k < foods.count; k++)
+        ENS_TRY(add_food(&chop, foods.at[k]));
     for (size_t k = 0; k < chop.knife_parts.count; k++)
         ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
 

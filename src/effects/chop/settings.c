@@ -5,7 +5,9 @@
 #define FIELD(name) offsetof(ens_chop_settings, name)
 
 static const ens_parameter PARAMETERS[] = {
-    {"food", ENS_NAMES, FIELD(food), .help = "What gets cut. Each object is cut on its own."},
+    {"food", ENS_NAMES, FIELD(food),
+     .help = "What gets cut. Objects that overlap and move together are one food; others are cut "
+             "on their own."},
     {"knife", ENS_NAMES, FIELD(knife),
      .help = "What cuts, or hits. Objects that move together are the parts of one knife."},
     {"collider", ENS_NAMES, FIELD(colliders),
