@@ -139,6 +139,22 @@ TEST(mincing_stops_at_the_limit) {
                 ENSUE_BAD_SETTING, "--recut");
 }
 
+TEST(a_core_rides_in_the_piece_around_it) {
+    ens_scene scene = {0};
+    test_add(&scene, "Food", test_box(d3(0.06, SIDE, SIDE), d3(0, 0.03, 0)), NULL, 0);
+    test_add(&scene, "Scoop", test_box(d3(0.01, 0.01, 0.01), d3(0.01, 0.03, 0)), NULL, 0);
+    const ens_shot shot = ens_shot_default(0, 12);
+    const char *const holds[] = {"largest", "none"};
+    for (size_t k = 0; k < ENS_COUNT(holds); k++) {
+        ens_scene result;
+        CHECK_OK(test_chop(&scene, &shot,
+                           FLAGS("surfaces", "Scoop", "ground", "0", "hold", holds[k]), &result));
+        CHECK(check_whole(&result, 0.5) == 2);
+        const ens_d3 wanted = d3(0.01, k ? SIDE / 2 : 0.03, 0);
+        CHECK_NEAR(d3_distance(centroid_at(&result, 0.5, 1), wanted), 0, 3e-4);
+    }
+}
+
 // ---- Sticking
 
 // After its stroke the knife sails off along z.
@@ -246,6 +262,7 @@ TEST(a_guide_takes_a_piece_and_lets_it_go_with_its_velocity) {
 
 RUN_TESTS(CASE(a_fallen_slice_is_cut_where_it_lies), CASE(successors_go_on_as_their_parent_did),
           CASE(mincing_is_calm_and_alike_on_any_threads), CASE(mincing_stops_at_the_limit),
+          CASE(a_core_rides_in_the_piece_around_it),
           CASE(a_small_piece_rides_the_blade_for_a_seeded_time_and_leaves_with_its_velocity),
           CASE(a_large_piece_does_not_stick), CASE(the_board_pushes_a_stuck_piece_up_the_blade),
           CASE(a_pinned_piece_stays),

@@ -1,4 +1,5 @@
 // The simulation stage. It runs once, to the last frame, and leaves each free piece its keys.
+#include "effects/chop/motion/cores.h"
 #include "effects/chop/motion/recut.h"
 
 // Gives bodies to the pieces that exist at `time`, and takes them from those that no longer do.
@@ -58,7 +59,8 @@ static ensue_status change_cast(ens_simulation *sim, ens_recut *recut, double ti
     if (time < sim->chop->shot->start - 1e-3 * sim->step / sim->chop->shot->time_scale)
         return ENSUE_OK;
     ENS_TRY(update_cast(sim, time));
-    return ens_recut_update(recut, time);
+    ENS_TRY(ens_recut_update(recut, time));
+    return ens_cores_update(sim);
 }
 
 static ensue_status run_frame(ens_simulation *sim, ens_recut *recut, int frame) {

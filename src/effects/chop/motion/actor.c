@@ -37,14 +37,15 @@ static ens_velocity velocity_in_parent(const ens_simulation *sim, const ens_acto
 }
 
 ens_affine ens_actor_motion(const ens_simulation *sim, const ens_actor *actor) {
+    if (actor->state == ENS_ACTOR_ENCLOSED && ens_actor_exists(&sim->actors.at[actor->host]))
+        actor = &sim->actors.at[actor->host];
     if (actor->state != ENS_ACTOR_FREE)
         return actor->driven;
     const ens_affine flight = ens_body_motion(sim->set.world, actor->body);
     return affine_mul(&flight, &actor->made);
 }
 
-// Gives the actor a new body for `state`, at its driven motion and velocity.
-static ensue_status become(ens_simulation *sim, ens_actor *actor, ens_actor_state state) {
+ensue_status ens_actor_become(ens_simulation *sim, ens_actor *actor, ens_actor_state state) {
     ENS_SCRATCH(scratch);
     if (ens_actor_exists(actor))
         ens_body_remove(sim->set.world, actor->body);
@@ -96,7 +97,7 @@ ensue_status ens_actor_record(ens_simulation *sim, ens_actor *actor, double time
         return ENSUE_OK;
     actor->driven = shown;
     actor->launch = (ens_launch){0};
-    return become(sim, actor, weight >= 1 ? ENS_ACTOR_KEYED : ENS_ACTOR_FREE);
+    return ens_actor_become(sim, actor, weight >= 1 ? ENS_ACTOR_KEYED : ENS_ACTOR_FREE);
 }
 
 // Chooses between sticking to the blade and leaving it.
@@ -104,14 +105,14 @@ static ensue_status come_free(ens_simulation *sim, ens_actor *actor,
                               const ens_chop_settings *settings, bool parted, double time) {
     const ens_piece *piece = ens_actor_piece(actor);
     if (!parted)
-        return become(sim, actor, ENS_ACTOR_FREE);
+        return ens_actor_become(sim, actor, ENS_ACTOR_FREE);
     ENS_TRY(ens_grip_try(&sim->faces, &sim->set, settings, piece, time, &actor->grip));
     if (actor->grip.face)
-        return become(sim, actor, ENS_ACTOR_STUCK);
+        return ens_actor_become(sim, actor, ENS_ACTOR_STUCK);
     actor->launch.inherited = actor->driven_velocity;
     ENS_TRY(ens_launch_begin(sim->chop, settings, piece, time, sim->set.gravity, &actor->launch));
     actor->driven_velocity = ens_launch_velocity(&actor->launch);
-    return become(sim, actor, ENS_ACTOR_FREE);
+    return ens_actor_become(sim, actor, ENS_ACTOR_FREE);
 }
 
 ensue_status ens_actor_enter(ens_simulation *sim, ens_actor *actor, const ens_actor *parent,
@@ -144,7 +145,7 @@ ensue_status ens_actor_enter(ens_simulation *sim, ens_actor *actor, const ens_ac
     if (actor->has_keys)
         piece->release = actor->driven;
     ENS_TRY(free ? come_free(sim, actor, &settings, parted, time)
-                 : become(sim, actor, ENS_ACTOR_CARRIED));
+                 : ens_actor_become(sim, actor, ENS_ACTOR_CARRIED));
     return ens_actor_record(sim, actor, time);
 }
 
@@ -166,8 +167,10 @@ ensue_status ens_actor_drive(ens_simulation *sim, ens_actor *actor, double time)
         ENS_TRY(ens_grip_carry(&actor->grip, &sim->set, piece, time, &motion));
         if (!actor->grip.face) {
             actor->driven_velocity = actor->grip.velocity;
-            return become(sim, actor, ENS_ACTOR_FREE);
+            return ens_actor_become(sim, actor, ENS_ACTOR_FREE);
         }
+    } else if (actor->state == ENS_ACTOR_ENCLOSED) {
+        motion = ens_actor_motion(sim, actor);
     } else {
         const double weight = actor->state == ENS_ACTOR_KEYED
                                   ? 1

@@ -9,8 +9,9 @@ typedef enum ens_actor_state {
     ENS_ACTOR_UNBORN,
     ENS_ACTOR_CARRIED, // by the food: held, pinned or waiting for its last cut
     ENS_ACTOR_FREE,
-    ENS_ACTOR_STUCK, // to the blade
-    ENS_ACTOR_KEYED, // wholly by its guide
+    ENS_ACTOR_STUCK,    // to the blade
+    ENS_ACTOR_KEYED,    // wholly by its guide
+    ENS_ACTOR_ENCLOSED, // in a cavity of its host
     ENS_ACTOR_GONE,
 } ens_actor_state;
 
@@ -18,7 +19,8 @@ typedef struct ens_actor {
     ens_food *food;
     uint32_t index; // of its piece; the list moves as it grows
     ens_actor_state state;
-    bool has_keys;
+    bool has_keys, cavities_known;
+    uint32_t host; // a place in the list of actors
     ens_finish finish;
     double density;
 
@@ -52,6 +54,9 @@ static inline bool ens_actor_exists(const ens_actor *actor) {
 
 // As simulated, before any blending.
 ens_affine ens_actor_motion(const ens_simulation *sim, const ens_actor *actor);
+
+// Gives the actor a new body for `state`, at its driven motion and velocity.
+ensue_status ens_actor_become(ens_simulation *sim, ens_actor *actor, ens_actor_state state);
 
 // Brings a piece in. One cut from a free `parent` starts where that is and as it moves, any other
 // in the food. `parted` says that its cut divided something, and so sends it off.
