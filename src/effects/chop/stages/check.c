@@ -102,22 +102,22 @@ static ensue_status check_name(const ens_chop *chop, const ens_shape *shape) {
 
 static ensue_status check_roll(const ens_chop *chop, const ens_shapes *shapes) {
     const ens_shape *first = shapes->list.at, *end = first + shapes->list.count;
-    const char *short_food = NULL;
-    for (const ens_shape *s = first; s < end && !short_food; s++)
+    const ens_shape *lacking = NULL; // one of a food that lacks a piece
+    for (const ens_shape *s = first; s < end && !lacking; s++)
         if (s->notes.present && (s == first || strcmp(s->food, s[-1].food) != 0) &&
             count_pieces(shapes, s->food) < s->notes.piece_count)
-            short_food = s->food;
+            lacking = s;
     // With no notes only a gap in the numbers shows, and only those of one food have none.
     bool is_one_food = true;
     for (const ens_shape *s = first; s < end; s++)
         is_one_food &= strcmp(s->food, first->food) == 0;
     if (!first->notes.present && first_free_number(shapes) < end[-1].number && is_one_food)
-        short_food = first->food;
-    if (!short_food)
+        lacking = first;
+    if (!lacking)
         return ENSUE_OK;
     return ens_fail(chop->context, ENSUE_BAD_INPUT,
                     "%s_piece%d is missing, or has been renamed; put it back, or cut again",
-                    short_food, first_free_number(shapes));
+                    lacking->food, first_free_number(shapes));
 }
 
 ensue_status ens_shapes_check(const ens_chop *chop, const ens_scene *input,
