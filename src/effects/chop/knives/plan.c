@@ -330,6 +330,7 @@ ensue_status ens_explain_miss(const ens_chop *chop) {
     return ens_fail(chop->context, ENSUE_BAD_INPUT,
                     "%s never meets %s: it makes no stroke, edge first, along %g,%g,%g, and its "
                     "edge faces %.2f,%.2f,%.2f; set --direction to the way that it cuts, give "
-                    "the --edge, or lower --jitter",
-                    knife, food, way.x, way.y, way.z, facing.x, facing.y, facing.z);
+                    "the --edge, lower --jitter, or --start earlier if it cuts before frame %g",
+                    knife, food, way.x, way.y, way.z, facing.x, facing.y, facing.z,
+                    round(chop->span.start * chop->span.fps));
 }
