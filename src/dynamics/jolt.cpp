@@ -34,6 +34,10 @@ namespace {
 constexpr ObjectLayer DRIVEN = 0, FREE = 1;
 constexpr uint64 ONE_SIDED = uint64(1) << 32; // in a body's user data, above its tag
 constexpr uint CONTACTS_PER_BODY = 48, SPARE_CONTACTS = 4096;
+// Each step takes room for all the contacts that there could be, though it touches only what it
+// uses. What does not fit is mapped anew at every step.
+constexpr size_t SPARE_BYTES = size_t(32) << 20, BYTES_PER_CONTACT = 1024,
+                 MOST_BYTES = size_t(1) << 30;
 constexpr uint BODIES_WORTH_THREADS = 48; // fewer awake than this are faster on one thread
 constexpr float GROUND_REACH = 1e4f, NO_SPEED_LIMIT = 1e9f;
 // Jolt takes an inertia under 1e-6 for none, so masses are scaled up to keep crumbs well above.
@@ -181,7 +185,8 @@ struct ens_jolt final : ContactListener {
     BroadPhaseLayerInterfaceTable trees{2, 2};
     LayerPairs layer_pairs;
     LayerTrees layer_trees;
-    TempAllocatorImplWithMallocFallback temporary{32u << 20};
+    TempAllocatorImplWithMallocFallback temporary{
+        uint(std::min(SPARE_BYTES + BYTES_PER_CONTACT * max_contacts, MOST_BYTES))};
     PhysicsSystem system;
 
     explicit ens_jolt(const ens_jolt_setup &given)
