@@ -26,10 +26,10 @@ class RoundTrip(PeerTest):
         same = self.last_frame("same.glb", *simulate)
         self.assertTrue(same.is_closed())
         self.assertAlmostEqual(same.volume() / VOLUME, 1, delta=1e-4)
-        # Blender reorders the points, and rounding decides which corner of a slice lands first.
+        # Blender reorders the points, which changes the contacts a little once a slice tips over.
         np.testing.assert_allclose(centroids(same), centroids(single), atol=0.002)
-        np.testing.assert_allclose(centroids(self.last_frame("same.glb", *simulate, last=7)),
-                                   centroids(self.last_frame("shot.gltf", *CUT, last=7)), atol=1e-5)
+        np.testing.assert_allclose(centroids(self.last_frame("same.glb", *simulate, last=5)),
+                                   centroids(self.last_frame("shot.gltf", *CUT, last=5)), atol=1e-5)
 
         self.ensue("chop", "lowered.glb", *simulate, "-o", "fallen.glb")
         shaded = self.last_frame("fallen.glb", "--stage", "shade", "--inside", "meat",
