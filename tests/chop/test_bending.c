@@ -27,14 +27,18 @@ static ens_affine dicing(double t) {
     return affine_rigid(quat_about(d3(0, 1, 0), turn), d3(CUT, height - 0.005, 0));
 }
 
-static ens_scene chopped(test_path knife, const char *const *flags) {
+static ens_scene chopped_for(double seconds, test_path knife, const char *const *flags) {
     ens_scene scene = {0}, result;
     ens_mesh bar = test_box(d3(0.1, SIDE, SIDE), d3(0, SIDE / 2, 0));
     CHECK_OK(ens_mesh_compute_normals(arena, &bar, ENS_CREASE_ANGLE));
     test_add(&scene, "Food", bar, NULL, 0);
-    test_add(&scene, "Knife", test_sheet_blade(0.3, 0.05), knife, 2.5);
+    test_add(&scene, "Knife", test_sheet_blade(0.3, 0.05), knife, seconds);
     CHECK_OK(test_chop(&scene, NULL, flags, &result));
     return result;
+}
+
+static ens_scene chopped(test_path knife, const char *const *flags) {
+    return chopped_for(2.5, knife, flags);
 }
 
 static ens_mesh slice_at(const ens_scene *result, double time) {
@@ -158,11 +162,11 @@ TEST(a_slice_that_will_be_cut_again_straightens_first) {
 }
 
 TEST(slices_bend_under_recut) {
-    const ens_scene result = chopped(sinking, FLAGS(KNIFE, "recut", "true", "bend", "60"));
+    const ens_scene result = chopped_for(1.5, sinking, FLAGS(KNIFE, "recut", "true", "bend", "60"));
     const ens_mesh slice = slice_at(&result, 0.6);
     CHECK_NEAR(tilt_of(&slice), 30, 2.5);
     CHECK_BETWEEN(test_top_speed(&result, 1, 0.95, 1.05), 0.01, 0.8);
-    const ens_mesh fallen = test_check_solid(&result, 2.5, 2, VOLUME, 1e-3).at[1];
+    const ens_mesh fallen = test_check_solid(&result, 1.5, 2, VOLUME, 1e-3).at[1];
     CHECK_NEAR(ens_mesh_box(&fallen).low.y, 0, 5e-4);
 }
 

@@ -171,7 +171,8 @@ TEST(a_piece_leaves_with_its_shape_and_velocity) {
 TEST(a_piece_lands_on_its_own_shape_under_recut) {
     const ens_scene scene = shot_of(rod_at(0), arching);
     ens_scene result;
-    CHECK_OK(test_chop(&scene, NULL, FLAGS(KNIFE, "recut", "true"), &result));
+    const ens_shot shot = ens_shot_default(0, 24);
+    CHECK_OK(test_chop(&scene, &shot, FLAGS(KNIFE, "recut", "true"), &result));
     const double freed = test_stroke_cell(0, "time");
     CHECK_BETWEEN(test_top_speed(&result, 1, freed, freed + 0.02), 0, 0.5);
     const ens_mesh whole = whole_at(&scene, freed), fallen = test_pieces_at(&result, 1).at[1];
