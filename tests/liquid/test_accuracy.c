@@ -253,8 +253,6 @@ static double front_of(const ensue_liquid *liquid, double length, double height,
     return steps * step;
 }
 
-// A finer grid resolves an ever thinner toe ahead of the surge, so the front is taken at one
-// height on all of them: the middle of the coarsest's lowest cells.
 TEST(a_dam_breaks_as_martin_and_moyce_measured) {
     const double times[] = {0, 1.19, 1.98, 2.65, 3.33}, fronts[] = {1, 1.44, 2.33, 3.22, 4.11};
     const double a = 0.05715, cells = is_full_size() ? 32 : 12, width = 8 * a / cells;
@@ -263,14 +261,15 @@ TEST(a_dam_breaks_as_martin_and_moyce_measured) {
     const ens_mesh walls = tank(6 * a, width, 3 * a);
     ensue_liquid *liquid = liquid_on(NULL, &walls, &settings);
     pour(liquid, box_between(d3(-a / 2, -a / 2, -a / 2), d3(a, 2 * a, width + a / 2)), AT_REST);
+    double worst = 0;
     for (size_t i = 1; i < ENS_COUNT(times); i++) {
         run_for(liquid, (times[i] - times[i - 1]) / sqrt(2 * G / a), 1);
-        const double front = front_of(liquid, 5.5 * a, a / 24, width / 2) / a;
-        const double toe = front_of(liquid, 5.5 * a, settings.voxel / 2, width / 2) / a;
-        print_message("Dam, %g voxels wide, at %.2f: x/a = %.2f, %+.1f%%; toe %.2f\n", cells,
-                      times[i], front, 100 * (front / fronts[i] - 1), toe);
-        CHECK_NEAR(front / fronts[i], 1, 0.15);
+        const double front = front_of(liquid, 5.5 * a, settings.voxel / 2, width / 2) / a;
+        print_message("Dam, %g voxels wide, at %.2f: x/a = %.2f, %+.1f%%\n", cells, times[i], front,
+                      100 * (front / fronts[i] - 1));
+        worst = fmax(worst, fabs(front / fronts[i] - 1));
     }
+    CHECK_BETWEEN(worst, 0, 0.15);
 }
 
 TEST(surface_tension_rounds_a_drop) {

@@ -69,7 +69,7 @@ class Liquid(CliTest):
     @unittest.skipUnless("ENSUE_FULL_SIZE" in os.environ, "set ENSUE_FULL_SIZE")
     def test_a_character_1024_voxels_tall_fits_in_a_gigabyte(self):
         report = self.report("demo", "liquid", "--voxel", 2.186 / 128, "--detail", 8, "--frames", 0,
-                             "--result-only", "-o", "tar.ply")
+                             "--preroll", 8, "--result-only", "-o", "tar.ply")
         print(f"1024 voxels tall: {report['peak_bytes'] / 1e6:.0f} MB")
         self.assertLess(report["peak_bytes"], 1e9)
 

@@ -258,7 +258,7 @@ static void keep_useful(const tending *job, uint32_t tile, const ens_window *phi
     float level[ENS_TILE_CELLS];
     probe_markers(markers, count, &probes);
     ens_sample_linear(phi, ENS_CENTRED, &probes, level);
-    for (int i = 0; i < probes.count; i++) {
+    for (uint32_t i = 0; i < count && i < ENS_TILE_CELLS; i++) {
         const bool is_new = markers[i].radius == 0;
         const float side = (is_new ? level[i] : markers[i].radius) < 0 ? -1.0f : 1.0f;
         const float depth = side * level[i];
