@@ -118,14 +118,15 @@ ens_stencil ens_stencil_at(const ens_grid *grid, ens_v3 point) {
     }
     stencil.cell[0] += ens_grid_find(grid, place) * ENS_TILE_CELLS;
 #pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
+        const int half = 1 << axis;
 #pragma GCC unroll 4
-        for (int i = 0; i < 1 << axis; i++) {
-            const int half = 1 << axis;
+        for (int i = 0; i < half; i++) {
             stencil.cell[half + i] = ens_cell_beside(grid, stencil.cell[i], axis, 1);
             stencil.weight[half + i] = stencil.weight[i] * part[axis];
             stencil.weight[i] *= 1 - part[axis];
         }
+    }
     return stencil;
 }
 
