@@ -1,12 +1,7 @@
 #!/usr/bin/env bash
 # Makes the pictures in docs/chop-deformation.md. Run from the project's root, with ffmpeg installed.
-set -euo pipefail
-root=$PWD
+source docs/pictures/scratch.sh
 images=$root/docs/images/chop
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-mkdir -p "$images"
-cd "$folder"
 
 # strip PICTURE DEMO "THREE FRAMES" VIEW...: the frames side by side, in 256 colours.
 strip() {

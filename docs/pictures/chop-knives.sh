@@ -1,11 +1,7 @@
 #!/usr/bin/env bash
 # Makes the pictures in docs/chop-knives.md, and those of the onion, apple and cheese demos. Run
 # from the project's root.
-set -euo pipefail
-root=$PWD
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-cd "$folder"
+source docs/pictures/scratch.sh
 python3 "$root/docs/pictures/chop_knives.py"
 
 # still NAME FRAME SIZE COMMAND...

@@ -1,12 +1,7 @@
 #!/usr/bin/env bash
 # Makes the pictures in docs/chop.md. Run from the project's root.
-set -euo pipefail
-root=$PWD
+source docs/pictures/scratch.sh
 images=$root/docs/images/chop
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-mkdir -p "$images"
-cd "$folder"
 
 "$root/build/ensue" demo chop --quiet --size 544x306 -o "$images/demo.gif"
 

@@ -2,6 +2,7 @@
 
 #include "formats/formats.h"
 #include "formats/image.h"
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +52,10 @@ static ensue_status apply_options(ensue_context *context, const cli_options *opt
     shot->time_scale = options->time_scale;
     if (options->frames)
         ENS_TRY(parse_frames(context, options->frames, shot));
+    if (ens_frame_time(shot, FARTHEST_FRAME) > FLT_MAX) // files hold times as floats
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "at %g frames a second, times are too large to write; raise --fps",
+                        shot->fps);
     return options->rest ? parse_rest(context, options->rest, shot) : ENSUE_OK;
 }
 

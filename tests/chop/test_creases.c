@@ -8,14 +8,6 @@
 #include "geometry/topology.h"
 #include "support/sliced.h"
 
-static ens_bvh tree_of(const ens_mesh *mesh) {
-    ens_triangles triangles;
-    ens_bvh bvh;
-    CHECK_OK(ens_triangulate(arena, mesh, &triangles));
-    CHECK_OK(ens_bvh_build(arena, mesh->points, triangles.points, triangles.count, &bvh));
-    return bvh;
-}
-
 // The farthest that any point of a cut face, rim included, is from every other piece.
 static double widest_gap(test_pieces pieces) {
     ens_bvh *trees = ENS_NEW(arena, ens_bvh, pieces.count);

@@ -76,14 +76,6 @@ static ens_mesh whole_at(const ens_scene *scene, double time) {
     return pose.mesh;
 }
 
-static ens_bvh tree_of(const ens_mesh *mesh) {
-    ens_triangles triangles;
-    ens_bvh bvh;
-    CHECK_OK(ens_triangulate(arena, mesh, &triangles));
-    CHECK_OK(ens_bvh_build(arena, mesh->points, triangles.points, triangles.count, &bvh));
-    return bvh;
-}
-
 // The farthest that the points of one kind of face
 // are from another surface.
 static double farthest_from(const ens_mesh *piece, bool internal, const ens_mesh *surface) {

@@ -31,6 +31,7 @@ class Commands(CliTest):
             (["convert", "scene.obj", "--frame", "1"], "did you mean --frames?"),
             (["convert", "scene.obj", "-o", "a.ply", "--frames", "5-2"], "FIRST-LAST"),
             (["convert", "scene.obj", "-o", "a.ply", "--fps", "0"], "more than 0"),
+            (["convert", "scene.obj", "-o", "a.glb", "--fps", "1e-40"], "raise --fps"),
             (["convert", "scene.obj", "-o", "a.ply", "--subdivide", "9"], "from 0 to 8"),
             (["convert", "scene.obj", "-o", "./scene.obj"], "also an input"),
             (["convert", "scene.obj", "-o", "a.ply", "--report", "a.ply"], "another name"),

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "geometry/topology.h"
+#include "geometry/triangulate.h"
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,6 +83,14 @@ bool mesh_is_closed(const ens_mesh *mesh) {
         if (twins[corner] == ENS_NONE)
             return false;
     return mesh->face_count > 0;
+}
+
+ens_bvh tree_of(const ens_mesh *mesh) {
+    ens_triangles triangles;
+    ens_bvh bvh;
+    CHECK_OK(ens_triangulate(arena, mesh, &triangles));
+    CHECK_OK(ens_bvh_build(arena, mesh->points, triangles.points, triangles.count, &bvh));
+    return bvh;
 }
 
 const char *test_data(const char *relative) {

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "geometry/bvh.h"
 #include "geometry/mesh.h"
 
 // Made anew for each TEST, and freed after it.
@@ -53,6 +54,7 @@ void check_between(double value, double low, double high, const char *what, cons
 bool warned_of(const char *words);
 // Every edge has exactly one face on each side, and they agree on the winding.
 bool mesh_is_closed(const ens_mesh *mesh);
+ens_bvh tree_of(const ens_mesh *mesh);
 // Replaces `context` with one that has this many threads. The old one lasts until the test ends.
 void use_threads(int threads);
 
