@@ -49,7 +49,7 @@ static ens_ray leave(const ens_surface *surface, ens_v3 direction) {
         direction};
 }
 
-static void surface_along(const ens_set *set, ens_ray ray, const ens_hit *hit, float width,
+static void surface_along(const ens_set *set, ens_ray ray, const ens_ray_hit *hit, float width,
                           ens_surface *surface) {
     ens_beam beam = {.ray = ray};
     ens_tangent_frame(ray.direction, &beam.across, &beam.down);
@@ -98,7 +98,7 @@ void ens_trace_reflection(const ens_set *set, const ens_sighting *seen, int rays
         const ens_v3 normal = rough_normal(seen, surface->normal, roughness, i, rays);
         const ens_ray ray = {surface->lifted,
                              ens_mirror_direction(surface, normal, seen->direction)};
-        const ens_hit hit = ens_trace(set->tracer, ray);
+        const ens_ray_hit hit = ens_trace(set->tracer, ray);
         if (hit.part == ENS_NONE) {
             lighting->open = v3_madd(lighting->open, ens_floor_shade_along(set, ray), weight);
             continue;
@@ -198,7 +198,7 @@ ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
     pass_through(&path, first,
                  rough_normal(seen, first->normal, first->roughness, ray, RAYS_BEHIND));
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
-        const ens_hit hit = ens_trace(set->tracer, path.ray);
+        const ens_ray_hit hit = ens_trace(set->tracer, path.ray);
         if (hit.part == ENS_NONE) {
 
             const ens_v3 beyond =

@@ -13,7 +13,7 @@ static const uint8_t MANY_PLACES[MANY][2] = {{9, 7},  {6, 9},  {5, 4},  {10, 11}
 
 typedef struct sample {
     float x, y;
-    ens_hit hit;
+    ens_ray_hit hit;
 } sample;
 
 typedef struct gathering {
@@ -25,9 +25,9 @@ typedef struct gathering {
 } gathering;
 
 // Below 1 for two hits on the same part that can share their shading.
-static float difference(gathering *found, int fragment, const ens_hit *hit,
+static float difference(gathering *found, int fragment, const ens_ray_hit *hit,
                         const ens_likeness *likeness) {
-    const ens_hit *other_hit = &found->pixel->at[fragment].hit;
+    const ens_ray_hit *other_hit = &found->pixel->at[fragment].hit;
     if (!found->knows_likeness[fragment])
         found->likeness[fragment] = ens_likeness_at(found->stage, other_hit);
     found->knows_likeness[fragment] = true;
@@ -44,11 +44,11 @@ static float difference(gathering *found, int fragment, const ens_hit *hit,
 }
 
 // The fragment that a hit belongs to, which is the pixel's count for a new one.
-static int choose_fragment(gathering *found, const ens_hit *hit) {
+static int choose_fragment(gathering *found, const ens_ray_hit *hit) {
     const ens_pixel_fragments *pixel = found->pixel;
     bool part_is_known = false;
     for (int i = 0; i < pixel->count; i++) {
-        const ens_hit *other = &pixel->at[i].hit;
+        const ens_ray_hit *other = &pixel->at[i].hit;
         if (other->part == hit->part && (hit->part == ENS_NONE || other->triangle == hit->triangle))
             return i;
         part_is_known |= other->part == hit->part;
@@ -96,7 +96,7 @@ static void gather(const ens_stage *stage, const ens_lens *lens, const sample *s
 static void trace_samples(const ens_tracer *tracer, const ens_lens *lens,
                           sample samples[ENS_PACKET]) {
     ens_packet packet;
-    ens_hit hits[ENS_PACKET];
+    ens_ray_hit hits[ENS_PACKET];
     packet.count = 0;
     for (int i = 0; i < ENS_PACKET; i++)
         ens_packet_add(&packet, ens_lens_ray(lens, samples[i].x, samples[i].y), INFINITY);
@@ -106,7 +106,7 @@ static void trace_samples(const ens_tracer *tracer, const ens_lens *lens,
 }
 
 // Glass and mirrors show other things' edges, which one ray a pixel would leave jagged.
-static bool shows_an_image(const ens_stage *stage, const ens_hit *hit) {
+static bool shows_an_image(const ens_stage *stage, const ens_ray_hit *hit) {
     const ens_look *look = hit->part == ENS_NONE ? NULL : ens_look_at_hit(stage, hit);
     if (!look)
         return false;

@@ -14,7 +14,7 @@ typedef enum ens_edge_sampling {
 } ens_edge_sampling;
 
 typedef struct ens_fragment {
-    ens_hit hit;                    // a miss for the backdrop
+    ens_ray_hit hit;                // a miss for the backdrop
     float x, y;                     // where its ray crosses the picture
     float shift_across, shift_down; // from there to the fragment's middle
     float coverage;                 // its share of the pixel

@@ -42,7 +42,7 @@ static void start_backdrop(const frame_job *job, const ens_fragment *fragment, e
 
 // Backs are drawn, so that open and inside-out meshes have no holes. But models pair one-sided
 // faces to give a sheet two looks, so a back gives way to a front just behind it.
-static void prefer_front(const ens_set *set, const ens_hit *back, const ens_beam *beam,
+static void prefer_front(const ens_set *set, const ens_ray_hit *back, const ens_beam *beam,
                          ens_surface *surface) {
     const float just_behind = 0.05f;
     const ens_look *look = ens_look_at_hit(set->stage, back);
@@ -50,7 +50,7 @@ static void prefer_front(const ens_set *set, const ens_hit *back, const ens_beam
         return;
     const ens_v3 start =
         v3_madd(surface->position, surface->facet_normal, -ens_clearance(surface->position));
-    const ens_hit next = ens_trace(set->tracer, (ens_ray){start, beam->ray.direction});
+    const ens_ray_hit next = ens_trace(set->tracer, (ens_ray){start, beam->ray.direction});
     if (next.part == ENS_NONE || next.distance > just_behind)
         return;
     ens_surface behind;

@@ -49,11 +49,11 @@ typedef struct ens_stage {
 } ens_stage;
 
 // Where a ray met a part. The weights of the triangle's second and third corners are u and v.
-typedef struct ens_hit {
+typedef struct ens_ray_hit {
     uint32_t part; // ENS_NONE for a miss
     uint32_t triangle;
     float u, v, distance;
-} ens_hit;
+} ens_ray_hit;
 
 static inline bool ens_keeps_its_mesh(const ens_object *object) {
     return object->motion == ENS_STILL || object->motion == ENS_RIGID;

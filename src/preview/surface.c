@@ -10,7 +10,7 @@ typedef struct spot {
     float weights[3], across[3], down[3];
 } spot;
 
-static spot spot_of(const ens_stage *stage, const ens_hit *hit) {
+static spot spot_of(const ens_stage *stage, const ens_ray_hit *hit) {
     const ens_part *part = &stage->parts[hit->part];
     return (spot){part,
                   part->triangles.face[hit->triangle],
@@ -122,7 +122,7 @@ float ens_clearance(ens_v3 position) {
 }
 
 // Fills in the surface's shape, moves `at` to the pixel's middle, and gives the triangle's edges.
-static void find_shape(const ens_hit *hit, const ens_beam *beam, spot *at, ens_v3 edges[2],
+static void find_shape(const ens_ray_hit *hit, const ens_beam *beam, spot *at, ens_v3 edges[2],
                        ens_surface *surface) {
     const ens_part *part = at->part;
     const ens_v3 direction = beam->ray.direction;
@@ -226,7 +226,7 @@ static ens_v3 painted_color(const ens_stage *stage, const spot *at) {
                            at->corners, at->weights);
 }
 
-void ens_surface_at(const ens_stage *stage, const ens_hit *hit, const ens_beam *beam,
+void ens_surface_at(const ens_stage *stage, const ens_ray_hit *hit, const ens_beam *beam,
                     ens_surface *surface) {
     *surface = (ens_surface){.alpha = 1, .roughness = 0.7f, .occlusion = 1, .ior = 1.5f};
     spot at = spot_of(stage, hit);
@@ -244,7 +244,7 @@ void ens_surface_at(const ens_stage *stage, const ens_hit *hit, const ens_beam *
     apply_normal_map(&at, look, edges, surface);
 }
 
-ens_likeness ens_likeness_at(const ens_stage *stage, const ens_hit *hit) {
+ens_likeness ens_likeness_at(const ens_stage *stage, const ens_ray_hit *hit) {
     const spot at = spot_of(stage, hit);
     ens_likeness likeness = {look_of(&at), blend_vector(&at, at.part->normals)};
     if (!likeness.look)
@@ -260,12 +260,12 @@ ens_likeness ens_likeness_at(const ens_stage *stage, const ens_hit *hit) {
     return likeness;
 }
 
-const ens_look *ens_look_at_hit(const ens_stage *stage, const ens_hit *hit) {
+const ens_look *ens_look_at_hit(const ens_stage *stage, const ens_ray_hit *hit) {
     const spot at = spot_of(stage, hit);
     return look_of(&at);
 }
 
-bool ens_is_cut_out(const ens_stage *stage, const ens_hit *hit) {
+bool ens_is_cut_out(const ens_stage *stage, const ens_ray_hit *hit) {
     const spot at = spot_of(stage, hit);
     const ens_look *look = look_of(&at);
     if (!look || look->material->alpha_mode == ENS_OPAQUE)
@@ -276,7 +276,7 @@ bool ens_is_cut_out(const ens_stage *stage, const ens_hit *hit) {
                                                   : alpha <= 0;
 }
 
-ens_v3 ens_light_through(const ens_stage *stage, const ens_hit *hit) {
+ens_v3 ens_light_through(const ens_stage *stage, const ens_ray_hit *hit) {
     const spot at = spot_of(stage, hit);
     const ens_look *look = look_of(&at);
     if (!look || (look->material->alpha_mode == ENS_OPAQUE && look->material->transmission <= 0))

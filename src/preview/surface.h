@@ -29,7 +29,7 @@ typedef struct ens_surface {
     float transmission, ior, clearcoat, clearcoat_roughness;
 } ens_surface;
 
-void ens_surface_at(const ens_stage *stage, const ens_hit *hit, const ens_beam *beam,
+void ens_surface_at(const ens_stage *stage, const ens_ray_hit *hit, const ens_beam *beam,
                     ens_surface *surface);
 
 // How far a ray must start from a surface at this place so as not to hit it again.
@@ -42,10 +42,10 @@ typedef struct ens_likeness {
     float uv[2];
 } ens_likeness;
 
-ens_likeness ens_likeness_at(const ens_stage *stage, const ens_hit *hit);
+ens_likeness ens_likeness_at(const ens_stage *stage, const ens_ray_hit *hit);
 // The hit's material, or NULL when a field is shown instead.
-const ens_look *ens_look_at_hit(const ens_stage *stage, const ens_hit *hit);
+const ens_look *ens_look_at_hit(const ens_stage *stage, const ens_ray_hit *hit);
 
 // For parts that let light through: whether the hit is in a hole, and the light that passes it.
-bool ens_is_cut_out(const ens_stage *stage, const ens_hit *hit);
-ens_v3 ens_light_through(const ens_stage *stage, const ens_hit *hit);
+bool ens_is_cut_out(const ens_stage *stage, const ens_ray_hit *hit);
+ens_v3 ens_light_through(const ens_stage *stage, const ens_ray_hit *hit);

@@ -99,12 +99,12 @@ static uint32_t part_of(unsigned instance, unsigned geometry) {
 #define LANE_OF(packet, width, layout, field, type, lane)                                          \
     (((const type *)(packet))[offsetof(struct layout, field) / sizeof(type) * (width) + (lane)])
 
-static ens_hit filtered_hit(const struct RTCFilterFunctionNArguments *call, unsigned lane) {
+static ens_ray_hit filtered_hit(const struct RTCFilterFunctionNArguments *call, unsigned lane) {
     const unsigned geometry = LANE_OF(call->hit, call->N, RTCHit, geomID, unsigned, lane);
-    return (ens_hit){part_of(call->context->instID[0], geometry),
-                     LANE_OF(call->hit, call->N, RTCHit, primID, unsigned, lane),
-                     LANE_OF(call->hit, call->N, RTCHit, u, float, lane),
-                     LANE_OF(call->hit, call->N, RTCHit, v, float, lane)};
+    return (ens_ray_hit){part_of(call->context->instID[0], geometry),
+                         LANE_OF(call->hit, call->N, RTCHit, primID, unsigned, lane),
+                         LANE_OF(call->hit, call->N, RTCHit, u, float, lane),
+                         LANE_OF(call->hit, call->N, RTCHit, v, float, lane)};
 }
 
 static void skip_holes(const struct RTCFilterFunctionNArguments *call) {
@@ -112,7 +112,7 @@ static void skip_holes(const struct RTCFilterFunctionNArguments *call) {
     for (unsigned lane = 0; lane < call->N; lane++) {
         if (!call->valid[lane])
             continue;
-        const ens_hit hit = filtered_hit(call, lane);
+        const ens_ray_hit hit = filtered_hit(call, lane);
         if (ens_is_cut_out(asked->stage, &hit))
             call->valid[lane] = 0;
     }
@@ -124,7 +124,7 @@ static void dim_light(const struct RTCFilterFunctionNArguments *call) {
     for (unsigned lane = 0; lane < call->N; lane++) {
         if (!call->valid[lane])
             continue;
-        const ens_hit hit = filtered_hit(call, lane);
+        const ens_ray_hit hit = filtered_hit(call, lane);
         const ens_v3 through = ens_light_through(asked->stage, &hit);
         if (rgb_peak(through) <= 0)
             continue;
@@ -253,10 +253,10 @@ ensue_status ens_tracer_update(ensue_context *context, ens_tracer *tracer) {
 
 ens_box ens_tracer_box(const ens_tracer *tracer) { return tracer->box; }
 
-ens_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
+ens_ray_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
     if (!is_tame(ray.origin.x, ray.origin.y, ray.origin.z) ||
         !is_tame(ray.direction.x, ray.direction.y, ray.direction.z))
-        return (ens_hit){ENS_NONE};
+        return (ens_ray_hit){ENS_NONE};
     struct RTCRayHit one = {
         .ray = {.org_x = ray.origin.x,
                 .org_y = ray.origin.y,
@@ -270,8 +270,8 @@ ens_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
     query asked = {.stage = tracer->stage};
     start_query(&asked);
     intersect_one(tracer->scene, &asked, &one);
-    return (ens_hit){part_of(one.hit.instID[0], one.hit.geomID), one.hit.primID, one.hit.u,
-                     one.hit.v, one.ray.tfar};
+    return (ens_ray_hit){part_of(one.hit.instID[0], one.hit.geomID), one.hit.primID, one.hit.u,
+                         one.hit.v, one.ray.tfar};
 }
 
 static void load_rays(const ens_packet *packet, struct RTCRay16 *rays, int valid[ENS_PACKET]) {
@@ -296,7 +296,7 @@ static void load_rays(const ens_packet *packet, struct RTCRay16 *rays, int valid
 }
 
 void ens_trace_packet(const ens_tracer *tracer, const ens_packet *packet,
-                      ens_hit hits[ENS_PACKET]) {
+                      ens_ray_hit hits[ENS_PACKET]) {
     _Alignas(64) int valid[ENS_PACKET];
     struct RTCRayHit16 rays;
     load_rays(packet, &rays.ray, valid);
@@ -309,9 +309,9 @@ void ens_trace_packet(const ens_tracer *tracer, const ens_packet *packet,
     start_query(&asked);
     intersect(valid, tracer->scene, &asked, &rays);
     for (int lane = 0; lane < packet->count; lane++)
-        hits[lane] = (ens_hit){part_of(rays.hit.instID[0][lane], rays.hit.geomID[lane]),
-                               rays.hit.primID[lane], rays.hit.u[lane], rays.hit.v[lane],
-                               rays.ray.tfar[lane]};
+        hits[lane] = (ens_ray_hit){part_of(rays.hit.instID[0][lane], rays.hit.geomID[lane]),
+                                   rays.hit.primID[lane], rays.hit.u[lane], rays.hit.v[lane],
+                                   rays.ray.tfar[lane]};
 }
 
 void ens_trace_light(const ens_tracer *tracer, const ens_packet *packet,

@@ -30,8 +30,9 @@ ensue_status ens_tracer_update(ensue_context *context, ens_tracer *tracer);
 // Of all that is visible now.
 ens_box ens_tracer_box(const ens_tracer *tracer);
 
-ens_hit ens_trace(const ens_tracer *tracer, ens_ray ray);
-void ens_trace_packet(const ens_tracer *tracer, const ens_packet *packet, ens_hit hits[ENS_PACKET]);
+ens_ray_hit ens_trace(const ens_tracer *tracer, ens_ray ray);
+void ens_trace_packet(const ens_tracer *tracer, const ens_packet *packet,
+                      ens_ray_hit hits[ENS_PACKET]);
 // The share of red, green and blue light that gets along each ray.
 void ens_trace_light(const ens_tracer *tracer, const ens_packet *packet,
                      float passed[3][ENS_PACKET]);
