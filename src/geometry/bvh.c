@@ -110,6 +110,12 @@ ensue_status ens_bvh_build(ens_arena *arena, const ens_v3 *points, uint32_t (*tr
     return build(arena, bvh);
 }
 
+ensue_status ens_bvh_build_mesh(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles,
+                                ens_bvh *bvh) {
+    ENS_TRY(ens_triangulate(arena, mesh, triangles));
+    return ens_bvh_build(arena, mesh->points, triangles->points, triangles->count, bvh);
+}
+
 ensue_status ens_bvh_build_boxes(ens_arena *arena, const ens_box *boxes, uint32_t count,
                                  ens_bvh *bvh) {
     *bvh = (ens_bvh){.item_count = count, .boxes = boxes};

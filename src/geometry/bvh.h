@@ -2,8 +2,7 @@
 // and any number of threads may query it at once.
 #pragma once
 
-#include "base/arena.h"
-#include "base/vec.h"
+#include "geometry/triangulate.h"
 
 enum { ENS_BVH_MAX_DEPTH = 64 }; // a stack this long is enough for any walk down the tree
 
@@ -26,6 +25,9 @@ typedef struct ens_bvh {
 
 ensue_status ens_bvh_build(ens_arena *arena, const ens_v3 *points, uint32_t (*triangles)[3],
                            uint32_t count, ens_bvh *bvh);
+// Splits the mesh into `triangles`, and builds the tree over those.
+ensue_status ens_bvh_build_mesh(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles,
+                                ens_bvh *bvh);
 ensue_status ens_bvh_build_boxes(ens_arena *arena, const ens_box *boxes, uint32_t count,
                                  ens_bvh *bvh);
 

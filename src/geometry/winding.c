@@ -82,3 +82,12 @@ float ens_winding_at(const ens_winding *winding, ens_v3 point) {
     }
     return (float)(angle / (4 * ENS_PI));
 }
+
+ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding) {
+    ens_triangles triangles;
+    ens_bvh *bvh = ENS_NEW(arena, ens_bvh, 1);
+    if (!bvh)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(ens_bvh_build_mesh(arena, mesh, &triangles, bvh));
+    return ens_winding_build(arena, bvh, winding);
+}

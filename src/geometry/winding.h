@@ -11,6 +11,8 @@ typedef struct ens_winding {
 
 // `bvh` is a tree of triangles, and must last as long as the result.
 ensue_status ens_winding_build(ens_arena *arena, const ens_bvh *bvh, ens_winding *winding);
+// The same with a tree of its own over the mesh, whose points it borrows.
+ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding);
 // Follows ens_bvh_refit.
 void ens_winding_refit(ens_winding *winding);
 

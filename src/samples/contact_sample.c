@@ -1,6 +1,7 @@
 // A hamster that is dropped on the floor, poked, squeezes its own cheeks, and is put under a jar.
 // It is a metre tall, stands at the origin and looks along +z.
 #include "samples/sample.h"
+#include "samples/tripod.h"
 
 #include "samples/hamster/toy.h"
 
@@ -211,16 +212,8 @@ static ensue_status add_jar(ensue_context *context, ens_arena *arena, ens_scene 
 }
 
 static ensue_status add_camera(ens_arena *arena, ens_scene *scene) {
-    ens_node *node = ENS_NEW(arena, ens_node, 1);
-    ens_hierarchy *hierarchy = ENS_NEW(arena, ens_hierarchy, 1);
-    ens_camera *camera = ENS_NEW(arena, ens_camera, 1);
-    ENS_TRY(ens_arena_status(arena));
-    *node = ens_node_at("Camera", ENS_NONE, d3(0.1, 1.2, 3.9));
-    node->rest.rotation = quat_about(d3(1, 0, 0), -0.15);
-    *hierarchy = (ens_hierarchy){1, node};
-    *camera = (ens_camera){"Camera", .field_of_view = 0.47, .aspect = 4.0 / 3};
-    ENS_TRY(ens_camera_mount(arena, hierarchy, 0, camera));
-    return ENS_PUSH(arena, scene->cameras, camera);
+    const ens_quat turn = quat_about(d3(1, 0, 0), -0.15);
+    return ens_add_still_camera(arena, d3(0.1, 1.2, 3.9), turn, 0.47, 4.0 / 3, scene);
 }
 
 static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *scene) {

@@ -3,6 +3,7 @@
 #include "samples/monster/performance.h"
 #include "samples/sample.h"
 #include "samples/sculpt.h"
+#include "samples/tripod.h"
 
 // clang-format off
 static const ens_lump BODY[] = {
@@ -100,16 +101,8 @@ static ens_material material(const char *name, ens_v3 color, float roughness, fl
 }
 
 static ensue_status add_camera(ens_arena *arena, ens_scene *scene) {
-    ens_node *node = ENS_NEW(arena, ens_node, 1);
-    ens_hierarchy *hierarchy = ENS_NEW(arena, ens_hierarchy, 1);
-    ens_camera *camera = ENS_NEW(arena, ens_camera, 1);
-    ENS_TRY(ens_arena_status(arena));
-    *node = ens_node_at("Camera", ENS_NONE, d3(1.15, 1.65, 4.3));
-    node->rest.rotation = quat_mul(quat_about(d3(0, 1, 0), 0.27), quat_about(d3(1, 0, 0), -0.13));
-    *hierarchy = (ens_hierarchy){1, node};
-    *camera = (ens_camera){"Camera", .field_of_view = 0.6, .aspect = 1};
-    ENS_TRY(ens_camera_mount(arena, hierarchy, 0, camera));
-    return ENS_PUSH(arena, scene->cameras, camera);
+    const ens_quat turn = quat_mul(quat_about(d3(0, 1, 0), 0.27), quat_about(d3(1, 0, 0), -0.13));
+    return ens_add_still_camera(arena, d3(1.15, 1.65, 4.3), turn, 0.6, 1, scene);
 }
 
 #define CLAY(lumps, melt, cell)                                                                    \

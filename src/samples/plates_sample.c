@@ -4,6 +4,7 @@
 #include "samples/horse/rearing.h"
 #include "samples/sample.h"
 #include "samples/sculpt.h"
+#include "samples/tripod.h"
 
 // clang-format off
 static const ens_lump HORSE[] = {
@@ -105,16 +106,9 @@ static ensue_status add_plinth(ens_arena *arena, ens_scene *scene) {
 }
 
 static ensue_status add_camera(ens_arena *arena, ens_scene *scene) {
-    static const ens_node TRIPOD = {
-        "Camera",
-        ENS_NONE,
-        // Turned 62 degrees about y, and 3 down.
-        {{6.1, 1.58, 3.27}, {-0.022438, 0.514862, 0.013482, 0.856874}, {1, 1, 1}}};
-    static const ens_hierarchy STAND = {1, &TRIPOD};
-    ens_camera *camera =
-        ens_copy(arena, &(ens_camera){"Camera", 0.5, .aspect = 1}, 1, sizeof *camera);
-    ENS_TRY(camera ? ens_camera_mount(arena, &STAND, 0, camera) : ENSUE_NO_MEMORY);
-    return ENS_PUSH(arena, scene->cameras, camera);
+    // 62 degrees about y, and 3 down.
+    const ens_quat turn = {-0.022438, 0.514862, 0.013482, 0.856874};
+    return ens_add_still_camera(arena, d3(6.1, 1.58, 3.27), turn, 0.5, 1, scene);
 }
 
 static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *scene) {

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "geometry/topology.h"
-#include "geometry/triangulate.h"
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,8 +87,7 @@ bool mesh_is_closed(const ens_mesh *mesh) {
 ens_bvh tree_of(const ens_mesh *mesh) {
     ens_triangles triangles;
     ens_bvh bvh;
-    CHECK_OK(ens_triangulate(arena, mesh, &triangles));
-    CHECK_OK(ens_bvh_build(arena, mesh->points, triangles.points, triangles.count, &bvh));
+    CHECK_OK(ens_bvh_build_mesh(arena, mesh, &triangles, &bvh));
     return bvh;
 }
 

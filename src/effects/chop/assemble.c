@@ -2,25 +2,17 @@
 
 #include "geometry/measure.h"
 #include "geometry/topology.h"
-#include "geometry/triangulate.h"
 #include "geometry/winding.h"
 #include "scene/select.h"
 
 typedef struct part {
     ens_mover mover;
     ens_box box; // empty for a part that deforms, so that it meets no other
-    ens_bvh tree;
     ens_winding winding;
 } part;
 
 static ensue_status index_part(ens_arena *arena, part *p) {
-    if (p->tree.node_count)
-        return ENSUE_OK;
-    ens_triangles triangles;
-    ENS_TRY(ens_triangulate(arena, &p->mover.rest, &triangles));
-    ENS_TRY(
-        ens_bvh_build(arena, p->mover.rest.points, triangles.points, triangles.count, &p->tree));
-    return ens_winding_build(arena, &p->tree, &p->winding);
+    return p->winding.bvh ? ENSUE_OK : ens_winding_of_mesh(arena, &p->mover.rest, &p->winding);
 }
 
 // Parts that only rest against each other, as in a pile, stay separate foods.
@@ -31,7 +23,7 @@ static bool sinks_into(const part *own, const part *other) {
         ens_hit hit;
         if (box_overlaps(other->box, (ens_box){point, point}) &&
             fabsf(ens_winding_at(&other->winding, point)) > 0.5f &&
-            !ens_bvh_closest(&other->tree, point, least_depth, &hit))
+            !ens_bvh_closest(other->winding.bvh, point, least_depth, &hit))
             return true;
     }
     return false;

@@ -6,16 +6,6 @@
 #include "geometry/triangulate.h"
 #include <float.h>
 
-ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding) {
-    ens_triangles triangles;
-    ens_bvh *bvh = ENS_NEW(arena, ens_bvh, 1);
-    if (!bvh)
-        return ENSUE_NO_MEMORY;
-    ENS_TRY(ens_triangulate(arena, mesh, &triangles));
-    ENS_TRY(ens_bvh_build(arena, mesh->points, triangles.points, triangles.count, bvh));
-    return ens_winding_build(arena, bvh, winding);
-}
-
 // The dense grid, and which of its lines the sheet has so far. Axis 0 counts columns, 1 rows.
 typedef struct grid {
     const ens_d3 *points;

@@ -7,9 +7,6 @@
 // In diagonals of the food's box: how closely a sheet follows the edge.
 #define ENS_SHEET_TOLERANCE 3e-4
 
-// A test for being inside a closed mesh, whose points it borrows.
-ensue_status ens_winding_of_mesh(ens_arena *arena, const ens_mesh *mesh, ens_winding *winding);
-
 // Few triangles that stay within `tolerance` of a dense grid, given column by column. Outside the
 // food they need only stay clear of it. A flat grid with straight sides gives two.
 ensue_status ens_sheet_from_grid(ens_arena *arena, const ens_d3 *points, int columns, int rows,

@@ -69,9 +69,7 @@ ensue_status ens_liquid_palette_create(ensue_context *context, ens_arena *arena,
         paints[i].material = ens_object_material(character, (int32_t)i);
         ENS_TRY(load_paint(context, arena, made, i));
     }
-    ENS_TRY(ens_triangulate(arena, &made->mesh, &made->triangles));
-    return ens_bvh_build(arena, made->mesh.points, made->triangles.points, made->triangles.count,
-                         &made->bvh);
+    return ens_bvh_build_mesh(arena, &made->mesh, &made->triangles, &made->bvh);
 }
 
 static float attribute_at(const ens_liquid_palette *palette, const ens_attribute *attribute,

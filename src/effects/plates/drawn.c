@@ -223,8 +223,7 @@ static double cross_ink(const void *user, uint32_t triangle, uint32_t a, uint32_
 
 static ensue_status build_tree(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles,
                                ens_bvh *tree) {
-    ENS_TRY(ens_triangulate(arena, mesh, triangles));
-    return ens_bvh_build(arena, mesh->points, triangles->points, triangles->count, tree);
+    return ens_bvh_build_mesh(arena, mesh, triangles, tree);
 }
 
 // How far the farthest of the mesh's corners is from the tree; INFINITY beyond `limit`.

@@ -150,9 +150,7 @@ ensue_status ens_cut_solid_create(ensue_context *context, ens_arena *arena, cons
     double size = box_diagonal(solid->box);
     solid->spacing = ens_clamp(0.4 * whole.volume / area, size / 150, size / 20);
 
-    ENS_TRY(ens_triangulate(arena, closed, &solid->food_triangles));
-    ENS_TRY(ens_bvh_build(arena, closed->points, solid->food_triangles.points,
-                          solid->food_triangles.count, &solid->food_tree));
+    ENS_TRY(ens_bvh_build_mesh(arena, closed, &solid->food_triangles, &solid->food_tree));
     ENS_TRY(copy_vertices(solid));
     ENS_TRY(copy_triangles(solid));
     solid->layered_count = solid->food_triangles.count;

@@ -50,9 +50,7 @@ ensue_status ens_tissue_create(ens_arena *arena, const ens_mover *mover, ens_tis
     *made = (ens_tissue){mover->context, mover->object, pose.mesh,
                          .size = box_diagonal(ens_mesh_box(&pose.mesh)), .posed_time = NAN};
     ENS_TRY(ens_arena_defer(arena, free_arena, &made->posed_arena));
-    ENS_TRY(ens_triangulate(arena, &made->rest, &made->triangles));
-    ENS_TRY(ens_bvh_build(arena, made->rest.points, made->triangles.points, made->triangles.count,
-                          &made->bvh));
+    ENS_TRY(ens_bvh_build_mesh(arena, &made->rest, &made->triangles, &made->bvh));
     made->samples = ENS_NEW(arena, ens_tissue_sample, ENS_TISSUE_SAMPLES);
     if (!made->samples)
         return ENSUE_NO_MEMORY;

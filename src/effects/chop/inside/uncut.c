@@ -35,9 +35,7 @@ ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, bool from_
     uncut->shell_count = repaired.body_count;
     ENS_TRY(rank_shells(arena, uncut));
     uncut->centroid = ens_mesh_solid(&uncut->mesh).centroid;
-    ENS_TRY(ens_triangulate(arena, &uncut->mesh, &uncut->triangles));
-    return ens_bvh_build(arena, uncut->mesh.points, uncut->triangles.points, uncut->triangles.count,
-                         &uncut->bvh);
+    return ens_bvh_build_mesh(arena, &uncut->mesh, &uncut->triangles, &uncut->bvh);
 }
 
 ens_hit ens_nearest_place(const ens_bvh *bvh, ens_d3 point, double bound) {

@@ -343,8 +343,7 @@ ensue_status ens_edges_find(ens_arena *arena, const ens_mesh *knife, ens_d3 trav
     finder f = {&scratch, .travel = travel, .skewed = d3_unit(d3_add(travel, TIE_BREAK)),
                 .size = box_diagonal(ens_mesh_box(knife))};
     ens_triangles triangles;
-    ENS_TRY(ens_triangulate(&scratch, knife, &triangles));
-    ENS_TRY(ens_bvh_build(&scratch, knife->points, triangles.points, triangles.count, &f.bvh));
+    ENS_TRY(ens_bvh_build_mesh(&scratch, knife, &triangles, &f.bvh));
     ENS_TRY(find_crests(&f, knife, &triangles));
     if (!f.crests.count)
         return ENSUE_OK;

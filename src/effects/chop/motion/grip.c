@@ -31,9 +31,7 @@ static ensue_status make_faces(ens_blade_faces *faces) {
         face->time = NAN;
         ENS_TRY(ens_mover_create(chop->context, faces->arena, chop->knife_parts.at[k],
                                  chop->shot->start, chop->span, &face->mover));
-        ENS_TRY(ens_triangulate(faces->arena, &face->mover.rest, &triangles));
-        ENS_TRY(ens_bvh_build(faces->arena, face->mover.rest.points, triangles.points,
-                              triangles.count, &face->tree));
+        ENS_TRY(ens_bvh_build_mesh(faces->arena, &face->mover.rest, &triangles, &face->tree));
     }
     return ENSUE_OK;
 }

@@ -187,8 +187,7 @@ static ensue_status cut_fallen(ens_simulation *sim, const ens_food *food, const 
     ens_triangles triangles;
     ens_bvh tree;
     ENS_TRY(ens_mesh_merge(&scratch, swept.sheets.at, swept.sheets.count, &sheet));
-    ENS_TRY(ens_triangulate(&scratch, &sheet, &triangles));
-    ENS_TRY(ens_bvh_build(&scratch, sheet.points, triangles.points, triangles.count, &tree));
+    ENS_TRY(ens_bvh_build_mesh(&scratch, &sheet, &triangles, &tree));
     for (size_t k = 0; k < fallen.actors.count; k++)
         if (is_bitten(&tree, &fallen.meshes.at[k], sim->set.food_length) && has_room(sim->chop))
             ENS_TRY(cut_where_it_lies(sim, fallen.actors.at[k], &swept, time));
