@@ -1,0 +1,49 @@
+# shellcheck shell=bash disable=SC2034
+# What ./run and the scripts behind it share. Source it from the top of the project.
+
+BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshoptimizer-dev
+    libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev)
+TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender)
+LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
+
+install_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        echo "Not a Debian or Ubuntu system; assuming that it has: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing: ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# The Khronos validator and three.js, which read our files in the tests.
+install_node_peers() {
+    cmp -s tests/peers/package.json build/node/installed.json && return
+    command -v npm >/dev/null || install_packages nodejs npm
+    echo "Installing into build/node: the packages in tests/peers/package.json" >&2
+    mkdir -p build/node
+    cp tests/peers/package.json build/node/
+    npm install --prefix build/node --no-package-lock --no-audit --no-fund --loglevel=error
+    cp tests/peers/package.json build/node/installed.json
+}
+
+# configure FOLDER [CMAKE-FLAGS]
+configure() {
+    local folder=$1
+    shift
+    install_packages "${BUILD_PACKAGES[@]}"
+    cmake -S . -B "$folder" -G Ninja --log-level=NOTICE ${CI:+-DENSUE_WERROR=ON} "$@"
+}
+
+build() {
+    configure build
+    cmake --build build --target ensue ensue_shared ensue_static
+}
