@@ -98,7 +98,7 @@ static ensue_status find_tail(ens_arena *arena, const char *from, const char *wr
     return ENSUE_OK;
 }
 
-ensue_status ens_find_companion(ens_arena *arena, const char *from, const char *written,
+ensue_status ens_find_side_file(ens_arena *arena, const char *from, const char *written,
                                 const char **path) {
     *path = NULL;
     const size_t length = strlen(written);
@@ -123,7 +123,7 @@ ensue_status ens_library_picture(ensue_context *context, ens_library *library, c
     ENS_SCRATCH(scratch);
     *image = NULL;
     const char *path = NULL;
-    ENS_TRY(ens_find_companion(&scratch, from, written, &path));
+    ENS_TRY(ens_find_side_file(&scratch, from, written, &path));
     if (!path) {
         ens_warn(context, "%s: the texture %s is missing and was left out; put it beside the file",
                  from, written);

@@ -21,7 +21,7 @@ ensue_status ens_library_material(ens_library *library, const char *name, ens_ma
 
 // Finds the file that `from` calls `written`, allowing for quotes, backslashes, percent-escapes,
 // the wrong case and another machine's folders. NULL if there is none.
-ensue_status ens_find_companion(ens_arena *arena, const char *from, const char *written,
+ensue_status ens_find_side_file(ens_arena *arena, const char *from, const char *written,
                                 const char **path);
 
 // The picture that `from` calls `written`; NULL, with a warning, if it is missing or no picture.

@@ -288,7 +288,7 @@ static ensue_status read_file(ensue_context *context, ens_library *library, cons
 static ensue_status find_files(ensue_context *context, ens_arena *arena, const char *obj_path,
                                const char *written, ens_names *paths) {
     const char *path = NULL;
-    ENS_TRY(ens_find_companion(arena, obj_path, written, &path));
+    ENS_TRY(ens_find_side_file(arena, obj_path, written, &path));
     if (path)
         return ENS_PUSH(arena, *paths, path);
     const size_t before = paths->count;
@@ -296,7 +296,7 @@ static ensue_status find_files(ensue_context *context, ens_arena *arena, const c
     if (!words.at)
         return ENSUE_NO_MEMORY;
     for (const char *word; *(word = ens_lines_word(&words));) {
-        ENS_TRY(ens_find_companion(arena, obj_path, word, &path));
+        ENS_TRY(ens_find_side_file(arena, obj_path, word, &path));
         if (path)
             ENS_TRY(ENS_PUSH(arena, *paths, path));
     }
