@@ -1,0 +1,1 @@
+"""Runs the benchmarks in bench/subjects, and prints their tables."""
