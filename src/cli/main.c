@@ -26,7 +26,7 @@ static int run_call(cli_call *call) {
     if (!context)
         return out_of_memory();
     cli_terminal terminal;
-    cli_terminal_attach(&terminal, context, call->options.quiet);
+    cli_terminal_attach(&terminal, context, &call->options);
     ens_arena arena = {0};
     ensue_status status = call->command.run(context, &arena, call);
     ens_arena_free(&arena);

@@ -43,6 +43,9 @@ static const ens_parameter RUN[] = {
      .help = "0 uses every processor. The result is the same with any number."},
     {"quiet", ENS_BOOL, FIELD(quiet), .fallback = "false",
      .help = "Print only warnings and errors."},
+    {"progress", ENS_BOOL, FIELD(progress), .fallback = "false",
+     .help = "Print lines such as \"progress 0.250 frames\" in place of the bar, for a program to "
+             "read: the share that is done, then the stage."},
 };
 
 static const ens_parameter SIMULATION[] = {

@@ -15,7 +15,7 @@ typedef struct cli_options {
     ens_names outputs;
     const char *report, *frames, *rest;
     int samples, subdivide, seed, threads;
-    bool result_only, quiet;
+    bool result_only, quiet, progress;
     // cli_simulation_flags
     double start, time_scale;
     ens_d3 gravity, wind;

@@ -48,7 +48,6 @@ static void draw_bar(cli_terminal *terminal, double done, double now) {
     }
     fputs("\033[K", stderr);
     terminal->bar_is_drawn = true;
-    terminal->drawn_at = now;
 }
 
 static bool on_progress(void *user, const char *stage, double done) {
@@ -60,13 +59,20 @@ static bool on_progress(void *user, const char *stage, double done) {
         terminal->stage_began = now;
         terminal->done_at_first = done;
     }
-    if (terminal->has_bar && now - terminal->drawn_at >= REDRAW_SECONDS)
-        draw_bar(terminal, ens_clamp(done, 0, 1), now);
+    if (now - terminal->drawn_at >= REDRAW_SECONDS) {
+        if (terminal->prints_lines)
+            fprintf(stderr, "progress %.3f %s\n", ens_clamp(done, 0, 1), stage);
+        else if (terminal->has_bar)
+            draw_bar(terminal, ens_clamp(done, 0, 1), now);
+        terminal->drawn_at = now;
+    }
     return !interrupted;
 }
 
-void cli_terminal_attach(cli_terminal *terminal, ensue_context *context, bool quiet) {
-    *terminal = (cli_terminal){context, .has_bar = !quiet && isatty(STDERR_FILENO)};
+void cli_terminal_attach(cli_terminal *terminal, ensue_context *context,
+                         const cli_options *options) {
+    *terminal = (cli_terminal){context, .prints_lines = options->progress,
+                               .has_bar = !options->quiet && isatty(STDERR_FILENO)};
     ensue_context_on_progress(context, on_progress, terminal);
     catch_signals();
 }
