@@ -85,3 +85,30 @@ int32_t *ens_label_faces_by_part(ens_arena *arena, const ens_mesh *mesh, const e
     ens_sets_number(parts, mesh->face_count);
     return (int32_t *)parts;
 }
+
+int32_t *ens_label_faces_by_seams(ens_arena *arena, const ens_mesh *mesh,
+                                  const ens_attribute *seams) {
+    ENS_SCRATCH(scratch);
+    uint32_t *patches = ens_sets_create(arena, mesh->face_count);
+    const uint32_t *faces = ens_corner_faces(&scratch, mesh);
+    uint32_t *twins = ens_corner_twins(&scratch, mesh);
+    ens_groups corners;
+    arena->failed |= ens_group_by(&scratch, mesh->corner_point, mesh->corner_count,
+                                  mesh->point_count, &corners) != ENSUE_OK ||
+                     scratch.failed;
+    if (arena->failed)
+        return NULL;
+    for (uint32_t e = 0; e < mesh->edge_count; e++) {
+        const ens_edge edge = mesh->edges[e];
+        for (uint32_t i = corners.start[edge.a]; i < corners.start[edge.a + 1]; i++) {
+            const uint32_t c = corners.items[i], twin = twins[c];
+            if (seams->labels[e] && twin != ENS_NONE && mesh->corner_point[twin] == edge.b)
+                twins[c] = twins[twin] = ENS_NONE;
+        }
+    }
+    for (uint32_t c = 0; c < mesh->corner_count; c++)
+        if (twins[c] != ENS_NONE)
+            ens_sets_join(patches, faces[c], faces[twins[c]]);
+    ens_sets_number(patches, mesh->face_count);
+    return (int32_t *)patches;
+}

@@ -11,3 +11,7 @@ int32_t *ens_label_faces_by_value(ens_arena *arena, const ens_mesh *mesh,
 
 // By connected part, or by UV island if `uv` is not NULL.
 int32_t *ens_label_faces_by_part(ens_arena *arena, const ens_mesh *mesh, const ens_attribute *uv);
+
+// By the patches that the edges marked in `seams`, a label on edges, enclose.
+int32_t *ens_label_faces_by_seams(ens_arena *arena, const ens_mesh *mesh,
+                                  const ens_attribute *seams);

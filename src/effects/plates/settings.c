@@ -10,7 +10,7 @@ static const ens_parameter PARAMETERS[] = {
          "A material's behaviour and look: bronze, stone, clay or ice. Other flags win over it."},
 
     {"pattern", ENS_CHOICE, FLAG(pattern), .fallback = "auto",
-     .choices = "auto|motion|materials|uv-islands|parts",
+     .choices = "auto|motion|materials|uv-islands|parts|seams",
      .help =
          "Where the cracks go. auto spreads --count plates over the skin, and motion makes them "
          "smaller where it will bend most. The rest follow the model's own borders."},

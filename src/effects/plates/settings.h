@@ -10,6 +10,7 @@ typedef enum ens_pattern_kind {
     ENS_PATTERN_MATERIALS,
     ENS_PATTERN_UV_ISLANDS,
     ENS_PATTERN_PARTS,
+    ENS_PATTERN_SEAMS,
 } ens_pattern_kind;
 
 typedef enum ens_plates_look {

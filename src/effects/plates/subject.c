@@ -167,6 +167,17 @@ static ensue_status read_map(const reading *r, const ens_map *map, const char *f
     return ENSUE_OK;
 }
 
+static ensue_status read_seams(const reading *r) {
+    const ens_mesh *rest = &r->subject->rest;
+    const ens_attribute *seams = ens_mesh_find(rest, "seam");
+    if (!seams || seams->domain != ENS_ON_EDGES || seams->role != ENS_ROLE_LABEL)
+        return ens_fail(r->context, ENSUE_BAD_INPUT,
+                        "%s has no seams; mark some in Blender, or choose another --pattern",
+                        r->subject->skin->name);
+    r->subject->settings.face_labels = ens_label_faces_by_seams(r->arena, rest, seams);
+    return ens_arena_status(r->arena);
+}
+
 static ensue_status read_face_labels(const reading *r) {
     const ens_plates_flags *flags = &r->flags;
     const ens_mesh *rest = &r->subject->rest;
@@ -265,7 +276,7 @@ ensue_status ens_plates_subject_read(ensue_context *context, ens_arena *arena,
     drawing->image = drawing->has_regions ? flags->regions.image : flags->lines.image;
     if (flags->lines.attribute)
         ENS_TRY(read_map(&r, &flags->lines, "lines", &drawing->shades));
-    ENS_TRY(read_face_labels(&r));
+    ENS_TRY(flags->pattern == ENS_PATTERN_SEAMS ? read_seams(&r) : read_face_labels(&r));
     ENS_TRY(read_map(&r, &flags->density, "density", &subject->settings.point_density));
     ENS_TRY(read_map(&r, &flags->rigidity, "rigidity", &subject->settings.point_rigidity));
     ENS_TRY(read_map(&r, &flags->front, "front", &subject->settings.point_front));
