@@ -45,6 +45,23 @@ class Shots(CliTest):
             else:
                 self.assertGreater(drop, 0.005)
 
+    def test_the_cuts_that_are_shown_are_those_that_are_made(self):
+        shot = self.data("shots/carrot.glb")
+        plain = "--until", "cut", "--inside", "plain", "--detail", 0
+        self.ensue("chop", shot, "--food", "Carrot", "--knife", "Knife", *plain, "--show-cuts",
+                   "--frames", "80-81", "-o", "shown.glb")
+        for name in "Carrot", "Carrot_cuts", "Knife_edge", "Knife":
+            self.ensue("convert", "shown.glb", "--object", name, "--frames", 81,
+                       "-o", f"{name}.ply")
+        self.ensue("chop", shot, "Carrot_cuts.ply", "--food", "Carrot", "--surfaces", "Carrot_cuts",
+                   *plain, "--result-only", "--frames", 81, "-o", "again.ply")
+        made, again, edge, knife = (Ply(self.folder / f"{name}.ply")
+                                    for name in ("Carrot", "again", "Knife_edge", "Knife"))
+        np.testing.assert_allclose(*(sorted(map(ply.volume, range(9))) for ply in (made, again)),
+                                   rtol=1e-3)
+        lowest = [ply.points[ply.points[:, 1].argmin()] for ply in (edge, knife)]
+        np.testing.assert_allclose(*lowest, atol=0.002)
+
     def test_the_tomato_is_slit_three_times_and_then_sliced(self):
         report = self.chop("tomato", "Tomato", "--frames", "120", "-o", "f####.ply")
         self.assertEqual([stroke["through"] for stroke in report["strokes"]], [0, 0, 0, 1, 1, 1])

@@ -2,6 +2,7 @@
 // Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
 #include "effects/chop/assemble.h"
 #include "effects/chop/deform/flex.h"
+#include "effects/chop/display.h"
 #include "effects/chop/motion/guide.h"
 #include "effects/chop/motion/names.h"
 #include "effects/chop/stages/stage.h"
@@ -180,7 +181,7 @@ static ensue_status make_result(const ens_chop *chop, const ens_scene *input, en
     for (size_t k = first_piece; k < result->objects.count; k++)
         ENS_TRY(ens_object_subdivide(chop->context, chop->arena, result->objects.at[k],
                                      chop->settings.subdivide_pieces, &result->objects.at[k]));
-    return ENSUE_OK;
+    return chop->settings.show_cuts ? ens_chop_show_cuts(chop, result) : ENSUE_OK;
 }
 
 static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,

@@ -147,6 +147,10 @@ static const ens_parameter PARAMETERS[] = {
     {"blend", ENS_NUMBER, FIELD(blend), NULL, 0, 1, .flags = ENS_PER_NAME | ENS_KEYABLE,
      .help = "From a piece's simulated motion at 0 to its keyframes at 1: its guide's, or else its "
              "own. By default 1 with a guide, and else 0."},
+
+    {"show-cuts", ENS_BOOL, FIELD(show_cuts), .fallback = "false",
+     .help = "Adds the edges that were found, and the surfaces that they cut along, to the result "
+             "as objects."},
 };
 
 const ens_parameter_table ens_chop_parameters = {PARAMETERS, ENS_COUNT(PARAMETERS),

@@ -77,6 +77,8 @@ typedef struct ens_chop_settings {
     ens_names pins;
     const char *guide;
     double blend;
+
+    bool show_cuts;
 } ens_chop_settings;
 
 extern const ens_parameter_table ens_chop_parameters;
