@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/cache/cache.h"
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
 #include "formats/lines.h"
@@ -29,6 +30,7 @@ static const format formats[] = {
     {".obj", ens_obj_read, ens_obj_write, .one_frame = true},
     {".ply", ens_ply_read, ens_ply_write, .one_frame = true},
     {".pc2", ens_pc2_read, ens_pc2_write, .is_cache = true},
+    {".ensue", ens_cache_read, ens_cache_write},
     {".fbx", .foreign = "FBX"},
     {".abc", .foreign = "Alembic"},
     {".usd", .foreign = "USD"},
@@ -150,6 +152,10 @@ static ensue_status merge_file(ens_arena *arena, const char *path, const ens_sce
         ens_scene_span(scene, file->start, file->end);
     if (scene->fps == 0)
         scene->fps = file->fps;
+    if (scene->source_unit == 0) {
+        scene->source_unit = file->source_unit;
+        scene->source_z_up = file->source_z_up;
+    }
     return ENSUE_OK;
 }
 

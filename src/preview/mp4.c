@@ -1,14 +1,13 @@
 // MP4 output: raw frames streamed to ffmpeg, which is started without a shell.
 #include "base/decimal.h"
 #include "formats/file.h"
+#include "formats/program.h"
 #include "preview/sink.h"
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -21,17 +20,10 @@ typedef struct video {
 
 static ensue_status find_ffmpeg(ensue_context *context, ens_arena *arena, const char *path,
                                 const char **program) {
-    for (const char *folder = getenv("PATH"); folder && *folder;) {
-        const size_t length = strcspn(folder, ":");
-        *program = ens_format(arena, "%.*s/ffmpeg", (int)length, folder);
-        if (!*program)
-            return ENSUE_NO_MEMORY;
-        struct stat about;
-        if (length && stat(*program, &about) == 0 && S_ISREG(about.st_mode) &&
-            access(*program, X_OK) == 0)
-            return ENSUE_OK;
-        folder += length + (folder[length] == ':');
-    }
+    *program = ens_find_program(arena, "ffmpeg");
+    ENS_TRY(ens_arena_status(arena));
+    if (*program)
+        return ENSUE_OK;
     return ens_fail(context, ENSUE_FAILED,
                     "%s: writing MP4 needs ffmpeg, which is not on PATH; install it, or write a "
                     ".gif or numbered .png frames",

@@ -77,8 +77,12 @@ double ens_clip_time(double start, double end, bool loop, double time) {
 
 ensue_status ens_scene_derive(ens_arena *arena, const ens_scene *input, const ens_objects *replaced,
                               ens_scene *result) {
-    ens_scene scene = {
-        .animated = input->animated, .start = input->start, .end = input->end, .fps = input->fps};
+    ens_scene scene = {.animated = input->animated,
+                       .start = input->start,
+                       .end = input->end,
+                       .fps = input->fps,
+                       .source_unit = input->source_unit,
+                       .source_z_up = input->source_z_up};
     for (size_t i = 0; i < input->objects.count; i++)
         if (!ens_objects_contain(replaced, input->objects.at[i]))
             ENS_TRY(ENS_PUSH(arena, scene.objects, input->objects.at[i]));

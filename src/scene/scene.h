@@ -57,6 +57,7 @@ struct ens_object {
     bool forward_only;
     bool is_result; // an effect made or changed it
 
+    double voxel; // metres, of the level set that its meshes were surfaced from; else 0
     const ens_skin_weights *skin; // or NULL
     // The nodes, skin and morphs that `pose` plays, for writers that can keep them. NULL once
     // anything else has a say in the pose.
@@ -90,6 +91,9 @@ typedef struct ens_scene {
     bool animated;
     double start, end; // seconds that the playing clips span, if animated
     double fps;        // 0 when no file states it
+    // How the first file that states it measures, for writers that can do the same.
+    double source_unit; // metres; 0 when none does
+    bool source_z_up;
 } ens_scene;
 
 // A still object at the origin, to be filled in further; NULL when memory runs out.
