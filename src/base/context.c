@@ -15,6 +15,7 @@ struct ensue_context {
     ens_pool *pool;
     ensue_progress_fn on_progress;
     void *progress_user;
+    struct ens_inputs *inputs;
     pthread_mutex_t lock; // guards what follows
     ens_arena arena;
     char message[MESSAGE_SIZE];
@@ -143,3 +144,7 @@ double ens_now(void) {
 const ens_record *ens_context_record(const ensue_context *context) { return &context->record; }
 
 ens_pool *ens_context_pool(const ensue_context *context) { return context->pool; }
+
+struct ens_inputs **ens_context_inputs(ensue_context *context) {
+    return &context->inputs;
+}

@@ -4,6 +4,7 @@
 #include "formats/file.h"
 #include "formats/folder_store.h"
 #include "formats/formats.h"
+#include "formats/inputs.h"
 #include "preview/preview.h"
 #include "scene/select.h"
 #include "scene/spool.h"
@@ -36,19 +37,7 @@ static bool same_file(const char *a, const char *b) {
 }
 
 static ensue_status check_destination(const job *j, const char *output) {
-    ENS_SCRATCH(scratch);
-    const ens_shot *shot = &j->shot;
-    const int frames[] = {shot->first, shot->last, (int)lround(j->scene.start * shot->fps)};
-    for (size_t i = 0; i < j->call->scenes.count; i++)
-        for (size_t f = 0; f < ENS_COUNT(frames); f++) {
-            const char *read = ens_path_for_frame(&scratch, j->call->scenes.at[i], frames[f]);
-            const char *written = ens_path_for_frame(&scratch, output, frames[f]);
-            ENS_TRY(ens_arena_status(&scratch));
-            if (same_file(read, written))
-                return ens_fail(j->context, ENSUE_BAD_SETTING,
-                                "%s is also an input, and would be lost; write to another name",
-                                output);
-        }
+    ENS_TRY(ens_check_frames_spare_inputs(j->context, output, j->shot.first, j->shot.last));
     return ens_check_writable(j->context, output);
 }
 
@@ -89,7 +78,6 @@ static ensue_status choose_and_subdivide(job *j) {
 
 static ensue_status apply_effect(job *j, const ens_effect *effect) {
     ens_settings *settings = cli_settings_for(j->call, effect->parameters);
-    ENS_TRY(cli_load_maps(j->context, j->arena, settings));
     const ens_scene *input = ens_copy(j->arena, &j->scene, 1, sizeof j->scene);
     ENS_TRY(ens_arena_status(j->arena));
     j->scene = (ens_scene){0};
@@ -172,6 +160,9 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     ENS_TRY(ens_arena_status(arena));
     *j = (job){context, arena, call};
     ENS_TRY(cli_read_input(context, arena, call, &j->scene, &j->shot));
+    if (call->command.effect)
+        ENS_TRY(cli_load_maps(context, arena,
+                              cli_settings_for(call, call->command.effect->parameters)));
     ENS_TRY(sort_outputs(j));
     if (options->cache)
         ENS_TRY(ens_folder_store(arena, options->cache, &j->shot.store));

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 #include "cli/terminal.h"
+#include "formats/inputs.h"
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +29,9 @@ static int run_call(cli_call *call) {
     cli_terminal terminal;
     cli_terminal_attach(&terminal, context, &call->options);
     ens_arena arena = {0};
-    ensue_status status = call->command.run(context, &arena, call);
+    ensue_status status = ens_guard_inputs(context, &arena);
+    if (status == ENSUE_OK)
+        status = call->command.run(context, &arena, call);
     ens_arena_free(&arena);
     cli_terminal_finish(&terminal, status);
     ensue_context_destroy(context);

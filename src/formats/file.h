@@ -4,7 +4,11 @@
 #include "base/context.h"
 #include <stdio.h>
 
-// The bytes are followed by a zero, which `count` leaves out.
+// How the few lines begin that stand in for a file which Git LFS has not fetched.
+#define ENS_LFS_POINTER "version https://git-lfs"
+ensue_status ens_fail_lfs_pointer(ensue_context *context, const char *path);
+
+// The bytes are followed by a zero, which `count` leaves out. Refuses a Git LFS pointer.
 ensue_status ens_read_file(ensue_context *context, ens_arena *arena, const char *path,
                            ens_bytes *bytes);
 
@@ -12,11 +16,13 @@ typedef struct ens_output {
     FILE *stream; // failed writes are reported by ens_output_commit
     const char *path;
     const char *temporary; // beside `path`, with the same extension
+    int lock;              // keeps `temporary` locked until it is renamed
 } ens_output;
 
 // Fails, making nothing, if the path is plainly one that could not be written.
 ensue_status ens_check_writable(ensue_context *context, const char *path);
-// Makes the folders and opens a temporary file, which is removed when `arena` is freed.
+// Makes the folders and opens a temporary file, which is removed when `arena` is freed. Refuses to
+// replace a guarded input; see inputs.h.
 ensue_status ens_output_open(ensue_context *context, ens_arena *arena, const char *path,
                              ens_output **output);
 // Closes the file and gives it its name.

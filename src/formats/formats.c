@@ -3,6 +3,7 @@
 #include "formats/cache/cache.h"
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
+#include "formats/inputs.h"
 #include "formats/lines.h"
 #include "formats/obj/obj.h"
 #include "formats/pc2.h"
@@ -82,10 +83,11 @@ ensue_status ens_check_scene_file(ensue_context *context, const char *path) {
                         path);
     if (S_ISREG(info.st_mode) && info.st_size == 0)
         return ens_fail(context, ENSUE_BAD_INPUT, "%s is empty; export or copy it again", path);
-    if (S_ISREG(info.st_mode) && ens_file_starts_with(path, "version https://git-lfs"))
-        return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s is a Git LFS pointer, not the file itself; run `git lfs pull`", path);
-    return ENSUE_OK;
+    if (!S_ISREG(info.st_mode)) // a pipe or device may never end
+        return ens_fail(context, ENSUE_BAD_INPUT, "%s is not a plain file; save it as one", path);
+    if (ens_file_starts_with(path, ENS_LFS_POINTER))
+        return ens_fail_lfs_pointer(context, path);
+    return ens_note_input(context, path);
 }
 
 static ensue_status check_input(ensue_context *context, const char *path) {

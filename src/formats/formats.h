@@ -19,7 +19,8 @@ typedef struct ens_read_options {
 ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens_names *paths,
                              const ens_read_options *options, ens_scene *scene);
 
-// Fails if the path is missing, a folder, an empty file or a Git LFS pointer.
+// Fails if the path is missing, a folder, an empty file or a Git LFS pointer. Else it is noted
+// as an input.
 ensue_status ens_check_scene_file(ensue_context *context, const char *path);
 
 // Fails, before any work is done, if the shot could not be written under this name.

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/file.h"
+#include "formats/inputs.h"
 #include <string.h>
 
 bool ens_is_image_path(const char *path) {
@@ -38,6 +39,7 @@ static ensue_status convert_to_png(ensue_context *context, ens_arena *arena, ens
 ensue_status ens_image_read(ensue_context *context, ens_arena *arena, const char *path,
                             ens_image *image) {
     ens_bytes bytes;
+    ENS_TRY(ens_note_input(context, path));
     ENS_TRY(ens_read_file(context, arena, path, &bytes));
     *image = (ens_image){ens_path_stem(arena, path), ens_image_media_type(bytes.at, bytes.count),
                          bytes.at, bytes.count, ens_image_decode};

@@ -31,7 +31,8 @@ static int compare_files(const void *left, const void *right) {
                                 : strcmp(a->path, b->path);
 }
 
-static ensue_status list_files(ens_arena *arena, const char *pattern, ens_numbered_files *files) {
+ensue_status ens_numbered_files_list(ens_arena *arena, const char *pattern,
+                                     ens_numbered_files *files) {
     ENS_SCRATCH(scratch);
     const char *folder_path = ens_path_beside(&scratch, pattern, ".");
     if (!folder_path)
@@ -52,7 +53,7 @@ static ensue_status list_files(ens_arena *arena, const char *pattern, ens_number
 
 ensue_status ens_numbered_files_find(ensue_context *context, ens_arena *arena, const char *pattern,
                                      ens_numbered_files *files) {
-    ENS_TRY(list_files(arena, pattern, files));
+    ENS_TRY(ens_numbered_files_list(arena, pattern, files));
     if (!files->count)
         return ens_fail(context, ENSUE_BAD_INPUT,
                         "%s: no file has this name with a frame number for the #; check the path",

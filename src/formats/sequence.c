@@ -40,7 +40,6 @@ static void close_sequence(void *thing) {
 
 static ensue_status read_objects(ensue_context *context, ens_arena *arena, sequence *files,
                                  const char *path, ens_frame_objects *objects) {
-    ENS_TRY(ens_check_scene_file(context, path));
     ENS_TRY(files->read(context, arena, path, files->stem, &files->library, objects));
     for (size_t i = 0; i < objects->count; i++)
         ENS_TRY(ens_mesh_from_file_space(arena, &files->options, &objects->at[i]->mesh));
@@ -228,6 +227,7 @@ static ensue_status survey_frame(ensue_context *context, ens_arena *arena, seque
                                  const char *path) {
     ENS_SCRATCH(scratch);
     ens_frame_objects objects = {0};
+    ENS_TRY(ens_check_scene_file(context, path));
     ENS_TRY(read_objects(context, &scratch, files, path, &objects));
     ens_object **taken = ENS_NEW(&scratch, ens_object *, files->tracks.count + objects.count);
     if (!taken)

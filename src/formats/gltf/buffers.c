@@ -1,5 +1,6 @@
 #include "formats/file.h"
 #include "formats/gltf/reader.h"
+#include "formats/inputs.h"
 #include <limits.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
@@ -93,7 +94,7 @@ ensue_status ens_gltf_locate(ens_gltf_reader *reader, const char *uri, ens_gltf_
         if (!*path)
             return ENSUE_NO_MEMORY;
         if (is_regular_file(*path))
-            return ENSUE_OK;
+            return ens_note_input(reader->context, *path);
     }
     return ens_fail(reader->context, ENSUE_BAD_INPUT,
                     "%s: it needs the file %.200s, which is not there; keep the two together",
@@ -115,11 +116,6 @@ static ensue_status read_buffer_file(ens_gltf_reader *reader, const char *path,
     ens_bytes bytes = {0};
     ENS_TRY(ens_read_file(reader->context, reader->scratch, path, &bytes));
     *buffer = (ens_gltf_bytes){bytes.at, bytes.count};
-    const char *pointer = "version https://git-lfs";
-    if (strncmp((const char *)bytes.at, pointer, strlen(pointer)) == 0)
-        return ens_fail(reader->context, ENSUE_BAD_INPUT,
-                        "%s: it is a Git LFS pointer, not the model's data; run git lfs pull",
-                        path);
     return ENSUE_OK;
 }
 

@@ -132,10 +132,6 @@ static bool starts_with(ens_gltf_bytes bytes, const char *text) {
 }
 
 static ensue_status parse_json(ens_gltf_reader *reader, ens_gltf_bytes text) {
-    if (starts_with(text, "version https://git-lfs"))
-        return ens_fail(reader->context, ENSUE_BAD_INPUT,
-                        "%s: it is a Git LFS pointer, not the model; run git lfs pull",
-                        reader->path);
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
         return ens_fail(reader->context, ENSUE_BAD_INPUT, "%s: it is UTF-16; save it as UTF-8",
                         reader->path);

@@ -1,6 +1,7 @@
 #include "formats/obj/mtl.h"
 
 #include "formats/image.h"
+#include "formats/inputs.h"
 #include "formats/lines.h"
 #include <stdlib.h>
 #include <string.h>
@@ -263,6 +264,7 @@ static ensue_status read_file(ensue_context *context, ens_library *library, cons
                               ens_wanted_materials *wanted) {
     ENS_SCRATCH(scratch);
     ens_lines lines;
+    ENS_TRY(ens_note_input(context, path));
     ENS_TRY(ens_lines_open(context, &scratch, path, &lines));
     statements read = {0};
     while (ens_lines_next(&lines)) {

@@ -2,6 +2,7 @@
 
 #include "base/decimal.h"
 #include "formats/file.h"
+#include "formats/inputs.h"
 #include "formats/lines.h"
 #include <string.h>
 #include <unistd.h>
@@ -134,7 +135,7 @@ static ensue_status add_unique_name(ens_arena *arena, const char *wished, ens_na
     return name ? ENS_PUSH(arena, *names, name) : ENSUE_NO_MEMORY;
 }
 
-// The user did not choose this file's name, so it must not replace one of theirs.
+// The user did not choose this file's name, so it must not replace one of theirs, or an input.
 static ensue_status choose_stem(writer *mtl) {
     const char *stem = ens_path_stem(mtl->arena, mtl->obj_path);
     stem = stem ? ens_name_for_word(mtl->arena, stem) : NULL;
@@ -146,7 +147,8 @@ static ensue_status choose_stem(writer *mtl) {
         if (!path)
             break;
         mtl->stem = stem;
-        if (access(path, F_OK) != 0 || ens_file_starts_with(path, ENS_OBJ_SIGNATURE))
+        if (access(path, F_OK) != 0 ||
+            (ens_file_starts_with(path, ENS_OBJ_SIGNATURE) && !ens_is_input(mtl->context, path)))
             return ENSUE_OK;
         stem = ens_format(mtl->arena, "%s.ensue", stem);
     }
