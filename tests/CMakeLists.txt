@@ -25,3 +25,4 @@ foreach(file ${tests})
   set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 600 ENVIRONMENT
     "ENSUE=$<TARGET_FILE:ensue>;ENSUE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
+add_subdirectory(fuzz)
