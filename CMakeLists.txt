@@ -62,6 +62,7 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(ensue ${cli_sources})
 target_include_directories(ensue PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(ensue PRIVATE ensue_static)
+include(cmake/BlenderFiles.cmake)
 
 if(ENSUE_TESTS)
   enable_testing()

@@ -1,5 +1,6 @@
 #include "formats/formats.h"
 
+#include "formats/blender.h"
 #include "formats/cache/cache.h"
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
@@ -32,13 +33,13 @@ static const format formats[] = {
     {".ply", ens_ply_read, ens_ply_write, .one_frame = true},
     {".pc2", ens_pc2_read, ens_pc2_write, .is_cache = true},
     {".ensue", ens_cache_read, ens_cache_write},
-    {".fbx", .foreign = "FBX"},
-    {".abc", .foreign = "Alembic"},
+    {".fbx", ens_blender_read},
+    {".abc", ens_blender_read},
     {".usd", .foreign = "USD"},
     {".usda", .foreign = "USD"},
     {".usdc", .foreign = "USD"},
     {".usdz", .foreign = "USD"},
-    {".blend", .foreign = "Blender"},
+    {".blend", ens_blender_read},
 };
 
 // NULL for an unknown extension.

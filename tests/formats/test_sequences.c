@@ -104,7 +104,7 @@ TEST(broken_sequences_name_the_frame) {
 
 TEST(files_that_cannot_be_read_say_why) {
     static const char *const cases[][3] = {
-        {"a.fbx", "Kaydara", "export the scene as glTF"},
+        {"a.fbx", "Kaydara", "does not start as a binary FBX"},
         {"a.xyz", "1 2 3", "unknown extension"},
         {"a.obj", "", "is empty"},
         {"a.glb", "version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},

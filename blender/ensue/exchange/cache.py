@@ -101,7 +101,8 @@ class Cache:
             raise ExchangeError(f"{self.path} is not an Ensue scene cache; bake again")
         if version > VERSION:
             raise ExchangeError(f"{self.path} is from a later version of Ensue; update the add-on")
-        index = json.loads(self.block(struct.unpack("<QQ", self.block((self._size - 16, 16)))))
+        offset, size = struct.unpack("<QQ", self.block((self._size - 16, 16)))
+        index = json.loads(self.block((offset, size)))
         self.fps: float = index.get("fps", 0)
         self.objects: list[Entry] = index["objects"]
         self.materials: list[Entry] = index.get("materials", [])

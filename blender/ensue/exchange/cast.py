@@ -60,7 +60,7 @@ class Cast:
 
     def members(self, scene: Any) -> list[Any]:
         return sorted((thing for thing in scene.objects if thing.name_full in self.names),
-                      key=lambda thing: thing.name_full)
+                      key=lambda thing: str(thing.name_full))
 
     def groups(self, appearance: Appearance) -> list[str]:
         """The names that select it besides its own: ancestors, their bones, and collections."""

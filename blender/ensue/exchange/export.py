@@ -60,7 +60,7 @@ class _Export:
         self._coarse: set[Key] = set()  # tracks that are not sampled between frames
         # The scene's own camera comes first, which makes it the preview's.
         cameras = sorted((each for each in self._cast.members(self.scene) if each.type == "CAMERA"),
-                         key=lambda each: each != context.scene.camera)
+                         key=lambda each: bool(each != context.scene.camera))
         self._cameras = {each.name_full: _describe_camera(each, self.scene, self._space)
                          for each in cameras}
         self._camera_poses: dict[tuple[str, float], Array] = {}
@@ -169,7 +169,7 @@ class _Export:
                 record["state"] = UNSAMPLED if frame % 1 and key in self._coarse else HIDDEN
         return records
 
-    def finish(self, clip: str) -> None:
+    def finish(self, clip: str, may_be_still: bool) -> None:
         frames, fps = sorted(self._frames), self._space.fps
         whole = [frame for frame in frames if not frame % 1]
         motions = {key: track.motion(whole if key in self._coarse else frames)
@@ -188,7 +188,8 @@ class _Export:
                         for key, motion in motions.items()],
             "cameras": list(self._cameras.values()),
             "materials": self._table.materials, "images": self._table.images}
-        if clip:
+        moves = set(motions.values()) != {"still"} or (tables != tables[0]).any()
+        if clip and (moves or not may_be_still):
             index["clip"] = {"name": clip, "start": frames[0] / fps, "end": frames[-1] / fps}
         self._writer.finish(index, {frame / fps: self._writer.array(table, RECORD)
                                     for frame, table in zip(frames, tables)})
@@ -221,6 +222,7 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     """Writes a cache, yielding the share that is done before each sample. Closing it cancels.
 
     `objects` come with their children and instances, hidden or not; None is all that renders.
+    `frames` is the first and last; None is the scene's, or no animation if nothing moves in them.
     `samples` is how many a frame; None takes more where something swerves between two frames.
     `maps` names the bones' vertex groups that are wanted as attributes too.
     `clip` names the animation, by default after the scene; "" makes the scene a still one.
@@ -235,7 +237,7 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
             export = _Export(context, writer, None if objects is None else list(objects), maps,
                              warn or (lambda _: None))
             yield from _sample(export, first, last, samples)
-            export.finish(name if clip is None else clip)
+            export.finish(name if clip is None else clip, may_be_still=frames is None)
     except OSError as error:
         raise ExchangeError(f"{path} cannot be written: {error.strerror}; choose another folder "
                             "or make room") from error

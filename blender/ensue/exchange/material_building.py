@@ -126,7 +126,7 @@ def make_material(cache: Cache, number: int, mesh: Mesh, space: Space,
         return own
     recipe = _recipe(entry, mesh)
     earlier = [each for each in bpy.data.materials if each.get(RECIPE) == recipe]
-    material = max(earlier, key=lambda each: each.users, default=None)
+    material = max(earlier, key=lambda each: int(each.users), default=None)
     if not material:
         material = _build(entry, mesh, space, uv_maps or [])
         material[RECIPE] = recipe

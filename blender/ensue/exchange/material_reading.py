@@ -46,8 +46,8 @@ def shown_colors(mesh: Any, materials: list[Any]) -> Any:
     if not colors:
         return None
     default = colors[min(max(colors.render_color_index, 0), len(colors) - 1)]
-    for shader in filter(None, map(_shader, materials)):
-        node = _color_reader(shader)
+    for shader in map(_shader, materials):
+        node = shader and _color_reader(shader)
         if node and node.type == "VERTEX_COLOR":
             return colors.get(node.layer_name) if node.layer_name else default
         if node and node.attribute_name in colors:

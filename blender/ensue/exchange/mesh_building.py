@@ -87,7 +87,7 @@ def _set_normals(data: Any, mesh: Mesh) -> None:
     if layers.HAS_AUTO_SMOOTH:
         data.use_auto_smooth = True
     normals = Space.direction_to_blender(_at_corners(mesh, mesh.attributes["normal"]))
-    data.normals_split_custom_set(memoryview(np.ascontiguousarray(normals)).tolist())
+    data.normals_split_custom_set(normals.tolist())
 
 
 def fill_mesh(data: Any, mesh: Mesh, space: Space, names: Optional[Mapping[str, str]] = None,

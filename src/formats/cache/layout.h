@@ -7,7 +7,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are copied to memory as they are");
 
 #define ENS_CACHE_SIGNATURE "ENSUESCN"
-enum { ENS_CACHE_VERSION = 1, ENS_MATRIX_SIZE = 12 };
+enum { ENS_CACHE_VERSION = 1, ENS_MATRIX_SIZE = 12, ENS_UNSAMPLED = 2 };
 
 typedef struct ens_cache_header {
     char signature[8];
@@ -21,7 +21,7 @@ typedef struct ens_span {
 typedef struct ens_cached_pose {
     double rows[ENS_MATRIX_SIZE];
     ens_span mesh; // empty for the object's own
-    uint64_t visible;
+    uint64_t visible; // 0, 1 or ENS_UNSAMPLED
 } ens_cached_pose;
 
 // The words for the values of enums, each list ending with NULL.

@@ -33,7 +33,7 @@ static ensue_status read_record(ensue_context *context, const player *state, siz
     const ens_span span = {state->reader->tables[sample] + state->row * sizeof *record,
                            sizeof *record};
     ENS_TRY(ens_cache_read_at(context, state->reader, span, record));
-    return ens_matrix_from_rows(record->rows, to_world) && record->visible <= 1
+    return ens_matrix_from_rows(record->rows, to_world) && record->visible <= ENS_UNSAMPLED
                ? ENSUE_OK
                : ens_cache_damaged(context, state->reader, "a pose");
 }
@@ -69,25 +69,43 @@ static ensue_status load_pose(ensue_context *context, const ens_object *object, 
                     state->reader->path, object->name, ens_motion_words[object->motion]);
 }
 
+// Moves `sample` by `step` until it is one at which the object was sampled.
+static ensue_status find_sampled(ensue_context *context, const player *state, int step,
+                                 size_t *sample) {
+    for (; *sample < state->reader->sample_count; *sample += (size_t)step) {
+        ens_cached_pose record = {0};
+        ENS_TRY(read_record(context, state, *sample, &record, &(ens_affine){0}));
+        if (record.visible != ENS_UNSAMPLED)
+            return ENSUE_OK;
+    }
+    return ens_cache_damaged(context, state->reader, "an object that lacks a first or last pose");
+}
+
 static ensue_status pose_object(ensue_context *context, const ens_object *object, double time,
                                 ens_arena *arena, ens_pose *pose) {
     if (time == ENS_BIND_TIME && object->motion != ENS_CHANGING)
         return ENSUE_OK;
     const ens_cache_reader *reader = ((const player *)object->state)->reader;
     const ens_interval at = interval_at(reader, time);
-    if (at.share == 0)
-        return load_pose(context, object, at.sample, arena, pose);
+    size_t before = at.sample, after = at.sample + (at.share > 0);
+    const double *times = reader->times;
+    const double now = times[before] + at.share * (times[after] - times[before]);
+    ENS_TRY(find_sampled(context, object->state, -1, &before));
+    ENS_TRY(find_sampled(context, object->state, 1, &after));
+    if (before == after)
+        return load_pose(context, object, before, arena, pose);
+    const double step = times[after] - times[before];
+    const double share = after == before + 1 ? at.share : (now - times[before]) / step;
     if (object->motion == ENS_CHANGING) {
-        const int later = at.share > 0.5;
-        const double step = reader->times[at.sample + 1] - reader->times[at.sample];
-        ENS_TRY(load_pose(context, object, at.sample + later, arena, pose));
-        return ens_pose_drift(arena, (at.share - later) * step, pose);
+        const int later = share > 0.5;
+        ENS_TRY(load_pose(context, object, later ? after : before, arena, pose));
+        return ens_pose_drift(arena, (share - later) * step, pose);
     }
     ENS_SCRATCH(scratch);
     ens_pose next;
-    ENS_TRY(load_pose(context, object, at.sample, arena, pose));
-    ENS_TRY(load_pose(context, object, at.sample + 1, &scratch, &next));
-    return ens_pose_blend(arena, &next, at.share, pose);
+    ENS_TRY(load_pose(context, object, before, arena, pose));
+    ENS_TRY(load_pose(context, object, after, &scratch, &next));
+    return ens_pose_blend(arena, &next, share, pose);
 }
 
 ensue_status ens_cache_play_object(ens_cache_reader *reader, ens_arena *arena, size_t row,
