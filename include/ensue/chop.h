@@ -33,22 +33,24 @@ typedef struct ensue_chop_settings {
 ENSUE_API void ensue_chop_settings_init(ensue_chop_settings *settings, size_t size);
 
 // Any mesh will do: holes are closed, with a warning. `settings` may be NULL for the defaults.
-// There is then one piece, the whole food.
+// There is then one piece, the whole food. All arrays are copied; the context must outlast the
+// chop. On a failure *chop is NULL.
 ENSUE_API ensue_status ensue_chop_create(ensue_context *context, const ensue_mesh *food,
                                          const ensue_chop_settings *settings, ensue_chop **chop);
-ENSUE_API void ensue_chop_destroy(ensue_chop *chop);
+ENSUE_API void ensue_chop_destroy(ensue_chop *chop); // NULL is ignored
 
 // Cuts all the pieces by each sheet in turn. A sheet must not cross itself, and cuts only where it
-// lies: one that ends inside a piece leaves a slit. After ENSUE_BAD_INPUT for a malformed sheet
-// nothing has changed. After any other failure the pieces can still be read, but not cut again.
+// lies: one that ends inside a piece leaves a slit. After ENSUE_BAD_INPUT nothing has changed.
+// After any other failure the pieces from before the call can still be read, but not cut again.
 ENSUE_API ensue_status ensue_chop_cut(ensue_chop *chop, const ensue_mesh *sheets,
                                       size_t sheet_count);
 
-// It and its arrays belong to the library, and last until the chop is destroyed. It may grow.
+// It and its arrays belong to the library, and last until the chop is destroyed, even once the
+// piece is replaced. Later versions may add members at its end.
 typedef struct ensue_chop_piece {
-    size_t id;     // never reused: a piece that a cut changes is replaced
-    size_t parent; // the id of the piece that it replaced; the whole food's is its own, 0
-    ensue_mesh mesh;
+    size_t id;       // never reused: a piece that a cut changes is replaced
+    size_t parent;   // the id of the piece that it replaced; the whole food's is its own, 0
+    ensue_mesh mesh; // closed and facing outwards; it may have several shells, cavities included
     double volume, centroid[3];
     const int32_t *source_faces;   // for each face, the food's that it is part of; -1 if it is cut
     const float *surface_distance; // for each point, to the uncut food's surface

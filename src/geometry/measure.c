@@ -30,11 +30,11 @@ double ens_mesh_area(const ens_mesh *mesh) {
 typedef struct moments {
     double volume;
     ens_d3 first;
-    double second[3][3];
+    double second[3][3]; // 20 times over, and only up to the diagonal
 } moments;
 
 // The tetrahedron between the origin and a triangle.
-static void add_tetrahedron(moments *sum, ens_d3 a, ens_d3 b, ens_d3 c) {
+static inline void add_tetrahedron(moments *sum, ens_d3 a, ens_d3 b, ens_d3 c) {
     double volume = d3_dot(a, d3_cross(b, c)) / 6;
     ens_d3 total = d3_add(d3_add(a, b), c);
     sum->volume += volume;
@@ -42,10 +42,9 @@ static void add_tetrahedron(moments *sum, ens_d3 a, ens_d3 b, ens_d3 c) {
     const double p[4][3] = {
         {a.x, a.y, a.z}, {b.x, b.y, b.z}, {c.x, c.y, c.z}, {total.x, total.y, total.z}};
     for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            sum->second[i][j] +=
-                volume / 20 *
-                (p[0][i] * p[0][j] + p[1][i] * p[1][j] + p[2][i] * p[2][j] + p[3][i] * p[3][j]);
+        for (int j = 0; j <= i; j++)
+            sum->second[i][j] += volume * (p[0][i] * p[0][j] + p[1][i] * p[1][j] +
+                                           p[2][i] * p[2][j] + p[3][i] * p[3][j]);
 }
 
 ens_solid ens_mesh_solid(const ens_mesh *mesh) {
@@ -61,8 +60,9 @@ ens_solid ens_mesh_solid(const ens_mesh *mesh) {
     ens_d3 centre = sum.volume != 0 ? d3_scale(sum.first, 1 / sum.volume) : d3(0, 0, 0);
     ens_solid solid = {.volume = sum.volume, .centroid = d3_add(origin, centre)};
     for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            sum.second[i][j] -= sum.volume * d3_at(centre, i) * d3_at(centre, j);
+        for (int j = 0; j <= i; j++)
+            sum.second[j][i] = sum.second[i][j] =
+                sum.second[i][j] / 20 - sum.volume * d3_at(centre, i) * d3_at(centre, j);
     double trace = sum.second[0][0] + sum.second[1][1] + sum.second[2][2];
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++)

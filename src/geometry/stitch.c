@@ -45,17 +45,18 @@ static uint64_t face_hash(const ens_mesh *mesh, const uint32_t *target, uint32_t
 // Marks each face that has the same points as an earlier one.
 static ensue_status find_repeats(ens_arena *arena, const ens_mesh *mesh, const uint32_t *target,
                                  bool *is_repeat) {
-    uint64_t *order = ENS_NEW_RAW(arena, uint64_t, mesh->face_count);
+    size_t mask = 15;
+    while (mask < 2 * (size_t)mesh->face_count)
+        mask = mask * 2 + 1;
+    uint64_t *slots = ENS_NEW(arena, uint64_t, mask + 1);
     ENS_TRY(ens_arena_status(arena));
-    for (uint32_t f = 0; f < mesh->face_count; f++)
-        order[f] = ens_sort_pair((uint32_t)face_hash(mesh, target, f), f);
-    ens_sort(order, mesh->face_count);
-    for (uint32_t i = 1; i < mesh->face_count; i++) {
-        uint32_t face = ens_sort_item(order[i]);
-        for (uint32_t j = i;
-             j-- > 0 && ens_sort_key(order[j]) == ens_sort_key(order[i]) && !is_repeat[face];)
-            is_repeat[face] =
-                face_hash(mesh, target, face) == face_hash(mesh, target, ens_sort_item(order[j]));
+    for (uint32_t f = 0; f < mesh->face_count; f++) {
+        const uint64_t hash = face_hash(mesh, target, f) | 1; // 0 is an empty slot
+        size_t slot = hash >> 1 & mask;
+        while (slots[slot] && slots[slot] != hash)
+            slot = (slot + 1) & mask;
+        is_repeat[f] = slots[slot] == hash;
+        slots[slot] = hash;
     }
     return ENSUE_OK;
 }
@@ -92,20 +93,26 @@ static uint32_t edge_end(const edge_fans *fans, uint32_t corner) {
     return fans->mesh->corner_point[ens_next_corner(fans->mesh, fans->faces[corner], corner)];
 }
 
+// An edge is numbered by its first corner.
 static ensue_status gather_edges(ens_arena *arena, const ens_mesh *mesh, edge_fans *fans) {
     *fans = (edge_fans){mesh, ens_corner_faces(arena, mesh)};
-    uint64_t *ends = ENS_NEW_RAW(arena, uint64_t, mesh->corner_count);
+    uint32_t *lows = ENS_NEW_RAW(arena, uint32_t, mesh->corner_count);
     uint32_t *edges = ENS_NEW_RAW(arena, uint32_t, mesh->corner_count);
+    uint32_t *edge_to = ens_alloc_none(arena, mesh->point_count); // from the point in hand
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t c = 0; c < mesh->corner_count; c++) {
-        uint32_t a = mesh->corner_point[c], b = edge_end(fans, c);
-        ends[c] = a < b ? ens_sort_pair(a, b) : ens_sort_pair(b, a);
+        const uint32_t a = mesh->corner_point[c], b = edge_end(fans, c);
+        lows[c] = a < b ? a : b;
+        edges[c] = a < b ? b : a;
     }
-    uint64_t *sorted = ens_copy(arena, ends, mesh->corner_count, sizeof *ends);
-    ENS_TRY(ens_arena_status(arena));
-    ens_sort(sorted, mesh->corner_count);
-    for (uint32_t c = 0; c < mesh->corner_count; c++)
-        edges[c] = (uint32_t)ens_sorted_place(sorted, mesh->corner_count, ends[c]);
+    ens_groups by_low;
+    ENS_TRY(ens_group_by(arena, lows, mesh->corner_count, mesh->point_count, &by_low));
+    for (const uint32_t *c = by_low.items; c < by_low.items + mesh->corner_count; c++) {
+        uint32_t *edge = &edge_to[edges[*c]];
+        if (*edge == ENS_NONE || lows[*edge] != lows[*c])
+            *edge = *c;
+        edges[*c] = *edge;
+    }
     return ens_group_by(arena, edges, mesh->corner_count, mesh->corner_count, &fans->corners);
 }
 
@@ -223,6 +230,25 @@ ensue_status ens_stitched_shells(ens_arena *arena, const ens_stitched *stitched,
     return ens_group_by(arena, sets, mesh->face_count, count, shells);
 }
 
+// Whether each edge that has no twins has just one face, so that there is nothing left to pair.
+static ensue_status is_plain_border(const ens_mesh *mesh, const uint32_t *twins, bool *is_plain) {
+    ENS_SCRATCH(scratch);
+    ENS_LIST(uint64_t) edges = {0};
+    for (uint32_t f = 0; f < mesh->face_count; f++)
+        for (uint32_t c = mesh->face_start[f]; c < mesh->face_start[f + 1]; c++) {
+            if (twins[c] != ENS_NONE)
+                continue;
+            const uint32_t a = mesh->corner_point[c],
+                           b = mesh->corner_point[ens_next_corner(mesh, f, c)];
+            ENS_TRY(ENS_PUSH(&scratch, edges, a < b ? ens_sort_pair(a, b) : ens_sort_pair(b, a)));
+        }
+    ens_sort(edges.at, edges.count);
+    *is_plain = true;
+    for (size_t i = 1; i < edges.count; i++)
+        *is_plain &= edges.at[i] != edges.at[i - 1];
+    return ENSUE_OK;
+}
+
 ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance,
                         ens_stitched *stitched) {
     ENS_SCRATCH(scratch);
@@ -246,5 +272,8 @@ ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance
         ENS_TRY(find_repeats(&scratch, mesh, target, is_repeat));
     }
     keep_faces(mesh, target, is_repeat, stitched);
-    return is_closed ? ENSUE_OK : pair_and_orient(stitched);
+    bool is_paired = is_closed;
+    if (!is_closed && !stitched->welded_points && stitched->mesh.corner_count == mesh->corner_count)
+        ENS_TRY(is_plain_border(mesh, stitched->twins, &is_paired));
+    return is_paired ? ENSUE_OK : pair_and_orient(stitched);
 }

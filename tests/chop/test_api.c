@@ -52,6 +52,10 @@ TEST(bad_input_is_named_and_changes_nothing) {
     ensue_mesh sheet = SHEET;
     sheet.point_count = 3;
     CHECK_FAILS(ensue_chop_cut(chop, &sheet, 1), ENSUE_BAD_INPUT, "uses point 3 of 3");
+    const float far_points[] = {-1, -1, 0.2f, 1e9f, 0, 0.2f, 0, 1e9f, 0.2f};
+    const ensue_mesh far = {3, far_points, 1, NULL, (const uint32_t[]){0, 1, 2}};
+    CHECK_FAILS(ensue_chop_cut(chop, (ensue_mesh[]){SHEET, far}, 2), ENSUE_BAD_INPUT, "smaller");
+    CHECK(ensue_chop_piece_count(chop) == 1);
     CHECK_OK(ensue_chop_cut(chop, &SHEET, 1));
     CHECK(ensue_chop_piece_count(chop) == 2);
     CHECK_FAILS(ensue_chop_create(context, &TETRAHEDRON, &(ensue_chop_settings){0}, &other),

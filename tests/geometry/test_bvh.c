@@ -1,5 +1,6 @@
 #include "base/random.h"
-#include "geometry/bvh.h"
+#include "geometry/discs.h"
+#include "geometry/shapes.h"
 #include "support/check.h"
 
 enum { SOUP = 500, QUERIES = 300 };
@@ -68,6 +69,32 @@ TEST(closest_agrees_with_trying_every_triangle) {
         CHECK(ens_bvh_closest(&bvh, point, q % 2 ? INFINITY : least * 1.01f, &hit));
         CHECK_NEAR(hit.distance, least, 1e-6);
         check_weights(&bvh, &hit);
+    }
+}
+
+// Inside a lumpy ball, where many triangles are almost equally near.
+static ens_bvh lumpy_ball(ens_v3 centre) {
+    ens_mesh ball;
+    CHECK_OK(ens_shape_sphere(arena, 1, 24, &ball));
+    for (ens_v3 *p = ball.points; p < ball.points + ball.point_count; p++)
+        *p = v3_madd(centre, *p, 1 + 0.05f * sinf(7 * p->x) * sinf(6 * p->y + 1));
+    return tree_of(&ball);
+}
+
+TEST(discs_find_what_boxes_find) {
+    const ens_v3 centres[] = {{0, 0, 0}, {0, 0, 0}, {300, -20, 7}};
+    ens_bvh trees[] = {soup(), lumpy_ball(centres[1]), lumpy_ball(centres[2]), {0}};
+    CHECK_OK(ens_bvh_build(arena, trees[0].points, trees[0].triangles, 1, &trees[3]));
+    ens_random random = ens_random_stream(9, 0);
+    for (size_t t = 0; t < ENS_COUNT(trees); t++) {
+        ens_disc_tree discs;
+        CHECK_OK(ens_disc_tree_build(arena, &trees[t], &discs));
+        for (uint32_t q = 0; q < QUERIES; q++) {
+            const ens_v3 point = v3_add(centres[t % 3], random_point(&random, 1.5 * q / QUERIES));
+            ens_hit expected, hit = ens_disc_tree_closest(&discs, point, q % trees[t].item_count);
+            CHECK(ens_bvh_closest(&trees[t], point, INFINITY, &expected));
+            CHECK_NEAR(hit.distance, expected.distance, 2e-7 * (5 + v3_length(point)));
+        }
     }
 }
 
@@ -140,7 +167,7 @@ TEST(an_empty_tree_finds_nothing) {
 }
 
 RUN_TESTS(CASE(closest_on_a_triangle_leaves_no_corner_beyond_it),
-          CASE(closest_agrees_with_trying_every_triangle),
+          CASE(closest_agrees_with_trying_every_triangle), CASE(discs_find_what_boxes_find),
           CASE(rays_stop_at_or_before_the_triangle_they_aim_at),
           CASE(no_ray_slips_through_the_edges_of_an_octahedron),
           CASE(overlaps_find_each_box_once_even_in_a_lopsided_tree),

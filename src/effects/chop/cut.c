@@ -1,4 +1,5 @@
 // The cutting stage: from strokes and ready-made sheets to the pieces' family tree.
+#include "base/pool.h"
 #include "effects/chop/deform/trace.h"
 #include "effects/chop/knives/plan.h"
 #include "effects/chop/knives/shatter.h"
@@ -25,16 +26,26 @@ static ensue_status claim_to_hand(const ens_food *food, const ens_piece *piece, 
     return ENSUE_OK;
 }
 
-static ensue_status append_piece(ens_chop *chop, ens_food *food, double born) {
-    const ens_mesh *mesh = &ens_cutter_piece(food->cutter, food->pieces.count)->mesh;
-    const ens_solid solid = ens_mesh_solid(mesh);
-    return ENS_PUSH(chop->arena, food->pieces,
-                    (ens_piece){.mesh = *mesh,
-                                .volume = solid.volume,
-                                .centroid = solid.centroid,
-                                .number = -1,
-                                .born = born,
-                                .replaced = INFINITY});
+static ensue_status measure_pieces(void *user, size_t begin, size_t end) {
+    for (ens_piece *piece = (ens_piece *)user + begin; begin < end; begin++, piece++) {
+        const ens_solid solid = ens_mesh_solid(&piece->mesh);
+        piece->volume = solid.volume;
+        piece->centroid = solid.centroid;
+    }
+    return ENSUE_OK;
+}
+
+// Those of the cutter's pieces that the food does not list yet.
+static ensue_status append_pieces(ens_chop *chop, ens_food *food, double born) {
+    const size_t first = food->pieces.count;
+    for (uint32_t k = (uint32_t)first; k < ens_cutter_piece_count(food->cutter); k++)
+        ENS_TRY(ENS_PUSH(chop->arena, food->pieces,
+                         (ens_piece){.mesh = ens_cutter_piece(food->cutter, k)->mesh,
+                                     .number = -1,
+                                     .born = born,
+                                     .replaced = INFINITY}));
+    return ens_parallel_for(chop->context, food->pieces.count - first, 1, measure_pieces,
+                            food->pieces.at + first);
 }
 
 // The largest successor keeps its parent's number, and one stays in the hand if the parent was.
@@ -67,8 +78,7 @@ static ensue_status pass_on(ens_food *food, uint32_t parent, size_t first_new) {
 // nothing, and get no number.
 static ensue_status adopt_pieces(ens_chop *chop, ens_food *food, double time, double least_volume) {
     const size_t first_new = food->pieces.count;
-    while (food->pieces.count < ens_cutter_piece_count(food->cutter))
-        ENS_TRY(append_piece(chop, food, time));
+    ENS_TRY(append_pieces(chop, food, time));
     for (uint32_t k = 0; k < first_new; k++) {
         ens_piece *old = &food->pieces.at[k];
         if (old->replaced == INFINITY && ens_cutter_piece(food->cutter, k)->replaced) {
@@ -105,7 +115,7 @@ static ensue_status start_food(ens_chop *chop, ens_food *food) {
                                     .detail = food->settings.detail,
                                     .kerf = food->settings.kerf};
     ENS_TRY(ens_cutter_create(chop->context, chop->arena, &setup, &food->cutter));
-    ENS_TRY(append_piece(chop, food, -INFINITY));
+    ENS_TRY(append_pieces(chop, food, -INFINITY));
     food->pieces.at[0].number = chop->next_number++;
     food->pieces.at[0].held = true;
     return ENSUE_OK;

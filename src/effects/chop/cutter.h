@@ -34,7 +34,7 @@ ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
 // Cuts all current pieces by each sheet in turn, then lists the results after the existing pieces.
 // A sheet is an open surface in the food's space that does not cross itself. It cuts only where it
 // lies: a sheet that ends inside a piece leaves a slit, so that piece gets a single successor.
-// `cuts` receives one entry a sheet.
+// `cuts` receives one entry a sheet. After ENSUE_BAD_INPUT nothing has changed.
 ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t count,
                             ens_cut *cuts);
 

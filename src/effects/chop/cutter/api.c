@@ -24,6 +24,7 @@ static const ensue_chop_settings DEFAULTS = {sizeof DEFAULTS, .detail = NAN};
 static size_t known_size(size_t size) { return size < sizeof DEFAULTS ? size : sizeof DEFAULTS; }
 
 void ensue_chop_settings_init(ensue_chop_settings *settings, size_t size) {
+    memset(settings, 0, size); // a newer host's struct is longer
     memcpy(settings, &DEFAULTS, known_size(size));
     settings->struct_size = size;
 }
@@ -157,11 +158,11 @@ ensue_status ensue_chop_cut(ensue_chop *chop, const ensue_mesh *sheets, size_t s
     ENS_TRY(ens_arena_status(&scratch));
     for (size_t i = 0; i < sheet_count; i++)
         ENS_TRY(ens_mesh_import(chop->context, &scratch, &sheets[i], "a sheet", &meshes[i]));
-    chop->is_broken = true;
-    ENS_TRY(ens_cutter_cut(chop->cutter, meshes, sheet_count, cuts));
-    ENS_TRY(list_pieces(chop));
-    chop->is_broken = false;
-    return ENSUE_OK;
+    ensue_status status = ens_cutter_cut(chop->cutter, meshes, sheet_count, cuts);
+    if (status == ENSUE_OK)
+        status = list_pieces(chop);
+    chop->is_broken = status != ENSUE_OK && status != ENSUE_BAD_INPUT;
+    return status;
 }
 
 size_t ensue_chop_piece_count(const ensue_chop *chop) { return chop->pieces.count; }

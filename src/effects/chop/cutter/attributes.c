@@ -13,15 +13,12 @@ typedef struct depth_job {
 static ensue_status measure_some(void *user, size_t begin, size_t end) {
     const depth_job *job = user;
     const ens_cut_vertex *last = NULL;
+    ens_hit hit = {0};
     for (ens_cut_vertex *vertex = job->vertices + begin; vertex < job->vertices + end; vertex++) {
         if (vertex->anchor != ENS_NONE)
             continue;
-        // The last answer bounds this one, and is the same for the two sides of a cut.
-        float step = last ? (float)d3_distance(last->at, vertex->at) : INFINITY;
-        ens_hit hit = {last ? last->anchor : 0, .distance = last ? last->depth + step : 0};
-        if (step > 0)
-            ens_bvh_closest(&job->solid->food_tree, to_v3(vertex->at),
-                            last ? hit.distance : INFINITY, &hit);
+        if (!last || !d3_equal(last->at, vertex->at)) // the two sides of a cut share an answer
+            hit = ens_disc_tree_closest(&job->solid->skin, to_v3(vertex->at), hit.triangle);
         vertex->anchor = hit.triangle;
         vertex->depth = hit.distance;
         last = vertex;

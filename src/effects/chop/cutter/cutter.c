@@ -5,12 +5,13 @@
 #include "effects/chop/cutter/extract.h"
 #include "effects/chop/cutter/shells.h"
 #include "effects/chop/cutter/waves.h"
+#include <string.h>
 
 typedef struct piece {
     ens_cut_piece result;
-    ens_indices triangles; // until it is replaced; some may have been since
+    ens_indices triangles; // in rising order, until it is replaced; some may have been since
     ens_piece_sources sources;
-    ens_arena arena; // of its mesh, while tasks are making that
+    ens_arena arena; // of its mesh, so that tasks can make several at once
 } piece;
 
 typedef struct body {
@@ -20,6 +21,8 @@ typedef struct body {
 
 struct ens_cutter {
     ens_cut_solid solid;
+    ens_arena trees; // of the solid's skin
+    const char *name;
     int32_t inside_material;
     ENS_LIST(piece) pieces;
     ENS_LIST(body) bodies;
@@ -43,33 +46,57 @@ static void drop_waste(ens_cutter *cutter, ens_shells *shells) {
     shells->count = kept;
 }
 
+typedef struct labelling {
+    ens_cut_solid *solid;
+    const ens_shell *shells;
+    uint32_t first_body;
+} labelling;
+
+static ensue_status label_shells(void *user, size_t begin, size_t end) {
+    const labelling *job = user;
+    for (const ens_shell *shell = job->shells + begin; shell < job->shells + end; shell++)
+        for (uint32_t t = 0; t < shell->count; t++)
+            job->solid->triangles.at[shell->triangles[t]].body = job->first_body + shell->host;
+    return ENSUE_OK;
+}
+
+// Keeps the list in rising order.
+static ensue_status merge_in(ens_arena *arena, ens_indices *list, const ens_shell *shell) {
+    size_t old = list->count, added = shell->count;
+    ENS_TRY(ENS_RESERVE(arena, *list, old + added));
+    list->count += added;
+    while (added && old) {
+        uint32_t *place = &list->at[old + added - 1];
+        *place = list->at[old - 1] > shell->triangles[added - 1] ? list->at[--old]
+                                                                 : shell->triangles[--added];
+    }
+    memcpy(list->at, shell->triangles, added * sizeof *list->at);
+    return ENSUE_OK;
+}
+
 // Makes a body of each shell that is no cavity, and the pieces that ens_bond_shells numbered.
 static ensue_status enrol(ens_cutter *cutter, const ens_shells *shells, uint32_t piece_count,
                           uint32_t parent) {
     ens_cut_solid *solid = &cutter->solid;
-    uint32_t first_piece = (uint32_t)cutter->pieces.count,
-             first_body = (uint32_t)cutter->bodies.count;
+    const uint32_t first_piece = (uint32_t)cutter->pieces.count;
+    labelling job = {solid, shells->at, (uint32_t)cutter->bodies.count};
     for (uint32_t i = 0; i < piece_count; i++)
         ENS_TRY(ENS_PUSH(solid->arena, cutter->pieces, (piece){.result.parent = parent}));
     for (size_t s = 0; s < shells->count; s++) {
         const ens_shell *shell = &shells->at[s];
         ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies,
                          (body){first_piece + shell->piece, ens_shell_is_flat(solid, shell)}));
-        ens_indices *triangles = &cutter->pieces.at[first_piece + shell->piece].triangles;
-        ENS_TRY(ENS_RESERVE(solid->arena, *triangles, triangles->count + shell->count));
-        for (uint32_t t = 0; t < shell->count; t++) {
-            solid->triangles.at[shell->triangles[t]].body = first_body + shell->host;
-            triangles->at[triangles->count++] = shell->triangles[t];
-        }
+        ENS_TRY(merge_in(solid->arena, &cutter->pieces.at[first_piece + shell->piece].triangles,
+                         shell));
     }
-    return ENSUE_OK;
+    return ens_parallel_for(solid->context, shells->count, 1, label_shells, &job);
 }
 
-static ensue_status divide_piece(ens_cutter *cutter, uint32_t index, bool *seen) {
+static ensue_status divide_piece(ens_cutter *cutter, uint32_t index) {
     ENS_SCRATCH(scratch);
     piece *old = &cutter->pieces.at[index];
-    ens_shells shells = {0};
-    ENS_TRY(ens_find_shells(&scratch, &cutter->solid, old->triangles.at, old->triangles.count, seen,
+    ens_shells shells;
+    ENS_TRY(ens_find_shells(&scratch, &cutter->solid, old->triangles.at, old->triangles.count,
                             &shells));
     ens_release(cutter->solid.arena, old->triangles.at);
     old->triangles = (ens_indices){0};
@@ -81,10 +108,7 @@ static ensue_status divide_piece(ens_cutter *cutter, uint32_t index, bool *seen)
 }
 
 static ensue_status divide_pieces(ens_cutter *cutter, const ens_indices *cut_bodies) {
-    ENS_SCRATCH(scratch);
     ens_cut_solid *solid = &cutter->solid;
-    bool *seen = ENS_NEW(&scratch, bool, solid->triangles.count);
-    ENS_TRY(ens_arena_status(&scratch));
     for (uint32_t t = cutter->settled_triangles; t < solid->triangles.count; t++) {
         uint32_t owner = solid->triangles.at[t].body;
         if (owner != ENS_NONE)
@@ -95,7 +119,7 @@ static ensue_status divide_pieces(ens_cutter *cutter, const ens_indices *cut_bod
         cutter->pieces.at[cutter->bodies.at[cut_bodies->at[i]].piece].result.replaced = true;
     for (uint32_t i = 0, count = (uint32_t)cutter->pieces.count; i < count; i++)
         if (cutter->pieces.at[i].result.replaced && cutter->pieces.at[i].triangles.count)
-            ENS_TRY(divide_piece(cutter, i, seen));
+            ENS_TRY(divide_piece(cutter, i));
     return ENSUE_OK;
 }
 
@@ -128,28 +152,33 @@ static ensue_status extract_attributes(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
-// Gives the pieces from `first` on their meshes. The time until they have shapes goes to `stage`.
-static ensue_status extract_pieces(ens_cutter *cutter, size_t first, const char *stage,
-                                   double since) {
+// These two give the pieces from `first` on their meshes.
+static ensue_status shape_pieces(ens_cutter *cutter, size_t first) {
     ENS_SCRATCH(scratch);
     ens_cut_solid *solid = &cutter->solid;
-    size_t count = cutter->pieces.count - first;
     extraction job = {cutter, cutter->pieces.at + first,
-                      ENS_NEW(&scratch, uint32_t, 3 * solid->triangles.count)};
+                      ENS_NEW_RAW(&scratch, uint32_t, 3 * solid->triangles.count)};
     ENS_TRY(ens_arena_status(&scratch));
-    ensue_status status = ens_parallel_for(solid->context, count, 1, extract_shapes, &job);
-    ens_record_time(solid->context, stage, since);
-    since = ens_now();
-    if (status == ENSUE_OK)
-        status = ens_measure_depths(solid, cutter->settled_vertices);
-    if (status == ENSUE_OK)
-        status = ens_parallel_for(solid->context, count, 1, extract_attributes, &job);
-    for (size_t i = 0; i < count; i++)
-        ens_arena_adopt(solid->arena, &job.pieces[i].arena);
+    return ens_parallel_for(solid->context, cutter->pieces.count - first, 1, extract_shapes, &job);
+}
+
+static ensue_status finish_pieces(ens_cutter *cutter, size_t first) {
+    ens_cut_solid *solid = &cutter->solid;
+    const double since = ens_now();
+    ENS_TRY(ens_measure_depths(solid, cutter->settled_vertices));
+    ENS_TRY(ens_parallel_for(solid->context, cutter->pieces.count - first, 1, extract_attributes,
+                             &(extraction){cutter, cutter->pieces.at + first}));
     ens_record_time(solid->context, "fields", since);
     cutter->settled_triangles = (uint32_t)solid->triangles.count;
     cutter->settled_vertices = (uint32_t)solid->vertices.count;
-    return status;
+    return ENSUE_OK;
+}
+
+static void free_pieces(void *user) {
+    ens_cutter *cutter = user;
+    for (size_t i = 0; i < cutter->pieces.count; i++)
+        ens_arena_free(&cutter->pieces.at[i].arena);
+    ens_arena_free(&cutter->trees);
 }
 
 // The whole food is the first piece, with the bodies that the repair found.
@@ -157,6 +186,7 @@ static ensue_status enrol_food(ens_cutter *cutter) {
     ENS_SCRATCH(scratch);
     ens_cut_solid *solid = &cutter->solid;
     piece whole = {.result.parent = ENS_NONE};
+    ENS_TRY(ENS_RESERVE(solid->arena, whole.triangles, solid->triangles.count));
     for (uint32_t t = 0; t < solid->triangles.count; t++)
         if (solid->triangles.at[t].body != ENS_NONE)
             ENS_TRY(ENS_PUSH(solid->arena, whole.triangles, t));
@@ -166,15 +196,22 @@ static ensue_status enrol_food(ens_cutter *cutter) {
         ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies, (body){.is_flat = !is_simple}));
     if (is_simple)
         return ENSUE_OK;
-    ens_shells shells = {0};
-    bool *seen = ENS_NEW(&scratch, bool, solid->triangles.count);
-    ENS_TRY(ens_arena_status(&scratch));
-    ENS_TRY(
-        ens_find_shells(&scratch, solid, whole.triangles.at, whole.triangles.count, seen, &shells));
+    ens_shells shells;
+    ENS_TRY(ens_find_shells(&scratch, solid, whole.triangles.at, whole.triangles.count, &shells));
     ENS_TRY(ens_measure_shells(solid, &shells));
     for (size_t i = 0; i < shells.count; i++)
         cutter->bodies.at[shells.at[i].body].is_flat &= ens_shell_is_flat(solid, &shells.at[i]);
     return ENSUE_OK;
+}
+
+static ensue_status set_up_half(void *user, size_t half, size_t end) {
+    ens_cutter *cutter = user;
+    (void)end;
+    if (half)
+        return ens_cut_solid_index(&cutter->trees, &cutter->solid);
+    ENS_TRY(ens_cut_solid_fill(&cutter->solid, cutter->name));
+    ENS_TRY(enrol_food(cutter));
+    return shape_pieces(cutter, 0);
 }
 
 ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
@@ -182,8 +219,12 @@ ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
     double since = ens_now();
     ens_cutter *made = *cutter = ENS_NEW(arena, ens_cutter, 1);
     ENS_TRY(ens_arena_status(arena));
+    ENS_TRY(ens_arena_defer(arena, free_pieces, made));
+    made->name = setup->name;
     made->inside_material = setup->inside_material;
     ENS_TRY(ens_cut_solid_create(context, arena, setup->name, setup->food, &made->solid));
+    ENS_TRY(ens_parallel_for(context, 2, 1, set_up_half, made));
+    made->solid.layers.at[0].tree = made->solid.skin.bvh;
     double finest = box_diagonal(made->solid.box) / 2000;
     if (setup->detail > 0 && setup->detail < finest)
         return ens_fail(
@@ -194,8 +235,8 @@ ensue_status ens_cutter_create(ensue_context *context, ens_arena *arena,
         made->solid.spacing = setup->detail;
     if (setup->kerf > 0) // any narrower, and its two sides would count as one cut
         made->solid.kerf = fmax(setup->kerf, ENS_REACH_HAIRS * made->solid.hair);
-    ENS_TRY(enrol_food(made));
-    return extract_pieces(made, 0, "repair", since);
+    ens_record_time(context, "repair", since);
+    return finish_pieces(made, 0);
 }
 
 ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t count,
@@ -208,7 +249,9 @@ ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t c
                              &cut_bodies));
     cutter->sheet_count += (uint32_t)count;
     ENS_TRY(divide_pieces(cutter, &cut_bodies));
-    return extract_pieces(cutter, first_new, "cut", since);
+    ENS_TRY(shape_pieces(cutter, first_new));
+    ens_record_time(cutter->solid.context, "cut", since);
+    return finish_pieces(cutter, first_new);
 }
 
 ensue_status ens_cutter_cut_piece(ens_cutter *cutter, uint32_t piece_index, const ens_mesh *sheets,

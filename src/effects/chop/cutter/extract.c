@@ -1,5 +1,7 @@
 #include "effects/chop/cutter/extract.h"
 
+#include <string.h>
+
 // The number of triangles from this one on that are a whole, untouched face of the food, given in
 // order. 0 for the rest of such a face, and 1 for a triangle that stands alone.
 static uint32_t face_run(const ens_cut_solid *solid, uint32_t triangle) {
@@ -18,6 +20,10 @@ static uint32_t face_run(const ens_cut_solid *solid, uint32_t triangle) {
 static uint32_t number_points(const ens_cut_solid *solid, const uint32_t *triangles, uint32_t count,
                               uint32_t *edge_points, uint32_t *point_edges) {
     uint32_t point_count = 0;
+    for (uint32_t i = 0; i < count; i++) { // in order, which also brings the fans into the cache
+        ens_prefetch_ahead(solid, triangles, i, count);
+        memset(edge_points + 3 * (size_t)triangles[i], 0, 3 * sizeof *edge_points);
+    }
     for (uint32_t i = 0; i < 3 * count; i++) {
         uint32_t start = 3 * triangles[i / 3] + i % 3;
         if (edge_points[start])

@@ -9,8 +9,8 @@ typedef struct ens_piece_sources {
     uint32_t *corner_edges; // the half-edge that leaves each corner
 } ens_piece_sources;
 
-// `triangles` are whole shells. `edge_points` has an entry for each of the solid's half-edges, 0
-// for these. Faces of the food that no cut has touched come out whole.
+// `triangles` are whole shells. `edge_points` has an entry for each of the solid's half-edges, to
+// work in. Faces of the food that no cut has touched come out whole.
 ensue_status ens_extract_shape(ens_arena *arena, const ens_cut_solid *solid,
                                const uint32_t *triangles, uint32_t count, uint32_t *edge_points,
                                ens_mesh *mesh, ens_piece_sources *sources);

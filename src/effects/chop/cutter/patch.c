@@ -1,5 +1,6 @@
 #include "effects/chop/cutter/patch.h"
 
+#include "base/pool.h"
 #include "base/sort.h"
 #include "effects/chop/cutter/strands.h"
 
@@ -171,12 +172,19 @@ static ensue_status fill_polygons(filler *f) {
         uint32_t edge = f->placed[s], mate = f->strands.at[s].mate;
         f->patch->triangles.at[edge / 3].twins[edge % 3] =
             mate & ENS_KEPT_EDGE ? mate : f->placed[mate];
+        if (mate & ENS_KEPT_EDGE)
+            ENS_TRY(ENS_PUSH(f->patch_arena, f->patch->seams, edge));
     }
     return ENSUE_OK;
 }
 
 static ensue_status add_vertices(filler *f) {
     const ens_cut_solid *solid = f->solid;
+    ens_patch *patch = f->patch;
+    ENS_TRY(ENS_RESERVE(f->patch_arena, patch->vertices, 2 * f->outline.nodes.count));
+    patch->box = box_empty();
+    for (size_t i = 0; i < patch->replaced.count; i++)
+        patch->box = box_union(patch->box, ens_triangle_box(solid, patch->replaced.at[i]));
     for (size_t i = 0; i < 2 * f->outline.nodes.count; i++) {
         const ens_cut_node *node = &f->outline.nodes.at[i / 2];
         double gap =
@@ -184,7 +192,8 @@ static ensue_status add_vertices(filler *f) {
         ens_cut_vertex vertex = {
             node->at, ens_grid_near(solid, node->at, d3_madd(node->grid, node->normal, gap)),
             node->anchor};
-        ENS_TRY(ENS_PUSH(f->patch_arena, f->patch->vertices, vertex));
+        patch->vertices.at[patch->vertices.count++] = vertex;
+        patch->box = box_with(patch->box, to_v3(node->at));
     }
     return ENSUE_OK;
 }
@@ -206,37 +215,77 @@ ensue_status ens_patch_make(ens_arena *arena, const ens_cut_solid *solid,
     return add_vertices(&f);
 }
 
-static ensue_status append_patch(ens_cut_solid *solid, const ens_patch *patch) {
-    uint32_t vertex_shift = (uint32_t)solid->vertices.count - patch->first_vertex;
-    uint32_t first_wall = solid->food_triangles.count + (uint32_t)solid->walls.count;
+// Where a patch goes in the solid's lists.
+typedef struct placement {
+    ens_cut_solid *solid;
+    const ens_patch *patch;
+    size_t vertex, triangle, wall;
+} placement;
+
+// The twins along its seams are left as they are.
+static void copy_patch(const placement *to) {
+    const ens_patch *patch = to->patch;
+    ens_cut_solid *solid = to->solid;
+    const uint32_t vertex_shift = (uint32_t)to->vertex - patch->first_vertex;
+    const uint32_t first_wall = solid->food_triangles.count + (uint32_t)to->wall;
     for (size_t i = 0; i < patch->vertices.count; i++)
-        ENS_TRY(ENS_PUSH(solid->arena, solid->vertices, patch->vertices.at[i]));
+        solid->vertices.at[to->vertex + i] = patch->vertices.at[i];
     for (size_t i = 0; i < patch->walls.count; i++)
-        ENS_TRY(ENS_PUSH(solid->arena, solid->walls, patch->walls.at[i]));
+        solid->walls.at[to->wall + i] = patch->walls.at[i];
     for (size_t i = 0; i < patch->triangles.count; i++) {
         ens_cut_triangle triangle = patch->triangles.at[i];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3; k++) {
             triangle.vertices[k] += triangle.vertices[k] >= patch->first_vertex ? vertex_shift : 0;
+            triangle.twins[k] += triangle.twins[k] & ENS_KEPT_EDGE ? 0 : 3 * (uint32_t)to->triangle;
+        }
         if (triangle.source & ENS_CHART_OWNER)
             triangle.source = first_wall + (triangle.source & ~ENS_CHART_OWNER);
-        ENS_TRY(ENS_PUSH(solid->arena, solid->triangles, triangle));
-    }
-    return ENSUE_OK;
-}
-
-ensue_status ens_patch_apply(ens_cut_solid *solid, const ens_patch *patch) {
-    if (3 * (solid->triangles.count + patch->triangles.count) >= ENS_KEPT_EDGE)
-        return ENSUE_NO_MEMORY;
-    uint32_t base = 3 * (uint32_t)solid->triangles.count;
-    ENS_TRY(append_patch(solid, patch));
-    // If the triangle beyond a kept edge is replaced too, the second to be reached finds the first.
-    for (uint32_t e = 0; e < 3 * patch->triangles.count; e++) {
-        uint32_t twin = patch->triangles.at[e / 3].twins[e % 3];
-        ens_edges_join(solid, base + e,
-                       twin & ENS_KEPT_EDGE ? ens_edge_twin(solid, twin & ~ENS_KEPT_EDGE)
-                                            : base + twin);
+        solid->triangles.at[to->triangle + i] = triangle;
     }
     for (size_t i = 0; i < patch->replaced.count; i++)
         solid->triangles.at[patch->replaced.at[i]].body = ENS_NONE;
+}
+
+static ensue_status copy_patches(void *user, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++)
+        copy_patch((const placement *)user + i);
+    return ENSUE_OK;
+}
+
+// If the triangle beyond a kept edge is replaced too, the second to be reached finds the first.
+static void sew_seams(const placement *to) {
+    for (size_t i = 0; i < to->patch->seams.count; i++) {
+        const uint32_t edge = 3 * (uint32_t)to->triangle + to->patch->seams.at[i];
+        const uint32_t kept = ens_edge_twin(to->solid, edge) & ~ENS_KEPT_EDGE;
+        ens_edges_join(to->solid, edge, ens_edge_twin(to->solid, kept));
+    }
+}
+
+ensue_status ens_patches_apply(ens_cut_solid *solid, const ens_patch *const *patches,
+                               size_t count) {
+    ENS_SCRATCH(scratch);
+    placement *places = ENS_NEW_RAW(&scratch, placement, count);
+    ENS_TRY(ens_arena_status(&scratch));
+    placement end = {solid, NULL, solid->vertices.count, solid->triangles.count,
+                     solid->walls.count};
+    for (size_t i = 0; i < count; i++) {
+        end.patch = patches[i];
+        places[i] = end;
+        end.vertex += patches[i]->vertices.count;
+        end.triangle += patches[i]->triangles.count;
+        end.wall += patches[i]->walls.count;
+    }
+    if (3 * end.triangle >= ENS_KEPT_EDGE)
+        return ENSUE_NO_MEMORY;
+    const size_t spare = 1024; // for tidying, which would otherwise have the lists moved again
+    ENS_TRY(ENS_RESERVE(solid->arena, solid->vertices, end.vertex + spare));
+    ENS_TRY(ENS_RESERVE(solid->arena, solid->triangles, end.triangle + spare));
+    ENS_TRY(ENS_RESERVE(solid->arena, solid->walls, end.wall));
+    ENS_TRY(ens_parallel_for(solid->context, count, 1, copy_patches, places));
+    solid->vertices.count = end.vertex;
+    solid->triangles.count = end.triangle;
+    solid->walls.count = end.wall;
+    for (size_t i = 0; i < count; i++)
+        sew_seams(&places[i]);
     return ENSUE_OK;
 }

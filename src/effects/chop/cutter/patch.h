@@ -14,6 +14,8 @@ typedef struct ens_patch {
     ENS_LIST(ens_cut_triangle) triangles;
     ENS_LIST(ens_wall) walls;
     ens_indices replaced; // the solid's triangles
+    ens_indices seams;    // its half-edges whose twins are marked as kept
+    ens_box box;          // of its triangles
     double area;          // of the walls on one side
     ens_d3 moment;        // their centre times their area
 } ens_patch;
@@ -23,5 +25,5 @@ ensue_status ens_patch_make(ens_arena *arena, const ens_cut_solid *solid,
                             const ens_cut_sheet *sheet, uint32_t sheet_number,
                             const ens_body_segments *segments, ens_patch *patch);
 
-// Patches that replace different triangles may be applied in any order.
-ensue_status ens_patch_apply(ens_cut_solid *solid, const ens_patch *patch);
+// Applies patches that replace different triangles, appending theirs in order.
+ensue_status ens_patches_apply(ens_cut_solid *solid, const ens_patch *const *patches, size_t count);

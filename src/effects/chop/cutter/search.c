@@ -3,13 +3,6 @@
 #include "base/pool.h"
 #include "base/sort.h"
 
-static ens_box triangle_box(const ens_cut_solid *solid, uint32_t triangle) {
-    ens_box box = box_empty();
-    for (uint32_t k = 0; k < 3; k++)
-        box = box_with(box, to_v3(ens_edge_start(solid, 3 * triangle + k)));
-    return box;
-}
-
 static float reach_of(const ens_cut_solid *solid) { return (float)(ENS_REACH_HAIRS * solid->hair); }
 
 ens_box ens_sheet_reach(const ens_cut_solid *solid, const ens_cut_sheet *sheet) {
@@ -28,7 +21,7 @@ static ensue_status build_layers(void *user, size_t begin, size_t end) {
         ens_box *boxes = ENS_NEW_RAW(&build->arena, ens_box, layer->count);
         ENS_TRY(ens_arena_status(&build->arena));
         for (uint32_t i = 0; i < layer->count; i++)
-            boxes[i] = triangle_box(build->solid, layer->first + i);
+            boxes[i] = ens_triangle_box(build->solid, layer->first + i);
         ENS_TRY(ens_bvh_build_boxes(&build->arena, boxes, layer->count, &layer->tree));
     }
     return ENSUE_OK;
@@ -85,7 +78,7 @@ static ensue_status test_pair(pair_search *search, uint32_t food) {
         highest = height > highest ? height : highest;
     }
     if (lowest > reach_of(solid) || highest < -reach_of(solid) ||
-        !box_overlaps(triangle_box(solid, food), search->box))
+        !box_overlaps(ens_triangle_box(solid, food), search->box))
         return ENSUE_OK;
     const double least_cosine = 0.9; // keeps out slivers, which are near any plane through them
     bool is_flush =
@@ -246,7 +239,7 @@ ensue_status ens_bodies_around(ens_arena *arena, const ens_cut_solid *solid, ens
     ray.high.x = INFINITY;
     for (uint32_t t = 0; t < solid->triangles.count; t++)
         if (ens_is_exposed(solid, solid->triangles.at[t].body) &&
-            box_overlaps(ray, triangle_box(solid, t)))
+            box_overlaps(ray, ens_triangle_box(solid, t)))
             ENS_TRY(ENS_PUSH(&scratch, met, solid->triangles.at[t].body));
     ens_sort(met.at, met.count);
     for (size_t i = 0; i < met.count; i++)

@@ -3,6 +3,21 @@
 #include "geometry/stitch.h"
 #include "geometry/topology.h"
 
+static const double LONGEST_MITRE = 4; // of a kerf's half-width
+
+ensue_status ens_cut_sheet_check(const ens_cut_solid *solid, const ens_mesh *mesh) {
+    const double margin = LONGEST_MITRE * solid->kerf / 2 + ENS_REACH_HAIRS * solid->hair;
+    for (uint32_t p = 0; p < mesh->point_count; p++) {
+        const double reach = d3_distance(to_d3(mesh->points[p]), solid->grid_origin) + margin;
+        if (!(reach * solid->grid_scale < ENS_GRID_LIMIT))
+            return ens_fail(solid->context, ENSUE_BAD_INPUT,
+                            "a slicing surface reaches %g m from the food, thousands of times the "
+                            "food's size; make it smaller",
+                            reach);
+    }
+    return ENSUE_OK;
+}
+
 static ensue_status stitch_triangles(ens_arena *arena, const ens_cut_solid *solid,
                                      const ens_mesh *mesh, ens_cut_sheet *sheet) {
     ens_triangles triangles;
@@ -63,14 +78,7 @@ static ensue_status place_on_grid(ens_arena *arena, const ens_cut_solid *solid,
     for (uint32_t p = 0; p < sheet->point_count; p++) {
         ens_d3 at =
             d3_madd(to_d3(sheet->points[p]), d3_unit(outward[p]), ENS_YIELD_HAIRS * solid->hair);
-        ens_d3 grid = ens_to_grid(solid, at);
-        if (!(d3_length(grid) < ENS_GRID_LIMIT))
-            return ens_fail(
-                solid->context, ENSUE_BAD_INPUT,
-                "a slicing surface reaches %g m from the food, thousands of times the food's "
-                "size; make it smaller",
-                d3_distance(at, solid->grid_origin));
-        sheet->grid[p] = ens_grid_round(grid);
+        sheet->grid[p] = ens_grid_round(ens_to_grid(solid, at));
         sheet->normals[p] = d3_unit(sheet->normals[p]);
     }
     return ENSUE_OK;
@@ -149,13 +157,12 @@ static ensue_status plan_walk(ens_arena *arena, ens_box food_box, ens_cut_sheet 
 
 // How far each point must move along its normal for the faces around it to move by 1.
 static double *mitres(ens_arena *arena, const ens_cut_sheet *sheet) {
-    const double least_cosine = 0.25;
     double *lengths = ENS_NEW(arena, double, sheet->point_count);
     for (uint32_t edge = 0; lengths && edge < 3 * sheet->triangle_count; edge++) {
         uint32_t p = sheet->corners[edge];
         ens_d3 normal = d3_unit(area_vector(sheet, edge / 3));
         double cosine = d3_length(normal) > 0 ? d3_dot(normal, sheet->normals[p]) : 1;
-        lengths[p] = fmax(lengths[p], 1 / fmax(cosine, least_cosine));
+        lengths[p] = fmax(lengths[p], 1 / fmax(cosine, 1 / LONGEST_MITRE));
     }
     return lengths;
 }

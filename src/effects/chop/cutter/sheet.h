@@ -32,6 +32,8 @@ typedef struct ens_cut_sheet {
     ENS_LIST(ens_sheet_step) walk;
 } ens_cut_sheet;
 
+// Fails unless the sheet fits on the grid, as it must to be prepared.
+ensue_status ens_cut_sheet_check(const ens_cut_solid *solid, const ens_mesh *mesh);
 ensue_status ens_cut_sheet_prepare(ens_arena *arena, const ens_cut_solid *solid,
                                    const ens_mesh *mesh, ens_cut_sheet *sheet);
 

@@ -18,11 +18,10 @@ typedef struct ens_shell {
 
 typedef ENS_LIST(ens_shell) ens_shells;
 
-// The shells that hold any of `triangles` which are alive. `seen` has an entry for each of the
-// solid's triangles, false for these.
+// The shells that the living among `triangles` make up. Both those and each shell's are in rising
+// order.
 ensue_status ens_find_shells(ens_arena *arena, const ens_cut_solid *solid,
-                             const uint32_t *triangles, size_t count, bool *seen,
-                             ens_shells *shells);
+                             const uint32_t *triangles, size_t count, ens_shells *shells);
 // Fills in their volume, area, box, is_cut and is_waste.
 ensue_status ens_measure_shells(const ens_cut_solid *solid, ens_shells *shells);
 

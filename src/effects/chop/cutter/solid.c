@@ -6,6 +6,8 @@
 
 static const double GRID_SPAN = 0x1p27; // across the food, which leaves room for large sheets
 
+enum { ROOM = 4 }; // times the food's own, for its lists: unused room is cheaper than moving them
+
 ens_i3 ens_grid_near(const ens_cut_solid *solid, ens_d3 at, ens_d3 wanted) {
     double most = ENS_DRIFT_HAIRS * solid->hair * solid->grid_scale;
     ens_d3 home = ens_to_grid(solid, at), drift = d3(most, most, most);
@@ -82,7 +84,7 @@ static ensue_status copy_triangles(ens_cut_solid *solid) {
     const ens_triangles *from = &solid->food_triangles;
     uint32_t *edge_of_corner = ENS_NEW_RAW(&scratch, uint32_t, mesh->corner_count);
     ENS_TRY(ens_arena_status(&scratch));
-    ENS_TRY(ENS_RESERVE(solid->arena, solid->triangles, 2 * (size_t)from->count));
+    ENS_TRY(ENS_RESERVE(solid->arena, solid->triangles, ROOM * (size_t)from->count));
     for (uint32_t t = 0; t < from->count; t++) {
         const uint32_t *points = from->points[t], *corners = from->corners[t];
         solid->triangles.at[t] = (ens_cut_triangle){{points[0], points[1], points[2]},
@@ -105,7 +107,7 @@ static ensue_status copy_triangles(ens_cut_solid *solid) {
 
 static ensue_status copy_vertices(ens_cut_solid *solid) {
     const ens_mesh *mesh = &solid->food.mesh;
-    ENS_TRY(ENS_RESERVE(solid->arena, solid->vertices, 2 * (size_t)mesh->point_count));
+    ENS_TRY(ENS_RESERVE(solid->arena, solid->vertices, ROOM * (size_t)mesh->point_count));
     for (uint32_t p = 0; p < mesh->point_count; p++) {
         ens_d3 at = to_d3(mesh->points[p]);
         solid->vertices.at[p] = (ens_cut_vertex){at, ens_grid_round(ens_to_grid(solid, at))};
@@ -114,13 +116,18 @@ static ensue_status copy_vertices(ens_cut_solid *solid) {
     return ENSUE_OK;
 }
 
-ensue_status ens_cut_solid_add_layer(ens_cut_solid *solid) {
-    uint32_t first = solid->layered_count;
-    ens_layer layer = {first, (uint32_t)solid->triangles.count - first, box_empty()};
-    for (uint32_t edge = 3 * first; edge < 3 * solid->triangles.count; edge++)
-        layer.box = box_with(layer.box, to_v3(ens_edge_start(solid, edge)));
-    solid->layered_count += layer.count;
-    return layer.count ? ENS_PUSH(solid->arena, solid->layers, layer) : ENSUE_OK;
+ensue_status ens_cut_solid_add_layer(ens_cut_solid *solid, uint32_t count, ens_box box) {
+    const ens_layer layer = {solid->layered_count, count, box};
+    solid->layered_count += count;
+    return count ? ENS_PUSH(solid->arena, solid->layers, layer) : ENSUE_OK;
+}
+
+ensue_status ens_cut_solid_close_layers(ens_cut_solid *solid) {
+    ens_box box = box_empty();
+    for (uint32_t t = solid->layered_count; t < solid->triangles.count; t++)
+        box = box_union(box, ens_triangle_box(solid, t));
+    return ens_cut_solid_add_layer(solid, (uint32_t)solid->triangles.count - solid->layered_count,
+                                   box);
 }
 
 static ensue_status fail_flat(ensue_context *context, const char *name) {
@@ -139,23 +146,30 @@ ensue_status ens_cut_solid_create(ensue_context *context, ens_arena *arena, cons
         return fail_flat(context, name);
     ENS_TRY(move_to_corners(arena, &mesh));
     ENS_TRY(ens_repair(arena, &mesh, ENS_SNAP_HAIRS * solid->hair, &solid->food));
-    const ens_mesh *closed = &solid->food.mesh;
-    ens_solid whole = ens_mesh_solid(closed);
-    double area = ens_mesh_area(closed);
-    if (!(2 * whole.volume > ENS_FLUSH_HAIRS * solid->hair * area))
+    if (!solid->food.mesh.face_count)
         return fail_flat(context, name);
-    warn_of_repairs(context, name, &solid->food);
+    return ens_triangulate(arena, &solid->food.mesh, &solid->food_triangles);
+}
+
+ensue_status ens_cut_solid_fill(ens_cut_solid *solid, const char *name) {
+    const ens_solid whole = ens_mesh_solid(&solid->food.mesh);
+    const double area = ens_mesh_area(&solid->food.mesh), size = box_diagonal(solid->box);
+    if (!(2 * whole.volume > ENS_FLUSH_HAIRS * solid->hair * area))
+        return fail_flat(solid->context, name);
+    warn_of_repairs(solid->context, name, &solid->food);
     solid->centroid = whole.centroid;
     // About a dozen points across a rod or a ball, whose volume over area is r / 2 or r / 3.
-    double size = box_diagonal(solid->box);
     solid->spacing = ens_clamp(0.4 * whole.volume / area, size / 150, size / 20);
-
-    ENS_TRY(ens_bvh_build_mesh(arena, closed, &solid->food_triangles, &solid->food_tree));
     ENS_TRY(copy_vertices(solid));
     ENS_TRY(copy_triangles(solid));
-    solid->layered_count = solid->food_triangles.count;
-    ENS_TRY(ENS_PUSH(arena, solid->layers,
-                     (ens_layer){0, solid->layered_count, solid->box, solid->food_tree}));
+    ENS_TRY(ens_cut_solid_add_layer(solid, solid->food_triangles.count, solid->box));
     ENS_TRY(ens_cut_solid_tidy(solid, 0));
-    return ens_cut_solid_add_layer(solid);
+    return ens_cut_solid_close_layers(solid);
+}
+
+ensue_status ens_cut_solid_index(ens_arena *arena, ens_cut_solid *solid) {
+    ens_bvh tree;
+    ENS_TRY(ens_bvh_build(arena, solid->food.mesh.points, solid->food_triangles.points,
+                          solid->food_triangles.count, &tree));
+    return ens_disc_tree_build(arena, &tree, &solid->skin);
 }

@@ -6,8 +6,8 @@
 // in a definite order.
 #pragma once
 
-#include "geometry/bvh.h"
 #include "geometry/cdt.h"
+#include "geometry/discs.h"
 #include "geometry/predicates.h"
 #include "geometry/repair.h"
 #include "geometry/triangulate.h"
@@ -56,7 +56,7 @@ typedef struct ens_cut_solid {
     ens_arena *arena;
     ens_repaired food;
     ens_triangles food_triangles; // they are also the first of `triangles`
-    ens_bvh food_tree;
+    ens_disc_tree skin;           // over those
     ens_box box;
     ens_d3 centroid;
     ens_d3 grid_origin;
@@ -73,11 +73,18 @@ typedef struct ens_cut_solid {
     uint32_t layered_count; // of triangles
 } ens_cut_solid;
 
-// Repairs the food, warns of what that took, and sets the solid up as the whole of it.
+// Repairs the food. The next two then finish the solid, and may run side by side.
 ensue_status ens_cut_solid_create(ensue_context *context, ens_arena *arena, const char *name,
                                   const ens_mesh *food, ens_cut_solid *solid);
-// Makes a layer of the triangles that are in none yet.
-ensue_status ens_cut_solid_add_layer(ens_cut_solid *solid);
+// Makes the whole food its first layer, which has no tree yet, and warns of what the repair took.
+ensue_status ens_cut_solid_fill(ens_cut_solid *solid, const char *name);
+// Builds `skin`, whose BVH is also the tree for that layer.
+ensue_status ens_cut_solid_index(ens_arena *arena, ens_cut_solid *solid);
+
+// Makes a layer of the next `count` triangles that are in none yet.
+ensue_status ens_cut_solid_add_layer(ens_cut_solid *solid, uint32_t count, ens_box box);
+// The same for all that are left.
+ensue_status ens_cut_solid_close_layers(ens_cut_solid *solid);
 // Removes edges and triangles with no size, and splits edges that join the same two vertices,
 // among the triangles from `first` on. The surface does not move.
 ensue_status ens_cut_solid_tidy(ens_cut_solid *solid, uint32_t first);
@@ -130,6 +137,26 @@ static inline ens_d3 ens_triangle_normal(const ens_cut_solid *solid, uint32_t tr
     ens_d3 a = ens_edge_start(solid, 3 * triangle);
     return d3_cross(d3_sub(ens_edge_start(solid, 3 * triangle + 1), a),
                     d3_sub(ens_edge_start(solid, 3 * triangle + 2), a));
+}
+
+static inline ens_box ens_triangle_box(const ens_cut_solid *solid, uint32_t triangle) {
+    ens_box box = box_empty();
+    for (uint32_t k = 0; k < 3; k++)
+        box = box_with(box, to_v3(ens_edge_start(solid, 3 * triangle + k)));
+    return box;
+}
+
+// A piece's triangles lie scattered among the others', and waiting for each in turn would take
+// longer than the work on it. Call this at each place of a list.
+static inline void ens_prefetch_ahead(const ens_cut_solid *solid, const uint32_t *triangles,
+                                      size_t place, size_t count) {
+    enum { AHEAD = 16 };
+    if (place + 2 * AHEAD >= count)
+        return;
+    __builtin_prefetch(&solid->triangles.at[triangles[place + 2 * AHEAD]]);
+    for (int k = 0; k < 3; k++)
+        __builtin_prefetch(
+            &solid->vertices.at[solid->triangles.at[triangles[place + AHEAD]].vertices[k]]);
 }
 
 // NULL for a triangle of the food's own surface.

@@ -126,8 +126,10 @@ static ensue_status patch_stroke(wave *w, size_t index) {
     }
     if (w->sheets[index].is_closed)
         ENS_TRY(add_holders(w->solid, &w->sheets[index], s));
-    return ens_parallel_for(w->solid->context, s->bodies.count, 1, patch_body,
-                            &(stroke_task){w, index});
+    ENS_TRY(ens_parallel_for(w->solid->context, s->bodies.count, 1, patch_body,
+                             &(stroke_task){w, index}));
+    ens_release(&s->arena, s->segments.at); // the next stroke can use the same memory
+    return ENSUE_OK;
 }
 
 static ensue_status patch_strokes(void *user, size_t begin, size_t end) {
@@ -136,19 +138,32 @@ static ensue_status patch_strokes(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
-static ensue_status apply_stroke(ens_arena *arena, ens_cut_solid *solid, const stroke *s,
-                                 ens_cut *cut, ens_indices *bodies) {
+// Gives the stroke's new triangles their layer.
+static ensue_status sum_up_stroke(ens_arena *arena, ens_cut_solid *solid, const stroke *s,
+                                  ens_cut *cut, ens_indices *bodies) {
+    ens_box box = box_empty();
+    size_t triangle_count = 0;
     *cut = (ens_cut){0};
     for (size_t i = 0; i < s->bodies.count; i++) {
         const body_cut *body = &s->bodies.at[i];
-        ENS_TRY(ens_patch_apply(solid, &body->patch));
         ENS_TRY(ENS_PUSH(arena, *bodies, body->segments.body));
         cut->area += body->patch.area;
         cut->centre = d3_add(cut->centre, body->patch.moment);
+        box = box_union(box, body->patch.box);
+        triangle_count += body->patch.triangles.count;
     }
     bool only_touched = cut->area <= ENS_FLUSH_HAIRS * solid->hair * box_diagonal(solid->box);
     *cut = only_touched ? (ens_cut){0} : (ens_cut){cut->area, d3_scale(cut->centre, 1 / cut->area)};
-    return ens_cut_solid_add_layer(solid);
+    return ens_cut_solid_add_layer(solid, (uint32_t)triangle_count, box);
+}
+
+static ensue_status apply_strokes(const wave *w, size_t count) {
+    ENS_SCRATCH(scratch);
+    ENS_LIST(const ens_patch *) patches = {0};
+    for (const stroke *s = w->strokes; s < w->strokes + count; s++)
+        for (size_t i = 0; i < s->bodies.count; i++)
+            ENS_TRY(ENS_PUSH(&scratch, patches, &s->bodies.at[i].patch));
+    return ens_patches_apply(w->solid, patches.at, patches.count);
 }
 
 // Cuts by the first of the prepared sheets and as many more as can go with it. Gives their count.
@@ -163,10 +178,11 @@ static ensue_status run_wave(ens_arena *arena, wave *w, ens_cut *cuts, ens_indic
         ENS_TRY(ens_yield_flush_faces(solid, &w->strokes[i].pairs));
     ENS_TRY(ens_parallel_for(solid->context, *count, 1, patch_strokes, w));
     uint32_t first_new = (uint32_t)solid->triangles.count;
+    ENS_TRY(apply_strokes(w, *count));
     for (size_t i = 0; i < *count; i++)
-        ENS_TRY(apply_stroke(arena, solid, &w->strokes[i], &cuts[i], bodies));
+        ENS_TRY(sum_up_stroke(arena, solid, &w->strokes[i], &cuts[i], bodies));
     ENS_TRY(ens_cut_solid_tidy(solid, first_new));
-    return ens_cut_solid_add_layer(solid);
+    return ens_cut_solid_close_layers(solid);
 }
 
 static void drop_first(wave *w, size_t count) {
@@ -185,6 +201,8 @@ ensue_status ens_cut_in_waves(ens_arena *arena, ens_cut_solid *solid, const ens_
                               size_t count, uint32_t first_number, ens_cut *cuts,
                               ens_indices *bodies) {
     ENS_SCRATCH(scratch);
+    for (size_t i = 0; i < count; i++)
+        ENS_TRY(ens_cut_sheet_check(solid, &sheets[i]));
     wave *w = ENS_NEW(&scratch, wave, 1);
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(ens_arena_defer(&scratch, free_wave, w));

@@ -144,8 +144,10 @@ void ens_wake_shores(const ens_wake *wake, const ens_mesh *mesh, double size, en
         if (mark.distance > NEARBY * size)
             continue;
         sides[side].contact += contact;
-        if (contact > best[side]) {
-            best[side] = contact;
+        // A slit's walls meet under the edge, so a point there would stand for neither.
+        const double merit = contact * ens_clamp(wake->rows - 2 - mark.row, 1e-6, wake->rows / 4.0);
+        if (merit > best[side]) {
+            best[side] = merit;
             sides[side].point = mesh->corner_point[mesh->face_start[f]];
             sides[side].mark = mark;
         }
