@@ -56,8 +56,8 @@ def _owners(action: Any, scene: Any) -> list[Any]:
                     for strip in track.strips)]
     bones = {curve.data_path.split('"')[1] for curve in _curves(action)
              if curve.data_path.startswith('pose.bones["')}
-    return users or [thing for thing in scene.objects
-                     if thing.type == "ARMATURE" and bones and bones <= set(thing.pose.bones.keys())]
+    return users or [thing for thing in scene.objects if thing.type == "ARMATURE"
+                     and bones and bones <= set(thing.pose.bones.keys())]
 
 
 def _play(action: Any, owner: Any) -> None:

@@ -1,20 +1,34 @@
-"""Imports an FBX file with one of its takes."""
+"""Imports an FBX file with one of its takes, and mends what Blender's importer overlooks."""
 from typing import Any
 
 import bpy
+import fbx_curves
 from clips import Clip, Opened, choose
 from exchange.cache import ExchangeError
 
 TICKS = 46186158000  # a second, unless the importer says otherwise
+IGNORES_PARENTS_SCALE = 2  # an InheritType: Maya's "segment scale compensate"
+IN_BETWEENS = ("Blender does not play in-between blend shapes; make each a shape of its own, or "
+               "export a point cache")
+
+
+def _name(element: Any) -> str:
+    return str(element.props[-2].split(b"\0")[0].decode("utf-8", "replace"))
+
+
+def _children(element: Any, kind: bytes) -> list[Any]:
+    return [each for each in element.elems if each.id == kind]
+
+
+def _properties(element: Any) -> dict[bytes, Any]:
+    return {each.props[0]: each.props[-1]
+            for group in _children(element, b"Properties70") for each in group.elems}
 
 
 def _describe_take(stack: Any, frames_a_tick: float) -> Clip:
-    properties = {each.props[0]: each.props[-1] for group in stack.elems
-                  if group.id == b"Properties70" for each in group.elems}
-    name = stack.props[-2].split(b"\0")[0].decode("utf-8", "replace")
-    first, last = (round(properties.get(key, 0) * frames_a_tick)
+    first, last = (round(_properties(stack).get(key, 0) * frames_a_tick)
                    for key in (b"LocalStart", b"LocalStop"))
-    return Clip(name, first, max(first, last))
+    return Clip(_name(stack), first, max(first, last))
 
 
 def _keyed_range() -> tuple[int, int]:
@@ -22,35 +36,85 @@ def _keyed_range() -> tuple[int, int]:
     return round(min(each[0] for each in ranges)), round(max(each[1] for each in ranges))
 
 
-def open_fbx(path: str, wanted: str) -> Opened:
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    try:
-        from io_scene_fbx import import_fbx
-    except ImportError as error:
-        raise ExchangeError(f"Blender {bpy.app.version_string}, at {bpy.app.binary_path}, has no "
-                            "FBX importer; put one from blender.org first on PATH") from error
-    opened = Opened([])
-    read_takes = import_fbx.blen_read_animations
+class _Import:
+    """Stands in for two of the importer's functions, and calls them."""
 
-    # The importer keeps neither the takes' ranges nor their whole names, and mixes several takes
-    # when they animate different objects. So it is shown only the one that is to play.
-    def read_one_take(stack_template: Any, layer_template: Any, stacks: Any, scene: Any,
-                      offset: float, scale: float, *ticks: int) -> None:
-        frames_a_tick = scene.render.fps / (ticks[0] if ticks else TICKS)
+    def __init__(self, wanted: str) -> None:
+        try:
+            from io_scene_fbx import import_fbx, parse_fbx
+        except ImportError as error:
+            raise ExchangeError(
+                f"Blender {bpy.app.version_string}, at {bpy.app.binary_path}, has no FBX importer; "
+                "put one from blender.org first on PATH") from error
+        self.opened = Opened([])
+        self._wanted = wanted
+        self._sections: list[Any] = []
+        self._parse, parse_fbx.parse = parse_fbx.parse, self._keep_elements
+        self._read_takes = import_fbx.blen_read_animations
+        import_fbx.blen_read_animations = self._read_one_take
+
+    def elements(self, kind: bytes) -> list[Any]:
+        return [each for section in self._sections for each in _children(section, kind)]
+
+    def has_in_betweens(self) -> bool:
+        kinds = [each.props[-1] for each in self.elements(b"Geometry") + self.elements(b"Deformer")]
+        return kinds.count(b"Shape") > kinds.count(b"BlendShapeChannel")
+
+    def _keep_elements(self, *arguments: Any) -> Any:
+        root, version = self._parse(*arguments)
+        self._sections = _children(root, b"Objects")
+        return root, version
+
+    def _read_one_take(self, stack_template: Any, layer_template: Any, stacks: Any, scene: Any,
+                       offset: float, scale: float, *ticks: int) -> None:
+        """The importer forgets the takes' ranges, and mixes takes that move different objects."""
+        opened, a_second = self.opened, ticks[0] if ticks else TICKS
         takes = [(key, (stack, layers)) for key, (stack, layers) in stacks.items()
                  if any(curves for _, curves in layers.values())]
-        opened.clips = [_describe_take(stack[0], frames_a_tick) for _, (stack, _) in takes]
-        opened.playing = choose(opened.clips, wanted)
-        if wanted != "all":
+        opened.clips = [_describe_take(stack[0], scene.render.fps / a_second)
+                        for _, (stack, _) in takes]
+        opened.playing = choose(opened.clips, self._wanted)
+        if self._wanted != "all":
             takes = takes[opened.playing:][:1]
         if any(sum(bool(curves) for _, curves in layers.values()) > 1 for _, (_, layers) in takes):
             opened.warnings.append("Blender does not blend a take's layers; merge them and export "
                                    "it again")
-        read_takes(stack_template, layer_template, dict(takes), scene, offset, scale, *ticks)
+        for curve in self.elements(b"AnimationCurve"):
+            fbx_curves.resample(curve, a_second, scene.render.fps)
+        self._read_takes(stack_template, layer_template, dict(takes), scene, offset, scale, *ticks)
 
-    import_fbx.blen_read_animations = read_one_take
-    bpy.ops.import_scene.fbx(filepath=path, anim_offset=0, use_image_search=False)
-    for clip in opened.clips[opened.playing:][:1]:
+
+def _mend_scale_inheritance(models: list[Any]) -> None:
+    names = {_name(each) for each in models
+             if _properties(each).get(b"InheritType") == IGNORES_PARENTS_SCALE}
+    for armature in bpy.data.armatures:
+        for bone in armature.bones:
+            if bone.name in names and bone.parent:
+                bone.inherit_scale = "NONE"
+
+
+def _warn_of_deformers(deformers: list[Any], warnings: list[str]) -> None:
+    kinds = {each.props[0] for skin in deformers for each in _children(skin, b"SkinningType")}
+    if b"DualQuaternion" in kinds:
+        warnings.append("Blender blends a dual-quaternion skin linearly, so its joints are thinner")
+    if any(deformer.props[-1] == b"VertexCacheDeformer" for deformer in deformers):
+        warnings.append("Blender does not play its vertex cache; give Ensue the cache as .pc2")
+
+
+def open_fbx(path: str, wanted: str) -> Opened:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    job = _Import(wanted)
+    try:
+        bpy.ops.import_scene.fbx(filepath=path, anim_offset=0, use_image_search=False)
+    except RuntimeError as error:
+        if job.has_in_betweens():
+            raise ExchangeError(IN_BETWEENS) from error
+        raise
+    if job.has_in_betweens():
+        job.opened.warnings.append(IN_BETWEENS)
+    _mend_scale_inheritance(job.elements(b"Model"))
+    _warn_of_deformers(job.elements(b"Deformer"), job.opened.warnings)
+    for clip in job.opened.clips[job.opened.playing:][:1]:
         if wanted == "all" or clip.first == clip.last:
             clip.first, clip.last = _keyed_range()
-    return opened
+    return job.opened

@@ -28,7 +28,7 @@ def open_alembic(path: str, fps: float) -> Opened:
     if not bpy.app.build_options.alembic:
         raise ExchangeError(f"Blender {bpy.app.version_string}, at {bpy.app.binary_path}, was "
                             "built without Alembic; put one from blender.org first on PATH")
-    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = max(round(fps), 1)
     scene.render.fps_base = scene.render.fps / fps

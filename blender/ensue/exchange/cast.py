@@ -46,8 +46,8 @@ def _is_own_surface(instance: Any, path: tuple[int, ...]) -> bool:
 class Cast:
     """Holds names and no objects, since an undo between two steps would free those."""
 
-    def __init__(self, view_layer: Any, chosen: Optional[Iterable[Any]]) -> None:
-        self._follows_visibility = chosen is None
+    def __init__(self, view_layer: Any, chosen: Optional[Iterable[Any]], grouped: bool) -> None:
+        self._follows_visibility, self._grouped = chosen is None, grouped
         roots = {thing.name_full for thing in chosen or ()}
         self._collections: dict[str, list[str]] = {}
         self.names: set[str] = set()
@@ -65,6 +65,8 @@ class Cast:
     def groups(self, appearance: Appearance) -> list[str]:
         """The names that select it besides its own: ancestors, their bones, and collections."""
         thing = (appearance.instancer or appearance.thing).original
+        if not self._grouped:
+            return [thing.name] if appearance.instancer else []
         names = [appearance.thing.original.name]
         for each in _lineage(thing):
             names.append(each.name)
@@ -97,7 +99,7 @@ class Cast:
         """Has Blender evaluate the members that are switched off in the viewport.
 
         It evaluates whatever a visible object depends on, so a temporary one is made to depend on
-        their size. The members themselves are not touched.
+        their place and size. The members themselves are not touched.
         """
         hidden = [thing for thing in self.members(scene)
                   if not thing.visible_get(view_layer=view_layer)]
@@ -110,7 +112,8 @@ class Cast:
             driver = watcher.driver_add("empty_display_size").driver
             driver.type = "SUM"
             for thing in hidden:
-                for path in ("dimensions[0]", "matrix_world[0][0]"):
+                size = ["dimensions[0]"] if thing.type in SURFACES else []
+                for path in ("matrix_world[0][0]", *size):
                     target = driver.variables.new().targets[0]
                     target.id, target.data_path = thing, path
             yield

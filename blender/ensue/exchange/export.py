@@ -47,12 +47,12 @@ def _at_rest(rigs: list[Any]) -> Iterator[None]:
 
 
 class _Export:
-    def __init__(self, context: Any, writer: CacheWriter, objects: Optional[Iterable[Any]],
-                 maps: Collection[str], warn: Callable[[str], None]) -> None:
+    def __init__(self, context: Any, writer: CacheWriter, cast: Cast, maps: Collection[str],
+                 warn: Callable[[str], None]) -> None:
         self._scene_name, self._layer_name = context.scene.name, context.view_layer.name
         self._writer, self._maps = writer, maps
         self._space = Space(context.scene)
-        self._cast = Cast(context.view_layer, objects)
+        self._cast = cast
         self._table = MaterialTable(writer, warn)
         self._tracks: dict[Key, Track] = {}
         self._instance_counts: dict[str, int] = {}
@@ -218,7 +218,7 @@ def _sample(export: _Export, first: int, last: int, samples: Optional[int]) -> I
 def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = None,
                  frames: Optional[tuple[int, int]] = None, samples: Optional[int] = None,
                  maps: Collection[str] = (), warn: Optional[Callable[[str], None]] = None,
-                 clip: Optional[str] = None) -> Generator[float, None, None]:
+                 clip: Optional[str] = None, grouped: bool = True) -> Generator[float, None, None]:
     """Writes a cache, yielding the share that is done before each sample. Closing it cancels.
 
     `objects` come with their children and instances, hidden or not; None is all that renders.
@@ -226,6 +226,7 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     `samples` is how many a frame; None takes more where something swerves between two frames.
     `maps` names the bones' vertex groups that are wanted as attributes too.
     `clip` names the animation, by default after the scene; "" makes the scene a still one.
+    Unless `grouped`, only its own name selects an object, and its instancer's an instance.
     """
     scene = context.scene
     first, last = frames or (scene.frame_start, scene.frame_end)
@@ -234,8 +235,8 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     name, frame, subframe = scene.name, scene.frame_current, scene.frame_subframe
     try:
         with CacheWriter(path) as writer:
-            export = _Export(context, writer, None if objects is None else list(objects), maps,
-                             warn or (lambda _: None))
+            cast = Cast(context.view_layer, objects, grouped)
+            export = _Export(context, writer, cast, maps, warn or (lambda _: None))
             yield from _sample(export, first, last, samples)
             export.finish(name if clip is None else clip, may_be_still=frames is None)
     except OSError as error:

@@ -86,8 +86,13 @@ def _add_attribute(data: Any, mesh: Mesh, space: Space, name: str, shown_as: str
 def _set_normals(data: Any, mesh: Mesh) -> None:
     if layers.HAS_AUTO_SMOOTH:
         data.use_auto_smooth = True
-    normals = Space.direction_to_blender(_at_corners(mesh, mesh.attributes["normal"]))
-    data.normals_split_custom_set(normals.tolist())
+    normals = mesh.attributes["normal"]
+    if normals.domain == "point":
+        setter, values = data.normals_split_custom_set_from_vertices, normals.values
+    else:
+        setter, values = data.normals_split_custom_set, _at_corners(mesh, normals)
+    # Tuples are the quickest form that these calls take.
+    setter(list(zip(*Space.direction_to_blender(values).T.tolist())))
 
 
 def fill_mesh(data: Any, mesh: Mesh, space: Space, names: Optional[Mapping[str, str]] = None,

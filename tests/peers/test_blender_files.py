@@ -1,0 +1,87 @@
+"""The command line reads .blend, .fbx and .abc files through Blender."""
+import os
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+from support.cli import Ply
+from support.peers import PeerTest, farthest_stray, run
+
+Y_UP, Z_UP = np.eye(3), np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+SAUSAGE = "maya_game_sausage_7500_binary_combined"
+# The file, its take, what makes its references metres with Y up, and their names by frame.
+REFERENCES = [
+    ("blender440_shape_weight_anim_7400_binary", "Action", Y_UP, "blender440_shape_weight_anim",
+     {5: 5, 15: 15, 25: 25}),
+    ("max_transformed_skin_7500_binary", "0", Z_UP / 100, "max_transformed_skin", {5: 5, 15: 15}),
+    (SAUSAGE, "wiggle", Y_UP / 100, "maya_game_sausage_wiggle", {10: 10, 18: 18}),
+    (SAUSAGE, "1", Y_UP / 100, "maya_game_sausage_spin", {27: 7, 35: 15}),
+    (SAUSAGE, "deform", Y_UP / 100, "maya_game_sausage_deform", {48: 8, 55: 15}),
+]
+
+
+class BlenderFiles(PeerTest):
+    def test_fbx_against_the_poses_that_its_makers_exported(self):
+        for name, take, to_ours, stem, numbers in REFERENCES:
+            self.ensue("convert", self.data(f"assets/fbx/{name}.fbx"), "--clip", take,
+                       "-o", f"{stem}.####.ply")
+            for frame, number in numbers.items():
+                with self.subTest(pose=f"{stem}_{number}"):
+                    text = self.data(f"assets/fbx/reference/{stem}_{number}.obj").read_text()
+                    meant = np.array([line.split()[1:4] for line in text.splitlines()
+                                      if line.startswith("v ")], float) @ to_ours
+                    read = Ply(self.folder / f"{stem}.{frame:04d}.ply").points
+                    self.assertEqual(len(read), len(meant))
+                    self.assertLess(max(farthest_stray(read, meant), farthest_stray(meant, read)),
+                                    1e-4 * np.linalg.norm(np.ptp(meant, axis=0)))
+
+    def test_a_take_that_is_not_there(self):
+        done = self.ensue("info", self.data(f"assets/fbx/{SAUSAGE}.fbx"), "--clip", "x", status=1)
+        self.assertIn("one of: wiggle, spin, deform", done.stderr)
+
+    def test_a_blend_file_plays_without_its_scripts(self):
+        run("blender", "--background", "--factory-startup", "--python-exit-code", 1, "--python",
+            Path(__file__).with_name("files_from_blender.py"), "--", self.folder)
+        done = self.ensue("convert", "arm.blend", "-o", "bend.####.ply", "-o", "arm.ensue")
+        self.assertIn("its Python was not run", done.stderr)
+        self.assertFalse((self.folder / "ran").exists())
+        self.assertIn("frames 1-4 at 25 a second\n1 object", self.ensue("info", "arm.ensue").stdout)
+        top = Ply(self.folder / "bend.0004.ply").points[1::2]
+        np.testing.assert_allclose(top.mean(axis=0), (0, 1, 1), atol=1e-6)
+
+        self.ensue("convert", "arm.blend", "--clip", "Lift", "-o", "lift.####.ply")
+        self.assertEqual(len(list(self.folder.glob("lift.*.ply"))), 3)
+        top = Ply(self.folder / "lift.0012.ply").points[1::2]
+        np.testing.assert_allclose(top.mean(axis=0), (0, 5, 0), atol=1e-6)
+
+        (self.folder / "junk.abc").write_text("not Alembic")
+        done = self.ensue("info", "junk.abc", status=1)
+        self.assertEqual("was built without Alembic" in done.stderr,
+                         not (self.folder / "has_alembic").read_text())
+
+    def test_files_that_blender_cannot_read(self):
+        for name, start, message in (
+                ("later.blend", b"BLENDER-v909", "it is from Blender 9.9, and"),
+                ("cut.fbx", b"Kaydara FBX Binary  \0\x1a\0", "cannot read it"),
+                ("text.fbx", b"; FBX 7.5.0 project file", "is an ASCII FBX file")):
+            (self.folder / name).write_bytes(start)
+            done = self.ensue("info", name, status=1)
+            self.assertRegex(done.stderr, f"^ensue: {name}.*{message}")
+            self.assertNotIn("Traceback", done.stderr)
+
+    def test_a_blender_that_is_missing_or_dies(self):
+        (self.folder / "a.blend").write_text("BLENDER")
+        with mock.patch.dict(os.environ, PATH=str(self.folder), TMPDIR=str(self.folder)):
+            self.assertIn("there is no `blender` on PATH",
+                          self.ensue("info", "a.blend", status=1).stderr)
+            (self.folder / "blender").write_text("#!/bin/sh\necho no GL here\nexit 3\n")
+            (self.folder / "blender").chmod(0o755)
+            self.assertRegex(self.ensue("info", "a.blend", status=1).stderr,
+                             "(?s)a.blend: Blender stopped, with status 3.*no GL here")
+        self.assertEqual({each.name for each in self.folder.iterdir()}, {"a.blend", "blender"})
+
+
+if __name__ == "__main__":
+    unittest.main()
