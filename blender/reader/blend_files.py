@@ -88,7 +88,8 @@ def open_blend(path: str, wanted: str) -> Opened:
     bpy.app.handlers.frame_change_pre.append(lambda shown, *_: playback.show_frame(shown))
 
     actions = [each for each in bpy.data.actions if _owners(each, scene)]
-    opened.clips += [Clip(each.name, *map(round, each.frame_range)) for each in actions]
+    opened.clips += [Clip(each.name, round(each.frame_range[0]), round(each.frame_range[1]))
+                     for each in actions]
     opened.playing = choose(opened.clips, wanted)
     opened.is_timeline = opened.playing == 0
     if not opened.is_timeline:
