@@ -9,7 +9,8 @@
 enum { MOST_THREADS = 256 };
 
 // A solver starts its next loop sooner than a sleeping thread can wake, so threads first spin.
-static const double SPIN_SECONDS = 50e-6;
+// Yielding on a busy machine loses a whole time slice, so at the very first they do not.
+static const double BUSY_SECONDS = 40e-6, SPIN_SECONDS = 500e-6;
 
 // One call of ens_parallel_for. It lives on its caller's stack.
 typedef struct loop {
@@ -34,6 +35,21 @@ struct ens_pool {
     pthread_t workers[MOST_THREADS];
 };
 
+static void pause_briefly(void) {
+#ifdef __SSE2__
+    __builtin_ia32_pause();
+#endif
+}
+
+// The lock is held only for moments, and a thread that slept on it would wake far later.
+static void lock(ens_pool *pool) {
+    enum { TRIES = 100 };
+    for (int i = 0; i < TRIES; i++, pause_briefly())
+        if (pthread_mutex_trylock(&pool->lock) == 0)
+            return;
+    pthread_mutex_lock(&pool->lock);
+}
+
 static void announce_change(ens_pool *pool) {
     atomic_fetch_add(&pool->changes, 1);
     pthread_cond_broadcast(&pool->changed);
@@ -43,10 +59,14 @@ static void announce_change(ens_pool *pool) {
 static void await_change(ens_pool *pool) {
     unsigned seen = atomic_load(&pool->changes);
     pthread_mutex_unlock(&pool->lock);
-    double until = ens_now() + SPIN_SECONDS;
-    while (atomic_load(&pool->changes) == seen && ens_now() < until)
-        sched_yield();
-    pthread_mutex_lock(&pool->lock);
+    const double began = ens_now();
+    for (double waited = 0; atomic_load(&pool->changes) == seen && waited < SPIN_SECONDS;
+         waited = ens_now() - began)
+        if (waited < BUSY_SECONDS)
+            pause_briefly();
+        else
+            sched_yield();
+    lock(pool);
     if (atomic_load(&pool->changes) == seen)
         pthread_cond_wait(&pool->changed, &pool->lock);
 }
@@ -63,7 +83,7 @@ static void run_chunks(ens_pool *pool, loop *work) {
         if (status == ENSUE_OK)
             continue;
         atomic_store(&work->next_chunk, work->chunk_count);
-        pthread_mutex_lock(&pool->lock);
+        lock(pool);
         if (work->status == ENSUE_OK || chunk < work->failed_chunk) {
             work->status = status;
             work->failed_chunk = chunk;
@@ -84,14 +104,14 @@ static void help_or_wait(ens_pool *pool, const loop *limit) {
     work->helpers++;
     pthread_mutex_unlock(&pool->lock);
     run_chunks(pool, work);
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     if (--work->helpers == 0)
         announce_change(pool);
 }
 
 static void *serve(void *user) {
     ens_pool *pool = user;
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     while (!pool->stopping)
         help_or_wait(pool, NULL);
     pthread_mutex_unlock(&pool->lock);
@@ -121,7 +141,7 @@ ens_pool *ens_pool_create(int threads) {
 void ens_pool_destroy(ens_pool *pool) {
     if (!pool)
         return;
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     pool->stopping = true;
     announce_change(pool);
     pthread_mutex_unlock(&pool->lock);
@@ -133,7 +153,7 @@ void ens_pool_destroy(ens_pool *pool) {
 }
 
 static ensue_status share_loop(ens_pool *pool, loop *work) {
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     work->older = pool->newest;
     pool->newest = work;
     announce_change(pool);
@@ -141,7 +161,7 @@ static ensue_status share_loop(ens_pool *pool, loop *work) {
 
     run_chunks(pool, work);
 
-    pthread_mutex_lock(&pool->lock);
+    lock(pool);
     while (work->helpers > 0)
         help_or_wait(pool, work);
     loop **link = &pool->newest;

@@ -1,5 +1,6 @@
 #include "geometry/bvh.h"
 
+#include "geometry/ray.h"
 #include <float.h>
 #ifdef __SSE2__
 #include <xmmintrin.h>
@@ -278,17 +279,8 @@ bool ens_bvh_closest(const ens_bvh *bvh, ens_v3 point, float limit, ens_hit *hit
 
 // Rays
 
-typedef struct ray {
-    // The fourth lane of each is spare.
-    _Alignas(16) float origin[4], inverse[4]; // one over each component of the direction
-    int axes[3];                              // the direction is longest along the last
-    float shear[2];                           // of the other two, to look straight down the ray
-    ens_d3 along;                             // takes an offset from the origin to its distance
-    float from, to;
-} ray;
-
 // A ray that lies in one of a box's planes gives NaN there, which the comparisons pass over.
-static inline bool ray_enters(const ray *r, const ens_box *box, float *enter) {
+static inline bool ray_enters(const ens_ray *r, const ens_box *box, float *enter) {
 #ifdef __SSE2__
     const __m128 origin = _mm_load_ps(r->origin), inverse = _mm_load_ps(r->inverse);
     const __m128 late = _mm_loadu_ps((const float *)box + 2);
@@ -319,7 +311,7 @@ static inline bool ray_enters(const ray *r, const ens_box *box, float *enter) {
 }
 
 // Goes down to the nearest leaf on the ray, leaving farther nodes on the stack. NULL if it misses.
-static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh,
+static inline const ens_bvh_node *descend(const ens_ray *r, const ens_bvh *bvh,
                                           const ens_bvh_node *node, pending *stack) {
     while (node->count == 0) {
         const ens_bvh_node *children = &bvh->nodes[node->first];
@@ -336,56 +328,18 @@ static inline const ens_bvh_node *descend(const ray *r, const ens_bvh *bvh,
     return node;
 }
 
-// After Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection": seen down the ray, two
-// triangles compute the same area for their shared edge, so one of them is always hit.
-static inline bool ray_hits(const ray *r, const ens_bvh *bvh, uint32_t triangle, ens_hit *hit) {
-    const uint32_t *corners = bvh->triangles[triangle];
-    const int x = r->axes[0], y = r->axes[1], z = r->axes[2];
-    ens_d2 seen[3];
-    for (int i = 0; i < 3; i++) {
-        const float *at = (const float *)&bvh->points[corners[i]], depth = at[z] - r->origin[z];
-        seen[i] = d2(at[x] - r->origin[x] - r->shear[0] * depth,
-                     at[y] - r->origin[y] - r->shear[1] * depth);
-    }
-    double u = d2_cross(seen[1], seen[2]), v = d2_cross(seen[2], seen[0]);
-    double w = d2_cross(seen[0], seen[1]), whole = u + v + w;
-    if ((u * v < 0) | (v * w < 0) | (w * u < 0) | (whole == 0))
-        return false;
-    v /= whole, w /= whole, u = 1 - v - w;
-    const ens_d3 place = d3_madd(
-        d3_madd(d3_scale(to_d3(bvh->points[corners[0]]), u), to_d3(bvh->points[corners[1]]), v),
-        to_d3(bvh->points[corners[2]]), w);
-    const float distance =
-        (float)d3_dot(d3_sub(place, d3(r->origin[0], r->origin[1], r->origin[2])), r->along);
-    if (!(distance >= r->from && distance <= r->to))
-        return false;
-    *hit = (ens_hit){triangle, {u > 0 ? (float)u : 0, (float)v, (float)w}, to_v3(place), distance};
-    return true;
-}
-
 bool ens_bvh_ray(const ens_bvh *bvh, ens_v3 origin, ens_v3 direction, float from, float to,
                  ens_hit *hit) {
-    const double squared_length = d3_dot(to_d3(direction), to_d3(direction));
-    if (bvh->node_count == 0 || !(squared_length > 0))
+    ens_ray r;
+    if (bvh->node_count == 0 || !ens_ray_aim(origin, direction, from, to, &r))
         return false;
-    const ens_v3 size = v3_max(direction, v3_neg(direction));
-    const int z = size.x >= size.y && size.x >= size.z ? 0 : size.y >= size.z ? 1 : 2;
-    ray r = {.origin = {origin.x, origin.y, origin.z},
-             .inverse = {1 / direction.x, 1 / direction.y, 1 / direction.z},
-             .axes = {(z + 1) % 3, (z + 2) % 3, z},
-             .along = d3_scale(to_d3(direction), 1 / squared_length),
-             .from = from,
-             .to = to};
-    for (int i = 0; i < 2; i++)
-        r.shear[i] = v3_at(direction, r.axes[i]) * r.inverse[z];
-
     bool found = false;
     pending stack;
     stack.count = 0;
     for (const ens_bvh_node *node = bvh->nodes; node; node = pop(&stack, bvh, r.to)) {
         const ens_bvh_node *leaf = descend(&r, bvh, node, &stack);
         for (uint32_t i = 0; leaf && i < leaf->count; i++)
-            if (ray_hits(&r, bvh, bvh->items[leaf->first + i], hit)) {
+            if (ens_ray_hits(&r, bvh, bvh->items[leaf->first + i], hit)) {
                 r.to = hit->distance;
                 found = true;
             }

@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "geometry/discs.h"
+#include "geometry/ray_tree.h"
 #include "geometry/shapes.h"
 #include "support/check.h"
 
@@ -132,6 +133,31 @@ TEST(no_ray_slips_through_the_edges_of_an_octahedron) {
         }
 }
 
+static void check_same_hit(const ens_ray_tree *tree, ens_v3 origin, ens_v3 direction, float to) {
+    ens_hit expected = {0}, hit = {0};
+    CHECK(ens_ray_tree_cast(tree, origin, direction, 0, to, &hit) ==
+          ens_bvh_ray(tree->bvh, origin, direction, 0, to, &expected));
+    CHECK_NEAR(hit.distance, expected.distance, 1e-6);
+}
+
+TEST(a_ray_tree_finds_what_its_bvh_does) {
+    ens_mesh box;
+    CHECK_OK(ens_shape_box(arena, d3(1, 1, 1), &box));
+    const ens_bvh trees[] = {soup(), tree_of(&box), {0}};
+    ens_random random = ens_random_stream(7, 0);
+    for (size_t i = 0; i < ENS_COUNT(trees); i++) {
+        ens_ray_tree tree;
+        CHECK_OK(ens_ray_tree_build(arena, &trees[i], &tree));
+        ens_ray_tree_fit(context, &tree);
+        for (int q = 0; q < 10 * QUERIES; q++) {
+            ens_v3 origin = random_point(&random, 1), direction = random_point(&random, 1);
+            check_same_hit(&tree, origin, direction, q % 2 ? INFINITY : 0.3f);
+            direction.y = 0, origin.y = q % 2 ? 0.5f : origin.y; // in the plane of a box's face
+            check_same_hit(&tree, origin, direction, INFINITY);
+        }
+    }
+}
+
 TEST(overlaps_find_each_box_once_even_in_a_lopsided_tree) {
     ens_random random = ens_random_stream(6, 0);
     ens_box boxes[SOUP];
@@ -168,6 +194,7 @@ TEST(an_empty_tree_finds_nothing) {
 
 RUN_TESTS(CASE(closest_on_a_triangle_leaves_no_corner_beyond_it),
           CASE(closest_agrees_with_trying_every_triangle), CASE(discs_find_what_boxes_find),
+          CASE(a_ray_tree_finds_what_its_bvh_does),
           CASE(rays_stop_at_or_before_the_triangle_they_aim_at),
           CASE(no_ray_slips_through_the_edges_of_an_octahedron),
           CASE(overlaps_find_each_box_once_even_in_a_lopsided_tree),

@@ -4,6 +4,8 @@
 // and the skin's takes over as far as the collider's disagree with each other or with it.
 #include "effects/contact/aim.h"
 
+#include "base/pool.h"
+
 static const float WIDTH = 2.5f;    // of the smoothing, in depths
 static const float SKIN_WEIGHT = 3; // against the collider's normals, when it has taken over
 static const float FULL_SAY = 0.3f; // the share of the depth from which an anchor counts in full
@@ -12,7 +14,21 @@ static const float FULL_SAY = 0.3f; // the share of the depth from which an anch
 typedef struct anchor {
     ens_v3 place, inwards, way_out;
     float area, through, depth, weight;
+    float sureness, backing; // of the field there
 } anchor;
+
+enum { POINTS_A_TASK = 256, NODES_A_TASK = 8 };
+
+typedef struct aimer {
+    ens_aim *aim;
+    const ens_push *patch;
+    anchor (*parts)[ENS_AIM_NODES]; // the sums of each task's points
+    size_t part_count;
+    anchor anchors[ENS_AIM_NODES];
+    int anchor_count;
+    ens_v3 step, inwards;
+    float width; // of the smoothing
+} aimer;
 
 typedef struct cell {
     int first; // node
@@ -51,9 +67,13 @@ static ens_v3 lay_grid(ens_aim *aim, const ens_push *patch, uint32_t count) {
     return step;
 }
 
-static void gather(const ens_aim *aim, const ens_push *patch, uint32_t count, anchor *anchors) {
+static ensue_status gather(void *user, size_t begin, size_t end) {
+    const aimer *work = user;
+    const ens_aim *aim = work->aim;
     const ens_flesh *skin = aim->skin;
-    for (uint32_t i = 0; i < count; i++) {
+    const ens_push *patch = work->patch;
+    anchor *anchors = work->parts[begin / POINTS_A_TASK];
+    for (size_t i = begin; i < end; i++) {
         const uint32_t point = patch[i].point;
         const cell at = locate(aim, skin->points[point]);
         const ens_v3 offset = v3_sub(skin->points[point], aim->low);
@@ -69,17 +89,30 @@ static void gather(const ens_aim *aim, const ens_push *patch, uint32_t count, an
             sum->through += patch[i].tag == ENS_THROUGH ? area : 0;
         }
     }
+    return ENSUE_OK;
 }
 
-// Asks the collider about each anchor that has points, and moves those to the front.
-static int sound(const ens_aim *aim, anchor *anchors) {
-    const ensue_collider *collider = aim->collider;
-    int count = 0;
-    for (int n = 0; n < ENS_AIM_NODES; n++) {
-        anchor next = anchors[n];
+static anchor sum_parts(const aimer *work, size_t node) {
+    anchor sum = {0};
+    for (size_t i = 0; i < work->part_count; i++) {
+        const anchor *part = &work->parts[i][node];
+        sum.place = v3_add(sum.place, part->place);
+        sum.inwards = v3_add(sum.inwards, part->inwards);
+        sum.area += part->area;
+        sum.through += part->through;
+    }
+    return sum;
+}
+
+// Asks the collider about each anchor that has points. The rest get no depth.
+static ensue_status sound(void *user, size_t begin, size_t end) {
+    aimer *work = user;
+    const ensue_collider *collider = work->aim->collider;
+    for (size_t n = begin; n < end; n++) {
+        anchor next = sum_parts(work, n);
         if (next.area < 1e-20f)
             continue;
-        next.place = v3_madd(aim->low, next.place, 1 / next.area);
+        next.place = v3_madd(work->aim->low, next.place, 1 / next.area);
         next.inwards = v3_scale(next.inwards, 1 / next.area);
         const bool is_held =
             2 * next.through > next.area || ens_collider_contains(collider, next.place);
@@ -89,9 +122,9 @@ static int sound(const ens_aim *aim, anchor *anchors) {
         next.way_out = hit.normal;
         next.depth =
             fabsf(collider->gap + (is_held ? hit.distance : -hit.distance)) + collider->tolerance;
-        anchors[count++] = next;
+        work->anchors[n] = next;
     }
-    return count;
+    return ENSUE_OK;
 }
 
 // Not unit: it is short where there is no good way.
@@ -110,26 +143,37 @@ static ens_v3 blend(const anchor *anchors, int count, ens_v3 place, float width,
     return v3_madd(way_out, inwards, SKIN_WEIGHT * doubt);
 }
 
-static void fill_field(ens_aim *aim, anchor *anchors, int count, ens_v3 step) {
+// Moves the anchors that were sounded to the front, and gives each its say.
+static void weigh_anchors(aimer *work) {
+    anchor *anchors = work->anchors;
     float deepest = 0, total = 0;
-    for (int i = 0; i < count; i++)
-        deepest = fmaxf(deepest, anchors[i].depth);
+    for (int n = 0; n < ENS_AIM_NODES; n++)
+        if (anchors[n].depth > 0) {
+            deepest = fmaxf(deepest, anchors[n].depth);
+            anchors[work->anchor_count++] = anchors[n];
+        }
     ens_v3 inwards = {0};
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < work->anchor_count; i++) {
         anchors[i].weight = anchors[i].area * fminf(anchors[i].depth / deepest, FULL_SAY);
         inwards = v3_madd(inwards, anchors[i].inwards, anchors[i].weight);
         total += anchors[i].weight;
     }
     const double agreement = total > 0 ? d3_length(to_d3(inwards)) / total : 0;
-    inwards = to_v3(d3_scale(d3_unit(to_d3(inwards)), ens_smoothstep(0.15, 0.5, agreement)));
+    work->inwards = to_v3(d3_scale(d3_unit(to_d3(inwards)), ens_smoothstep(0.15, 0.5, agreement)));
+    work->width = WIDTH * deepest + v3_length(work->step) / 2;
+}
 
-    const float width = WIDTH * deepest + v3_length(step) / 2;
-    for (int n = 0; n < ENS_AIM_NODES; n++) {
-        const int x = n % ENS_AIM_SIDE, y = n / ENS_AIM_SIDE % ENS_AIM_SIDE,
-                  z = n / ENS_AIM_SIDE / ENS_AIM_SIDE;
-        const ens_v3 place = v3_add(aim->low, v3_mul(step, v3((float)x, (float)y, (float)z)));
-        aim->directions[n] = blend(anchors, count, place, width, inwards);
+static ensue_status fill_field(void *user, size_t begin, size_t end) {
+    const aimer *work = user;
+    for (size_t n = begin; n < end; n++) {
+        const size_t x = n % ENS_AIM_SIDE, y = n / ENS_AIM_SIDE % ENS_AIM_SIDE,
+                     z = n / ENS_AIM_SIDE / ENS_AIM_SIDE;
+        const ens_v3 place =
+            v3_add(work->aim->low, v3_mul(work->step, v3((float)x, (float)y, (float)z)));
+        work->aim->directions[n] =
+            blend(work->anchors, work->anchor_count, place, work->width, work->inwards);
     }
+    return ENSUE_OK;
 }
 
 static ens_v3 field_at(const ens_aim *aim, ens_v3 place) {
@@ -140,19 +184,29 @@ static ens_v3 field_at(const ens_aim *aim, ens_v3 place) {
     return sum;
 }
 
+static ensue_status judge_anchors(void *user, size_t begin, size_t end) {
+    aimer *work = user;
+    const ensue_collider *collider = work->aim->collider;
+    for (anchor *own = work->anchors + begin; own < work->anchors + end; own++) {
+        const ens_v3 direction = field_at(work->aim, own->place);
+        own->sureness = fminf(v3_length(direction), 1);
+        ens_collider_hit hit;
+        if (collider->is_endless || own->through > 0)
+            own->backing = INFINITY;
+        else if (ens_collider_cast(collider, own->place, v3_neg(v3_unit(direction)), 0, INFINITY,
+                                   &hit))
+            own->backing = hit.distance + collider->gap;
+    }
+    return ENSUE_OK;
+}
+
 static void judge(ens_aim *aim, const anchor *anchors, int count) {
     float sure = 0, total = 0;
     aim->backing = 0;
     for (int i = 0; i < count; i++) {
-        const ens_v3 direction = field_at(aim, anchors[i].place);
-        sure += anchors[i].weight * fminf(v3_length(direction), 1);
+        sure += anchors[i].weight * anchors[i].sureness;
         total += anchors[i].weight;
-        ens_collider_hit hit;
-        if (aim->collider->is_endless || anchors[i].through > 0)
-            aim->backing = INFINITY;
-        else if (ens_collider_cast(aim->collider, anchors[i].place, v3_neg(v3_unit(direction)), 0,
-                                   INFINITY, &hit))
-            aim->backing = fmaxf(aim->backing, hit.distance + aim->collider->gap);
+        aim->backing = fmaxf(aim->backing, anchors[i].backing);
     }
     aim->certainty = total > 0 ? sure / total : 0;
 }
@@ -164,17 +218,24 @@ static ens_v3 given_direction(const ensue_collider *collider) {
 
 static bool is_zero(ens_v3 a) { return v3_equal(a, v3(0, 0, 0)); }
 
-void ens_aim_patch(const ens_flesh *skin, const ensue_collider *collider, const ens_push *patch,
-                   uint32_t count, ens_aim *aim) {
+ensue_status ens_aim_patch(const ens_flesh *skin, const ensue_collider *collider,
+                           const ens_push *patch, uint32_t count, ens_aim *aim) {
     *aim = (ens_aim){skin, collider, .certainty = 1, .backing = INFINITY};
     if (collider->settings.cleanup || !is_zero(collider->up) || !is_zero(given_direction(collider)))
-        return;
-    anchor anchors[ENS_AIM_NODES] = {0};
-    const ens_v3 step = lay_grid(aim, patch, count);
-    gather(aim, patch, count, anchors);
-    const int anchor_count = sound(aim, anchors);
-    fill_field(aim, anchors, anchor_count, step);
-    judge(aim, anchors, anchor_count);
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
+    aimer work = {aim, patch, .part_count = count / POINTS_A_TASK + 1};
+    work.parts = ens_alloc(&scratch, work.part_count, sizeof *work.parts);
+    ENS_TRY(ens_arena_status(&scratch));
+    work.step = lay_grid(aim, patch, count);
+    ENS_TRY(ens_parallel_for(skin->context, count, POINTS_A_TASK, gather, &work));
+    ENS_TRY(ens_parallel_for(skin->context, ENS_AIM_NODES, NODES_A_TASK / 2, sound, &work));
+    weigh_anchors(&work);
+    ENS_TRY(ens_parallel_for(skin->context, ENS_AIM_NODES, NODES_A_TASK, fill_field, &work));
+    ENS_TRY(ens_parallel_for(skin->context, (size_t)work.anchor_count, NODES_A_TASK, judge_anchors,
+                             &work));
+    judge(aim, work.anchors, work.anchor_count);
+    return ENSUE_OK;
 }
 
 static ens_v3 found_direction(const ens_aim *aim, ens_v3 place, ens_tag tag) {

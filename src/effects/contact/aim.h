@@ -15,7 +15,7 @@ typedef struct ens_aim {
     float backing;   // how far the collider reaches behind the patch
 } ens_aim;
 
-void ens_aim_patch(const ens_flesh *skin, const ensue_collider *collider, const ens_push *patch,
-                   uint32_t count, ens_aim *aim);
+ensue_status ens_aim_patch(const ens_flesh *skin, const ensue_collider *collider,
+                           const ens_push *patch, uint32_t count, ens_aim *aim);
 // A unit vector, with the animator's direction and map applied.
 ens_v3 ens_aim_at(const ens_aim *aim, uint32_t point, ens_tag tag);

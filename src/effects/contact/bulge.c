@@ -4,6 +4,7 @@
 #include "effects/contact/solver.h"
 
 #include "base/pool.h"
+#include "volume/simd.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -25,7 +26,9 @@ typedef struct bulger {
     ensue_contact *contact;
     ens_dent *dent;
     float *covered; // for each push, its distance from a deeper peak's patch
-    float depth;    // of the present peak
+    bool *is_peak;  // for each push
+    // Of the present peak:
+    float depth, weight;
     ens_v3 direction;
 } bulger;
 
@@ -34,7 +37,7 @@ static float touching_depth(const ens_push *push) {
     return push->own - 2 * (push->depth - push->own);
 }
 
-static float pace_at(void *user, uint32_t point) {
+static float pace_at(const void *user, uint32_t point) {
     const bulger *work = user;
     const ens_flesh *skin = &work->contact->skin;
     const float away = v3_dot(ens_flesh_posed_normal(skin, point), work->direction);
@@ -61,35 +64,36 @@ static float lesser_softly(float a, float b) { return a > 0 ? a * b / sqrtf(a * 
 // Bulges that overlap add as fourth powers: smoothly, and to little more than the highest.
 static float fourth_power(float x) { return x * x * x * x; }
 
-static void ring_peak(bulger *work, const ens_push *centre, float weight) {
-    ensue_contact *contact = work->contact;
+static float reach_of(const bulger *work) {
+    return (float)work->dent->collider->settings.reach *
+           ens_contact_reach(&work->contact->skin, work->depth);
+}
+
+static ensue_status raise_bell(void *user, size_t begin, size_t end) {
+    const bulger *work = user;
+    const ensue_contact *contact = work->contact;
     const ens_flesh *skin = &contact->skin;
     const ensue_collider *collider = work->dent->collider;
     const ensue_collider_settings *settings = &collider->settings;
-    const float usual_reach = ens_contact_reach(skin, work->depth),
-                reach = (float)settings->reach * usual_reach;
-    const float height = lesser_softly(OF_DEPTH * work->depth, OF_REACH * usual_reach);
+    const float reach = reach_of(work), weight = work->weight;
+    const float height =
+        lesser_softly(OF_DEPTH * work->depth, OF_REACH * ens_contact_reach(skin, work->depth));
     const float scale =
         settings->cleanup ? 0 : (float)(weight * settings->bulge * settings->strength);
     const float relaxed_area = (float)(settings->relax * settings->strength) * RELAXED_WIDTH *
                                RELAXED_WIDTH * reach * reach;
-    ens_march *front = &contact->front;
-    work->direction = centre->direction;
-    ens_march_begin(front, reach, pace_at, work);
-    ens_march_offer(front, centre->point, 0);
-    ens_march_spread(front);
-    for (uint32_t i = 0; i < front->seen_count; i++) {
-        const uint32_t point = front->seen[i], slot = contact->slot[point];
+    const ens_march *front = &contact->front;
+    for (size_t i = begin; i < end; i++) {
+        const uint32_t point = front->whole.seen.at[i], slot = contact->slot[point];
         const float distance = front->at[point].cost;
         if (!(distance < reach))
             continue;
-        ens_contact_mark_moved(contact, point);
         const float spread = ens_contact_spread(skin, point, work->depth);
         const float rise = scale * spread * profile_at(collider, distance / reach) *
                            lesser_softly(height, OF_GIRTH * skin->girth[point]);
         struct ens_response *response = &contact->response[point];
         response->bulge += fourth_power(rise / skin->size);
-        contact->swell[point] = v3_madd(contact->swell[point], centre->direction, -rise);
+        contact->swell[point] = v3_madd(contact->swell[point], work->direction, -rise);
         const float nearness = (float)ens_smoothstep(1, 0.5, distance / reach);
         if (relaxed_area > 0)
             response->passes =
@@ -97,10 +101,24 @@ static void ring_peak(bulger *work, const ens_push *centre, float weight) {
                                             fminf(relaxed_area / skin->area[point], MOST_PASSES));
         if (slot != ENS_NONE) {
             ens_push *push = &work->dent->pushes.at[slot];
-            push->local_depth = fmaxf(push->local_depth, work->depth * nearness);
-            work->covered[slot] = fminf(work->covered[slot], distance);
+            push->local_depth = ens_maxf(push->local_depth, work->depth * nearness);
+            work->covered[slot] = ens_minf(work->covered[slot], distance);
         }
     }
+    return ENSUE_OK;
+}
+
+static ensue_status ring_peak(bulger *work, const ens_push *centre) {
+    ens_march *front = &work->contact->front;
+    work->direction = centre->direction;
+    ens_march_begin(front, reach_of(work), pace_at, work);
+    ens_march_offer(front, centre->point, 0);
+    ENS_TRY(ens_march_spread(front));
+    const ens_march_list seen = front->whole.seen;
+    for (uint32_t i = 0; i < seen.count; i++)
+        if (front->at[seen.at[i]].cost < front->limit)
+            ens_contact_mark_moved(work->contact, seen.at[i]);
+    return ens_parallel_for(work->contact->skin.context, seen.count, 512, raise_bell, work);
 }
 
 static bool is_peak(const bulger *work, const ens_push *push) {
@@ -117,6 +135,15 @@ static bool is_peak(const bulger *work, const ens_push *push) {
     return true;
 }
 
+static ensue_status find_peaks(void *user, size_t begin, size_t end) {
+    const bulger *work = user;
+    for (size_t i = begin; i < end; i++) {
+        work->covered[i] = INFINITY;
+        work->is_peak[i] = is_peak(work, &work->dent->pushes.at[i]);
+    }
+    return ENSUE_OK;
+}
+
 static int deeper_first(const void *a, const void *b) {
     const peak *first = a, *second = b;
     if (first->depth != second->depth)
@@ -126,25 +153,24 @@ static int deeper_first(const void *a, const void *b) {
 
 ensue_status ens_contact_bulge(ensue_contact *contact, ens_dent *dent) {
     ENS_SCRATCH(scratch);
-    bulger work = {contact, dent, ENS_NEW_RAW(&scratch, float, dent->pushes.count)};
+    bulger work = {contact, dent, ENS_NEW_RAW(&scratch, float, dent->pushes.count),
+                   ENS_NEW_RAW(&scratch, bool, dent->pushes.count)};
     peak *peaks = ENS_NEW_RAW(&scratch, peak, dent->pushes.count);
     ENS_TRY(ens_arena_status(&scratch));
     ens_contact_index(contact, dent, true);
+    ENS_TRY(ens_parallel_for(contact->skin.context, dent->pushes.count, 512, find_peaks, &work));
     size_t peak_count = 0;
-    for (uint32_t i = 0; i < dent->pushes.count; i++) {
-        work.covered[i] = INFINITY;
-        if (is_peak(&work, &dent->pushes.at[i]))
+    for (uint32_t i = 0; i < dent->pushes.count; i++)
+        if (work.is_peak[i])
             peaks[peak_count++] = (peak){touching_depth(&dent->pushes.at[i]), i};
-    }
     qsort(peaks, peak_count, sizeof *peaks, deeper_first);
     for (size_t i = 0; i < peak_count; i++) {
         // A peak has its own bulge only as far as it stands apart from deeper ones.
         work.depth = peaks[i].depth;
-        const double reach =
-            dent->collider->settings.reach * ens_contact_reach(&contact->skin, work.depth);
-        const double weight = ens_smoothstep(0.05, 0.5, work.covered[peaks[i].push] / reach);
-        if (weight > 0)
-            ring_peak(&work, &dent->pushes.at[peaks[i].push], (float)weight);
+        work.weight =
+            (float)ens_smoothstep(0.05, 0.5, work.covered[peaks[i].push] / reach_of(&work));
+        if (work.weight > 0)
+            ENS_TRY(ring_peak(&work, &dent->pushes.at[peaks[i].push]));
     }
     ens_contact_index(contact, dent, false);
     return ENSUE_OK;

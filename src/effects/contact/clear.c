@@ -11,6 +11,7 @@ static const float COARSE = 0.05f;
 typedef struct clearer {
     ensue_contact *contact;
     const ens_dent *dent;
+    ens_arena *arena;
     ens_indices faces;
     ens_v3 *moves; // for each of those faces
 } clearer;
@@ -93,6 +94,11 @@ static ensue_status clear_points(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
+static ensue_status move_points_out(clearer *work) {
+    return ens_parallel_for(work->contact->skin.context, work->contact->moved_count, 128,
+                            clear_points, work);
+}
+
 static bool needs_face_check(const clearer *work, uint32_t point) {
     const ens_flesh *skin = &work->contact->skin;
     const ens_push *push = push_at(work, point);
@@ -122,7 +128,9 @@ static ensue_status list_faces_at(clearer *work, ens_arena *arena, uint32_t poin
     return ENSUE_OK;
 }
 
-static ensue_status list_faces(clearer *work, ens_arena *arena) {
+static ensue_status list_faces(clearer *shared) {
+    clearer own = *shared, *work = &own;
+    ens_arena *arena = work->arena;
     const ens_groups *clusters = &work->contact->skin.clusters;
     for (size_t i = 0; i < work->dent->pushes.count; i++)
         ENS_TRY(list_faces_at(work, arena, work->dent->pushes.at[i].point));
@@ -131,6 +139,7 @@ static ensue_status list_faces(clearer *work, ens_arena *arena) {
              work->dent->sides[c] == ENS_ASTRIDE && i < clusters->start[c + 1]; i++)
             if (!push_at(work, clusters->items[i]))
                 ENS_TRY(list_faces_at(work, arena, clusters->items[i]));
+    shared->faces = own.faces;
     return ENSUE_OK;
 }
 
@@ -191,30 +200,35 @@ static bool move_corners(const clearer *work, ens_v3 *made) {
     return any;
 }
 
+// The faces do not depend on the moves, so they are listed while the points are cleared.
+static ensue_status clear_or_list(void *user, size_t task, size_t end) {
+    (void)end;
+    clearer *work = user;
+    return task == 0 ? list_faces(work) : move_points_out(work);
+}
+
 static ensue_status clear_all(clearer *work) {
     enum { MOST_ROUNDS = 3 };
     ensue_contact *contact = work->contact;
     ensue_context *context = contact->skin.context;
-    ENS_TRY(ens_parallel_for(context, contact->moved_count, 512, clear_points, work));
     if (work->dent->collider->is_flat)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    ENS_TRY(list_faces(work, &scratch));
-    work->moves = ENS_NEW_RAW(&scratch, ens_v3, work->faces.count);
-    ENS_TRY(ens_arena_status(&scratch));
+        return move_points_out(work);
+    ENS_TRY(ens_parallel_for(context, 2, 1, clear_or_list, work));
+    work->moves = ENS_NEW_RAW(work->arena, ens_v3, work->faces.count);
+    ENS_TRY(ens_arena_status(work->arena));
     int round = 0;
     for (; round < MOST_ROUNDS; round++) {
-        ENS_TRY(ens_parallel_for(context, work->faces.count, 128, find_face_moves, work));
+        ENS_TRY(ens_parallel_for(context, work->faces.count, 64, find_face_moves, work));
         if (!move_corners(work, contact->nudge))
             break;
     }
     // In a hollow, a face's move can take a corner into the other wall.
-    return round ? ens_parallel_for(context, contact->moved_count, 512, clear_points, work)
-                 : ENSUE_OK;
+    return round ? move_points_out(work) : ENSUE_OK;
 }
 
 ensue_status ens_contact_clear(ensue_contact *contact, const ens_dent *dent) {
-    clearer work = {contact, dent};
+    ENS_SCRATCH(scratch);
+    clearer work = {contact, dent, &scratch};
     ens_contact_index(contact, dent, true);
     const ensue_status status = clear_all(&work);
     ens_contact_index(contact, dent, false);

@@ -1,6 +1,7 @@
 // The plain-array API for skins.
 #include "effects/contact/solver.h"
 
+#include "base/pool.h"
 #include "effects/contact/options.h"
 #include <string.h>
 
@@ -100,17 +101,20 @@ static ensue_status measure_margins(ensue_contact *contact) {
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
     const uint32_t count = skin->rest.point_count;
-    const ens_flesh at_rest = {.rest = skin->rest, .points = skin->rest.points, .fans = skin->fans};
+    const ens_flesh at_rest = {.context = skin->context,
+                               .rest = skin->rest,
+                               .points = skin->rest.points,
+                               .fans = skin->fans};
     ens_march front;
     float *margin = ENS_NEW_RAW(&scratch, float, count);
     ENS_TRY(ens_march_create(&scratch, &at_rest, &front));
-    ens_march_begin(&front, INFINITY, ens_march_even_pace, NULL);
+    ens_march_begin(&front, skin->size, ens_march_even_pace, NULL);
     for (uint32_t p = 0; p < count; p++)
         ENS_EACH_FAN_EDGE(edge, skin, p)
             if (!ens_flesh_same_region(skin, p, edge->a))
                 ens_march_offer(&front, p,
                                 v3_distance(at_rest.points[p], at_rest.points[edge->a]) / 2);
-    ens_march_spread(&front);
+    ENS_TRY(ens_march_spread(&front));
     for (uint32_t p = 0; p < count; p++)
         margin[p] = front.at[p].cost;
     skin->margin = ens_copy(&skin->tables, margin, count, sizeof *margin);
@@ -123,13 +127,20 @@ ensue_status ensue_contact_pose(ensue_contact *contact, const float *points) {
     return ens_flesh_pose(&contact->skin, (const ens_v3 *)points);
 }
 
-static void forget_last_deform(ensue_contact *contact) {
-    for (uint32_t i = 0; i < contact->moved_count; i++) {
+static ensue_status forget_moves(void *user, size_t begin, size_t end) {
+    const ensue_contact *contact = user;
+    for (size_t i = begin; i < end; i++) {
         const uint32_t point = contact->moved[i];
         contact->is_moved[point] = false;
         contact->swell[point] = contact->offset[point] = v3(0, 0, 0);
         contact->response[point] = (struct ens_response){0};
     }
+    return ENSUE_OK;
+}
+
+static void forget_last_deform(ensue_contact *contact) {
+    (void)ens_parallel_for(contact->skin.context, contact->moved_count, 2048, forget_moves,
+                           contact);
     contact->moved_count = 0;
     contact->dent_count = 0;
     contact->lattice = (ens_lattice){0};

@@ -1,10 +1,12 @@
 // `ensue contact`: each skin's objects become deforming ones, in their places in the scene.
 #include "effects/effect.h"
 
+#include "base/pool.h"
 #include "effects/contact/shot/shading.h"
 #include "effects/contact/shot/stage.h"
 #include "effects/contact/solver.h"
 #include "scene/spool.h"
+#include <string.h>
 
 enum { CARRYING_CELLS = 10 }; // of a lattice that only --carry asks for
 
@@ -18,64 +20,85 @@ typedef struct result {
 
 // A pose that is being deformed.
 typedef struct edit {
+    const result *self;
+    const ens_pose *pose;
     ens_affine from_world;
     ens_v3 *points;
     float *depths, *bulges;
-    ens_indices moved;
 } edit;
 
-static ensue_status add_fields(ens_arena *arena, ens_mesh *mesh, edit *changes) {
-    changes->depths =
-        ens_mesh_add_values(arena, mesh, "contact_depth", ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
-    changes->bulges = ens_mesh_add_values(arena, mesh, "bulge", ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
-    return changes->depths && changes->bulges ? ENSUE_OK : ENSUE_NO_MEMORY;
-}
-
-static void move_point(edit *changes, uint32_t point, ens_v3 offset) {
-    if (v3_equal(offset, v3(0, 0, 0)))
-        return;
-    changes->points[point] =
-        v3_add(changes->points[point], to_v3(affine_vector(&changes->from_world, to_d3(offset))));
-    changes->moved.at[changes->moved.count++] = point;
-}
-
-static void deform(const result *self, const ens_pose *pose, edit *changes) {
-    const ensue_contact *contact = self->contact;
-    for (uint32_t p = 0; self->is_carried && p < pose->mesh.point_count; p++)
-        move_point(
-            changes, p,
-            ens_lattice_move(&contact->lattice,
-                             to_v3(affine_point(&pose->to_world, to_d3(changes->points[p])))));
-    for (uint32_t i = 0; !self->is_carried && i < contact->moved_count; i++) {
-        const uint32_t point = contact->moved[i], own = point - self->member->first;
-        if (point < self->member->first || own >= pose->mesh.point_count)
-            continue;
-        move_point(changes, own, contact->offset[point]);
-        changes->depths[own] = contact->response[point].depth;
-        changes->bulges[own] = contact->response[point].bulge;
+// NULL arrays become zeros.
+static ensue_status set_fields(ens_arena *arena, float *depths, float *bulges, ens_mesh *mesh) {
+    ens_attribute fields[] = {{"contact_depth", ENS_ON_POINTS, ENS_ROLE_VALUE, 1, .values = depths},
+                              {"bulge", ENS_ON_POINTS, ENS_ROLE_VALUE, 1, .values = bulges}};
+    for (size_t i = 0; i < ENS_COUNT(fields); i++) {
+        if (!fields[i].values)
+            fields[i].values = ENS_NEW(arena, float, mesh->point_count);
+        ENS_TRY(ens_arena_status(arena));
+        ENS_TRY(ens_mesh_set(arena, mesh, fields[i]));
     }
+    return ENSUE_OK;
+}
+
+static void move_point(const edit *changes, size_t point, ens_v3 offset) {
+    if (!v3_equal(offset, v3(0, 0, 0)))
+        changes->points[point] = v3_add(changes->points[point],
+                                        to_v3(affine_vector(&changes->from_world, to_d3(offset))));
+}
+
+static void carry(const edit *changes, size_t begin, size_t end) {
+    for (size_t p = begin; p < end; p++) {
+        const ens_d3 place = affine_point(&changes->pose->to_world, to_d3(changes->points[p]));
+        move_point(changes, p, ens_lattice_move(&changes->self->contact->lattice, to_v3(place)));
+    }
+}
+
+static void take_moves(const edit *changes, size_t begin, size_t end) {
+    const ensue_contact *contact = changes->self->contact;
+    const size_t first = changes->self->member->first;
+    const bool *is_moved = contact->is_moved + first;
+    for (size_t p = begin; p < end; p++) {
+        const bool *next = is_moved[p] ? &is_moved[p] : memchr(&is_moved[p], true, end - p);
+        if (!next)
+            return;
+        p = (size_t)(next - is_moved);
+        move_point(changes, p, contact->offset[first + p]);
+        changes->depths[p] = contact->response[first + p].depth;
+        changes->bulges[p] = contact->response[first + p].bulge;
+    }
+}
+
+static ensue_status deform(void *user, size_t begin, size_t end) {
+    const edit *changes = user;
+    memcpy(changes->points + begin, changes->pose->mesh.points + begin,
+           (end - begin) * sizeof(ens_v3));
+    memset(changes->depths + begin, 0, (end - begin) * sizeof(float));
+    memset(changes->bulges + begin, 0, (end - begin) * sizeof(float));
+    (changes->self->is_carried ? carry : take_moves)(changes, begin, end);
+    return ENSUE_OK;
 }
 
 static ensue_status pose_result(ensue_context *context, const ens_object *object, double time,
                                 ens_arena *arena, ens_pose *pose) {
     const result *self = object->state;
-    edit changes = {0};
+    edit changes = {self, pose};
     ENS_TRY(ens_contact_member_pose(context, self->member, time, arena, pose));
-    ENS_TRY(add_fields(arena, &pose->mesh, &changes));
-    if (time == ENS_BIND_TIME || !affine_invert(&pose->to_world, &changes.from_world))
-        return ENSUE_OK;
-    ENS_TRY(ens_contact_stage_solve(self->stage, time, self->member, pose));
-    if (self->contact->moved_count == 0)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
+    const bool is_solved =
+        time != ENS_BIND_TIME && affine_invert(&pose->to_world, &changes.from_world);
+    if (is_solved)
+        ENS_TRY(ens_contact_stage_solve(self->stage, time, self->member, pose));
+    if (!is_solved || self->contact->moved_count == 0)
+        return set_fields(arena, NULL, NULL, &pose->mesh);
+    const uint32_t count = pose->mesh.point_count;
     const ens_v3 *before = pose->mesh.points;
-    changes.points = ens_copy(arena, before, pose->mesh.point_count, sizeof *before);
-    changes.moved.at = ENS_NEW_RAW(&scratch, uint32_t, pose->mesh.point_count);
-    if (!changes.points || !changes.moved.at)
-        return ENSUE_NO_MEMORY;
-    deform(self, pose, &changes);
+    changes.points = ENS_NEW_RAW(arena, ens_v3, count);
+    changes.depths = ENS_NEW_RAW(arena, float, count);
+    changes.bulges = ENS_NEW_RAW(arena, float, count);
+    ENS_TRY(ens_arena_status(arena));
+    ENS_TRY(ens_parallel_for(context, count, 4096, deform, &changes));
     pose->mesh.points = changes.points;
-    return ens_contact_shade(context, arena, &self->shading, before, &changes.moved, &pose->mesh);
+    ENS_TRY(set_fields(arena, changes.depths, changes.bulges, &pose->mesh));
+    return ens_contact_shade(context, arena, &self->shading, before, &pose->mesh);
 }
 
 static ensue_status replace(result model, ens_scene *scene) {
@@ -91,7 +114,7 @@ static ensue_status replace(result model, ens_scene *scene) {
     object->skin = source->skin;
     object->pose = pose_result;
     object->state = self;
-    ENS_TRY(add_fields(arena, &object->mesh, &(edit){0}));
+    ENS_TRY(set_fields(arena, NULL, NULL, &object->mesh));
     for (size_t i = 0; i < scene->objects.count; i++)
         if (scene->objects.at[i] == model.member->source)
             scene->objects.at[i] = object;

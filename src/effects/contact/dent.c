@@ -4,6 +4,7 @@
 #include "effects/contact/aim.h"
 
 #include "base/pool.h"
+#include "volume/simd.h"
 
 // How fast the depth may fall along skin that does not face the collider. A limb that is pushed
 // end-on is shortened by this share.
@@ -12,6 +13,8 @@ static const float SIDE_SLOPE = 0.4f;
 static const float SIDE_ON = 0.2f;
 // Below this certainty of its direction, and this backing in depths, a patch begins to let go.
 static const double CERTAIN = 0.45, BACKED = 0.45;
+
+enum { GROOVE_PASSES = 4 };
 
 // An edge from a tagged point to a free one.
 typedef struct rim_edge {
@@ -31,17 +34,12 @@ typedef struct denter {
     uint32_t ring; // where the pushes that are being measured begin
 
     ENS_LIST(rim_edge) rim;
-    float hold;    // 1 until the patch begins to let go
-    float deepest; // after any limit, share and fade
-    float floor;   // the negative depth beyond which nothing can reach the collider
+    ENS_LIST(bool) pulls; // for each point that the ramp has seen: it may pull a link
+    ens_indices lifted;   // the pushes that the ramp deepens
+    float hold;           // 1 until the patch begins to let go
+    float deepest;        // after any limit, share and fade
+    float floor;          // the negative depth beyond which nothing can reach the collider
 } denter;
-
-static ensue_status find_normals(void *user, size_t begin, size_t end) {
-    const denter *work = user;
-    for (size_t i = begin; i < end; i++)
-        ens_flesh_posed_normal(work->skin, work->pushes[i].point);
-    return ENSUE_OK;
-}
 
 // How far along `direction` a place must go to be clear by the collider's gap. NaN if a free
 // place has no collider within `limit` behind it, or a tagged one finds no way out.
@@ -118,7 +116,7 @@ static ensue_status trace_rim(denter *work, float *facing) {
                 work->pushes[i].on_rim = true;
                 ENS_TRY(ENS_PUSH(&work->contact->frame, work->rim, (rim_edge){i, edge->a}));
             }
-    ENS_TRY(ens_parallel_for(work->skin->context, work->rim.count, 64, cross_rim, work));
+    ENS_TRY(ens_parallel_for(work->skin->context, work->rim.count, 32, cross_rim, work));
     float sum = 0, crossings = 0;
     for (size_t i = 0; i < work->rim.count; i++) {
         sum += work->rim.at[i].facing;
@@ -133,7 +131,7 @@ static float greatest_depth(const denter *work, uint32_t point) {
 }
 
 static float limited(const denter *work, uint32_t point, float depth) {
-    return fminf(depth, greatest_depth(work, point)) * work->hold *
+    return ens_minf(depth, greatest_depth(work, point)) * work->hold *
            ens_contact_yield(work->contact, work->dent->collider, point);
 }
 
@@ -145,7 +143,7 @@ static void decide_hold(denter *work, float rim_facing) {
     for (uint32_t i = 0; i < work->tagged_count; i++) {
         const ens_push *push = &work->pushes[i];
         const double weight = (double)push->overlap * push->overlap;
-        overlap = fmax(overlap, push->overlap);
+        overlap = ens_maxf(push->overlap, (float)overlap);
         allowed += weight * greatest_depth(work, push->point);
         total += weight;
     }
@@ -200,23 +198,26 @@ static ensue_status grow_skirt(denter *work) {
                     work->contact->tags[edge->a] == ENS_FREE)
                     add_free_point(work, edge->a);
         }
-        ENS_TRY(ens_parallel_for(work->skin->context, work->count - work->ring, 64, measure_room,
+        ENS_TRY(ens_parallel_for(work->skin->context, work->count - work->ring, 16, measure_room,
                                  work));
     }
     return ENSUE_OK;
 }
 
-static float slope_at(void *user, uint32_t point) {
-    denter *work = user;
+static float slope_of(const denter *work, const ens_push *push) {
     const ensue_collider_settings *settings = &work->dent->collider->settings;
-    if (work->contact->slot[point] == ENS_NONE) {
-        add_free_point(work, point);
-        aim_free_point(work, &work->pushes[work->count - 1]);
-    }
-    const ens_push *push = &work->pushes[work->contact->slot[point]];
     const float facing = settings->cleanup || push->facing < 0 ? 0 : push->facing;
-    const float steepest = (float)settings->steepness, side = fminf(SIDE_SLOPE, steepest);
+    const float steepest = (float)settings->steepness, side = ens_minf(SIDE_SLOPE, steepest);
     return side + (steepest - side) * facing * facing;
+}
+
+static float slope_at(const void *user, uint32_t point) {
+    const denter *work = user;
+    if (work->contact->slot[point] != ENS_NONE)
+        return slope_of(work, &work->pushes[work->contact->slot[point]]);
+    ens_push push = {.point = point};
+    aim_free_point(work, &push);
+    return slope_of(work, &push);
 }
 
 // The depth that is lost over a link. The thicker a part is, the more of it is squashed; the space
@@ -226,35 +227,88 @@ static float loss_over(const ens_flesh *skin, uint32_t kind, float length) {
     return length * (kind == ENS_LINK_GLUE ? 0.9f : squashed < 0.5f ? squashed : 0.5f);
 }
 
-// Gives whether the link's point was pushed farther.
-static bool pull_link(denter *work, uint32_t follower) {
-    ens_march *front = &work->contact->front;
+static uint32_t follower_point(uint32_t follower) { return follower / 3 / ENS_LINKS; }
+
+// What a link offers its point; INFINITY if that is no gain.
+static float link_cost(const denter *work, uint32_t follower) {
+    const ens_march *front = &work->contact->front;
     const ens_flesh_link *link = &work->skin->links[follower / 3];
-    const uint32_t point = follower / 3 / ENS_LINKS;
+    const uint32_t point = follower_point(follower);
     float cost = work->dent->collider->tolerance;
     for (uint32_t i = 0; i < 3; i++) {
         const struct ens_march_point *at = &front->at[link->points[i]];
         if (i < follower % 3 && at->round == front->round)
-            return false; // that corner has pulled it
-        cost += link->weights[i] * (at->cost < front->limit ? at->cost : front->limit);
+            return INFINITY; // that corner pulls it
+        cost += link->weights[i] * ens_minf(at->cost, front->limit);
     }
-    if (cost >= front->at[point].cost ||
-        !ens_flesh_same_region(work->skin, point, link->points[follower % 3]))
-        return false;
+    const float present = ens_minf(front->at[point].cost, front->limit);
+    if (cost >= present || !ens_flesh_same_region(work->skin, point, link->points[follower % 3]))
+        return INFINITY;
     const float length =
         v3_distance(work->skin->points[point], ens_flesh_link_blend(link, work->skin->points));
-    return ens_march_offer(front, point,
-                           cost + loss_over(work->skin, follower / 3 % ENS_LINKS, length));
+    cost += loss_over(work->skin, follower / 3 % ENS_LINKS, length);
+    return cost < present ? cost : INFINITY;
+}
+
+static ensue_status find_pulls(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    const ens_march *front = &work->contact->front;
+    const ens_groups *followers = &work->skin->followers;
+    for (size_t i = begin; i < end; i++) {
+        const uint32_t point = front->whole.seen.at[i];
+        bool pulls = false;
+        for (uint32_t f = followers->start[point];
+             !pulls && front->at[point].round == front->round && f < followers->start[point + 1];
+             f++)
+            pulls = isfinite(link_cost(work, followers->items[f]));
+        work->pulls.at[i] = pulls;
+    }
+    return ENSUE_OK;
+}
+
+// Offers what the last spread sends through the links.
+static ensue_status pull_links(denter *work) {
+    ens_march *front = &work->contact->front;
+    const ens_groups *followers = &work->skin->followers;
+    const ens_march_list seen = front->whole.seen;
+    ENS_TRY(ENS_RESERVE(&work->contact->frame, work->pulls, seen.count));
+    ENS_TRY(ens_parallel_for(work->skin->context, seen.count, 256, find_pulls, work));
+    for (uint32_t i = 0; i < seen.count; i++) {
+        const uint32_t *start = &followers->start[seen.at[i]];
+        for (uint32_t f = 0; work->pulls.at[i] && start[0] + f < start[1]; f++) {
+            const uint32_t follower = followers->items[start[0] + f];
+            ens_march_offer(front, follower_point(follower), link_cost(work, follower));
+        }
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status aim_ring(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    for (size_t i = begin; i < end; i++)
+        aim_free_point(work, &work->pushes[work->ring + i]);
+    return ENSUE_OK;
+}
+
+// Gives a push to each point that only the ramp has reached.
+static ensue_status add_ramped_points(denter *work) {
+    const ens_march *front = &work->contact->front;
+    work->ring = work->count;
+    for (uint32_t i = 0; i < front->whole.seen.count; i++) {
+        const uint32_t point = front->whole.seen.at[i];
+        if (work->contact->slot[point] == ENS_NONE && front->at[point].cost < front->limit)
+            add_free_point(work, point);
+    }
+    return ens_parallel_for(work->skin->context, work->count - work->ring, 256, aim_ring, work);
 }
 
 // The front's cost is the negative of the depth.
-static void ramp(denter *work) {
+static ensue_status ramp(denter *work) {
     enum { MOST_ROUNDS = 4 };
     ens_march *front = &work->contact->front;
-    const ens_groups *followers = &work->skin->followers;
     ens_march_begin(front, -work->floor, slope_at, work);
-    for (uint32_t i = 0, count = work->count; i < count; i++)
-        ens_march_offer(front, work->pushes[i].point, -work->pushes[i].own);
+    for (const ens_push *push = work->pushes; push < work->pushes + work->count; push++)
+        ens_march_offer_at_pace(front, push->point, -push->own, slope_of(work, push));
     for (size_t i = 0; i < work->rim.count; i++) {
         const rim_edge *edge = &work->rim.at[i];
         if (edge->depth > 0)
@@ -262,94 +316,102 @@ static void ramp(denter *work) {
                             slope_at(work, edge->free) * edge->to_free -
                                 limited(work, edge->free, edge->depth));
     }
-    ens_march_spread(front);
+    ENS_TRY(ens_march_spread(front));
     // What comes through a link is not held against the collider, so it spreads gently.
     front->most_pace = SIDE_SLOPE;
     for (int round = 0; round < MOST_ROUNDS; round++) {
-        bool pulled = false;
-        for (uint32_t i = 0, count = front->seen_count; i < count; i++) {
-            const uint32_t point = front->seen[i];
-            for (uint32_t f = followers->start[point];
-                 front->at[point].round == front->round && f < followers->start[point + 1]; f++)
-                pulled |= pull_link(work, followers->items[f]);
-        }
-        if (!pulled)
+        ENS_TRY(pull_links(work));
+        if (front->whole.waiting.count == 0)
             break;
-        ens_march_spread(front);
+        ENS_TRY(ens_march_spread(front));
     }
+    return add_ramped_points(work);
+}
+
+static ensue_status deepen_grooves(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    const ens_march *front = &work->contact->front;
+    for (size_t i = begin; i < end; i++) {
+        ens_push *push = &work->pushes[work->lifted.at[i]];
+        float sum = 0, count = 0;
+        ENS_EACH_FAN_EDGE(edge, work->skin, push->point) {
+            sum -= ens_minf(front->at[edge->a].cost, front->limit);
+            count++;
+        }
+        push->depth +=
+            ens_clampf(sum / count - push->depth, 0, (push->depth - push->own) / GROOVE_PASSES);
+    }
+    return ENSUE_OK;
 }
 
 // The ramp has grooves where cones from neighbouring points meet. Filling them deepens a point by
 // less than the ramp already has, so what lies on the collider stays there.
-static void fill_grooves(denter *work) {
-    enum { PASSES = 4 };
+static ensue_status fill_grooves(denter *work) {
     const ens_march *front = &work->contact->front;
-    for (int pass = 0; pass < PASSES; pass++) {
-        for (uint32_t i = 0; i < work->count; i++) {
-            ens_push *push = &work->pushes[i];
-            const float cost = front->at[push->point].cost;
-            push->depth = cost < front->limit ? -cost : work->floor;
-            if (!(push->depth > push->own))
-                continue;
-            float sum = 0, count = 0;
-            ENS_EACH_FAN_EDGE(edge, work->skin, push->point) {
-                const float beside = front->at[edge->a].cost;
-                sum -= beside < front->limit ? beside : front->limit;
-                count++;
-            }
-            push->depth +=
-                (float)ens_clamp(sum / count - push->depth, 0, (push->depth - push->own) / PASSES);
-        }
-        for (uint32_t i = 0; i < work->count; i++)
-            if (work->pushes[i].depth > work->floor)
-                front->at[work->pushes[i].point].cost = -work->pushes[i].depth;
+    ENS_TRY(ENS_RESERVE(&work->contact->frame, work->lifted, work->count));
+    for (uint32_t i = 0; i < work->count; i++) {
+        ens_push *push = &work->pushes[i];
+        push->depth = -ens_minf(front->at[push->point].cost, front->limit);
+        work->lifted.at[work->lifted.count] = i;
+        work->lifted.count += push->depth > push->own;
     }
+    for (int pass = 0; pass < GROOVE_PASSES; pass++) {
+        ENS_TRY(
+            ens_parallel_for(work->skin->context, work->lifted.count, 512, deepen_grooves, work));
+        for (size_t i = 0; i < work->lifted.count; i++) {
+            const ens_push *push = &work->pushes[work->lifted.at[i]];
+            front->at[push->point].cost = -push->depth;
+        }
+    }
+    return ENSUE_OK;
+}
+
+static ensue_status finish_pushes(void *user, size_t begin, size_t end) {
+    const denter *work = user;
+    for (ens_push *push = work->pushes + begin; push < work->pushes + end; push++) {
+        work->contact->slot[push->point] = ENS_NONE;
+        push->patch_depth = work->deepest;
+        if (work->deepest > 0)
+            push->spread = ens_contact_spread(work->skin, push->point, work->deepest) *
+                           (float)ens_smoothstep(1, 0.8, push->depth / work->floor);
+        push->firmness = work->hold;
+        if (push->overlap > 0)
+            push->firmness *= ens_minf(greatest_depth(work, push->point) / push->overlap, 1);
+    }
+    return ENSUE_OK;
 }
 
 // Moves the patch's pushes to the dent.
 static ensue_status keep_pushes(denter *work) {
     ens_dent *dent = work->dent;
     ENS_TRY(ENS_RESERVE(&work->contact->frame, dent->pushes, dent->pushes.count + work->count));
-    const bool ramped = work->deepest > 0;
-    for (uint32_t i = 0; i < work->count; i++) {
-        ens_push push = work->pushes[i];
-        work->contact->slot[push.point] = ENS_NONE;
-
-        if (push.tag == ENS_FREE && !(push.depth > work->floor))
-            continue;
-        push.patch_depth = work->deepest;
-        push.spread = ramped ? ens_contact_spread(work->skin, push.point, work->deepest) *
-                                   (float)ens_smoothstep(1, 0.8, push.depth / work->floor)
-                             : 0;
-        push.firmness =
-            work->hold *
-            (push.overlap > 0 ? fminf(greatest_depth(work, push.point) / push.overlap, 1) : 1);
-        dent->pushes.at[dent->pushes.count++] = push;
-    }
+    ENS_TRY(ens_parallel_for(work->skin->context, work->count, 512, finish_pushes, work));
+    for (const ens_push *push = work->pushes; push < work->pushes + work->count; push++)
+        if (push->tag != ENS_FREE || push->depth > work->floor)
+            dent->pushes.at[dent->pushes.count++] = *push;
     return ENSUE_OK;
 }
 
 static ensue_status dent_patch(denter *work) {
     ensue_context *context = work->skin->context;
     const ensue_collider_settings *settings = &work->dent->collider->settings;
-    ENS_TRY(ens_parallel_for(context, work->count, 512, find_normals, work));
-    ens_aim_patch(work->skin, work->dent->collider, work->pushes, work->count, &work->aim);
-    ENS_TRY(ens_parallel_for(context, work->count, 128, measure, work));
+    ENS_TRY(ens_aim_patch(work->skin, work->dent->collider, work->pushes, work->count, &work->aim));
+    ENS_TRY(ens_parallel_for(context, work->count, 64, measure, work));
     float rim_facing;
     ENS_TRY(trace_rim(work, &rim_facing));
     decide_hold(work, rim_facing);
     for (uint32_t i = 0; i < work->count; i++) {
         ens_push *push = &work->pushes[i];
         push->own = limited(work, push->point, push->overlap);
-        work->deepest = fmaxf(work->deepest, push->own);
+        work->deepest = ens_maxf(push->own, work->deepest);
     }
     if (work->deepest > 0) {
         // Room for the rounding of the rim, and for the bulge.
         work->floor = -work->deepest *
                       (float)(0.1 + 0.7 * settings->softness + fmin(0.3 * settings->bulge, 1));
         ENS_TRY(grow_skirt(work));
-        ramp(work);
-        fill_grooves(work);
+        ENS_TRY(ramp(work));
+        ENS_TRY(fill_grooves(work));
     }
     return keep_pushes(work);
 }
@@ -385,7 +447,6 @@ static void merge_patches(ensue_contact *contact, ens_dent *dent) {
 }
 
 ensue_status ens_contact_dent(ensue_contact *contact, ens_dent *dent) {
-
     const ens_groups *patches = &dent->patches;
     for (uint32_t g = 0; g < patches->count; g++) {
         denter work = {contact, &contact->skin, dent, .pushes = contact->patch};

@@ -4,6 +4,7 @@
 
 #include "effects/contact/flesh.h"
 #include "effects/contact/surface.h"
+#include "geometry/ray_tree.h"
 #include "geometry/topology.h"
 #include "geometry/winding.h"
 #include <float.h>
@@ -22,6 +23,7 @@ typedef struct mesh_collider {
     ens_v3 *local, *points;
     ens_contact_surface surface;
     ens_bvh bvh;
+    ens_ray_tree rays;
     ens_winding winding; // all zeros for one closed surface
     bool is_open_wide;
     bool *on_border;     // of each point; NULL if watertight
@@ -69,7 +71,7 @@ static int count_crossings(const mesh_collider *mesh, ens_v3 point) {
     const float step = 1e-6f * box_diagonal(ens_bvh_box(&mesh->bvh)) + FLT_MIN;
     int count = 0;
     for (ens_hit hit = {.distance = -step};
-         ens_bvh_ray(&mesh->bvh, point, askew, hit.distance + step, INFINITY, &hit);)
+         ens_ray_tree_cast(&mesh->rays, point, askew, hit.distance + step, INFINITY, &hit);)
         count +=
             v3_dot(ens_contact_triangle_normal(mesh->points, mesh->surface.triangles[hit.triangle]),
                    askew) > 0
@@ -114,7 +116,7 @@ static bool cast(const ensue_collider *collider, ens_v3 origin, ens_v3 direction
                           ens_bvh_box(&mesh->bvh)))
             return false;
     }
-    return ens_bvh_ray(&mesh->bvh, origin, direction, from, to, &found) &&
+    return ens_ray_tree_cast(&mesh->rays, origin, direction, from, to, &found) &&
            give_hit(mesh, &found, hit);
 }
 
@@ -156,6 +158,7 @@ static void follow(ensue_collider *collider) {
     for (uint32_t p = 0; p < mesh->point_count; p++)
         mesh->points[p] = to_v3(affine_point(&collider->to_world, to_d3(mesh->local[p])));
     ens_bvh_refit(&mesh->bvh, mesh->points);
+    ens_ray_tree_fit(collider->context, &mesh->rays);
     if (mesh->winding.bvh)
         ens_winding_refit(&mesh->winding);
     if (mesh->normals)
@@ -258,6 +261,7 @@ static ensue_status build(ensue_collider *collider, const ensue_mesh *given) {
         ENS_TRY(mark_borders(arena, mesh));
     ENS_TRY(ens_bvh_build(arena, mesh->points, surface->triangles, surface->triangle_count,
                           &mesh->bvh));
+    ENS_TRY(ens_ray_tree_build(arena, &mesh->bvh, &mesh->rays));
     if (surface->watertight && surface->piece_count == 1)
         return ENSUE_OK;
     return ens_winding_build(arena, &mesh->bvh, &mesh->winding);

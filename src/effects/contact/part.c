@@ -116,7 +116,10 @@ static void fit(ens_contact_part *part) {
 // Distances are taken at rest, with no regard for regions, and jump to attached shells.
 static ensue_status shelter(ens_contact_part *part, const ens_indices *members) {
     const ens_flesh *skin = &part->owner->skin;
-    ens_flesh at_rest = {.rest = skin->rest, .points = skin->rest.points, .fans = skin->fans};
+    const ens_flesh at_rest = {.context = skin->context,
+                               .rest = skin->rest,
+                               .points = skin->rest.points,
+                               .fans = skin->fans};
     ENS_SCRATCH(scratch);
     ens_march front;
     ENS_TRY(ens_march_create(&scratch, &at_rest, &front));
@@ -125,7 +128,7 @@ static ensue_status shelter(ens_contact_part *part, const ens_indices *members) 
     for (size_t i = 0; i < members->count; i++)
         ens_march_offer(&front, members->at[i], 0);
     for (int jump = 0; jump < 3; jump++) {
-        ens_march_spread(&front);
+        ENS_TRY(ens_march_spread(&front));
         for (uint32_t p = 0; p < skin->rest.point_count; p++) {
             const uint32_t other = skin->links[ENS_LINKS * p + ENS_LINK_GLUE].points[0];
             if (other != ENS_NONE)
@@ -134,7 +137,7 @@ static ensue_status shelter(ens_contact_part *part, const ens_indices *members) 
                                     v3_distance(at_rest.points[p], at_rest.points[other]));
         }
     }
-    ens_march_spread(&front);
+    ENS_TRY(ens_march_spread(&front));
     for (uint32_t p = 0; p < skin->rest.point_count; p++)
         part->exposure[p] =
             (float)ens_smoothstep(SHELTERED, EXPOSED, front.at[skin->weld[p]].cost / radius);

@@ -99,14 +99,27 @@ static ensue_status relax(ensue_contact *contact) {
     return ENSUE_OK;
 }
 
+typedef struct gainer {
+    ensue_contact *contact;
+    float gain; // of the bulge
+} gainer;
+
+static ensue_status apply_swell(void *user, size_t begin, size_t end) {
+    const gainer *work = user;
+    for (size_t i = begin; i < end; i++) {
+        const uint32_t point = work->contact->moved[i];
+        work->contact->offset[point] = v3_scale(work->contact->swell[point], work->gain);
+    }
+    return ENSUE_OK;
+}
+
 static ensue_status shape(ensue_contact *contact, double gain) {
-    for (uint32_t i = 0; i < contact->moved_count; i++)
-        contact->offset[contact->moved[i]] =
-            v3_scale(contact->swell[contact->moved[i]], (float)gain);
+    ENS_TRY(ens_parallel_for(contact->skin.context, contact->moved_count, 2048, apply_swell,
+                             &(gainer){contact, (float)gain}));
     for (size_t d = 0; d < contact->dent_count; d++) {
         presser work = {contact, &contact->dents[d]};
         ENS_TRY(
-            ens_parallel_for(contact->skin.context, work.dent->pushes.count, 1024, press, &work));
+            ens_parallel_for(contact->skin.context, work.dent->pushes.count, 512, press, &work));
     }
     ENS_TRY(relax(contact));
     // Leaving one collider can lead into another.
@@ -168,6 +181,20 @@ static ensue_status restore_volume(ensue_contact *contact, double *gain) {
     return ENSUE_OK;
 }
 
+// The bulge that shows is what the dents have left of it.
+static ensue_status measure_bulges(void *user, size_t begin, size_t end) {
+    const gainer *work = user;
+    const ensue_contact *contact = work->contact;
+    for (size_t i = begin; i < end; i++) {
+        const uint32_t point = contact->moved[i];
+        const float height = v3_length(contact->swell[point]);
+        const float risen =
+            height > 0 ? v3_dot(contact->offset[point], contact->swell[point]) / height : 0;
+        contact->response[point].bulge = (float)ens_clamp(risen, 0, work->gain * height);
+    }
+    return ENSUE_OK;
+}
+
 ensue_status ens_contact_settle(ensue_contact *contact, bool keep_volume) {
     for (size_t d = 0; d < contact->dent_count; d++)
         for (size_t i = 0; i < contact->dents[d].pushes.count; i++) {
@@ -178,13 +205,6 @@ ensue_status ens_contact_settle(ensue_contact *contact, bool keep_volume) {
         }
     double gain = 1;
     ENS_TRY(keep_volume ? restore_volume(contact, &gain) : shape(contact, gain));
-    // The bulge that shows is what the dents have left of it.
-    for (uint32_t i = 0; i < contact->moved_count; i++) {
-        const uint32_t point = contact->moved[i];
-        const float height = v3_length(contact->swell[point]);
-        const float risen =
-            height > 0 ? v3_dot(contact->offset[point], contact->swell[point]) / height : 0;
-        contact->response[point].bulge = (float)ens_clamp(risen, 0, gain * height);
-    }
-    return ENSUE_OK;
+    return ens_parallel_for(contact->skin.context, contact->moved_count, 1024, measure_bulges,
+                            &(gainer){contact, (float)gain});
 }

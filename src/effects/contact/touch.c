@@ -9,6 +9,14 @@ typedef struct tagger {
     ens_dent *dent;
 } tagger;
 
+// The cast runs on a little at both ends, since either point may lie on the surface itself.
+static bool may_cross(const ensue_collider *collider, ens_v3 from, ens_v3 to) {
+    const float beyond = 1 / 32.0f;
+    ens_collider_hit hit;
+    return ens_collider_between(collider, v3_lerp(from, to, -beyond), v3_lerp(to, from, -beyond),
+                                &hit);
+}
+
 static void tag_cluster(const tagger *work, uint32_t cluster, ens_collider_side side) {
     const ens_flesh *skin = &work->contact->skin;
     const ensue_collider *collider = work->dent->collider;
@@ -19,7 +27,7 @@ static void tag_cluster(const tagger *work, uint32_t cluster, ens_collider_side 
         const ens_v3 *at = &skin->points[point];
         ens_collider_hit hit;
         if (side == ENS_ASTRIDE &&
-            (!last || !collider->is_costly || ens_collider_between(collider, *last, *at, &hit)))
+            (!last || !collider->is_costly || may_cross(collider, *last, *at)))
             inside = ens_collider_contains(collider, *at);
         last = at;
         if (ens_contact_part_exposure(collider->part, work->contact, point) == 0)
@@ -78,8 +86,10 @@ static ensue_status group_patches(ensue_contact *contact, ens_dent *dent) {
     for (uint32_t i = 0; i < count; i++)
         contact->slot[tagged[i]] = i;
     for (uint32_t i = 0; i < count; i++) {
+        // On a closed skin, each edge is found from both its ends.
+        const uint32_t end = contact->skin.is_closed ? i : ENS_NONE;
         ENS_EACH_FAN_EDGE(edge, &contact->skin, tagged[i])
-            if (contact->slot[edge->a] != ENS_NONE)
+            if (contact->slot[edge->a] < end)
                 ens_sets_join(sets, i, contact->slot[edge->a]);
         join_by_links(contact, dent, tagged[i], sets);
     }
@@ -96,7 +106,7 @@ ensue_status ens_contact_tag(ensue_contact *contact, ens_dent *dent) {
     if (!dent->collider->is_endless && ens_collider_side_of(dent->collider, skin->box) == ENS_CLEAR)
         return ENSUE_OK;
     tagger work = {contact, dent};
-    ENS_TRY(ens_parallel_for(skin->context, skin->clusters.count, 64, tag_clusters, &work));
+    ENS_TRY(ens_parallel_for(skin->context, skin->clusters.count, 16, tag_clusters, &work));
     ENS_TRY(list_tagged(contact, dent));
     ENS_TRY(ens_contact_tag_through(contact, dent));
     return group_patches(contact, dent);

@@ -1,7 +1,7 @@
 // The posed skin, as the plates feel it: its points, normals and the areas of its faces.
 #pragma once
 
-#include "effects/plates/lanes.h"
+#include "base/lanes.h"
 #include "effects/plates/sheet.h"
 
 typedef struct ens_spot {

@@ -56,10 +56,12 @@ static ensue_status place_points(void *user, size_t begin, size_t end) {
 
 ensue_status ens_contact_body_pose(ensue_context *context, ens_contact_body *body, double time,
                                    const ens_contact_member *posed, const ens_pose *known) {
+    bool moves = false;
     for (const ens_contact_member *member = body->members;
          member < body->members + body->member_count; member++) {
         if (member->object->motion == ENS_STILL)
             continue;
+        moves = true;
         ENS_SCRATCH(scratch);
         ens_pose pose;
         if (member != posed)
@@ -68,7 +70,7 @@ ensue_status ens_contact_body_pose(ensue_context *context, ens_contact_body *bod
         ENS_TRY(
             ens_parallel_for(context, member->rest.mesh.point_count, 16384, place_points, &work));
     }
-    return ensue_contact_pose(body->contact, &body->points->x);
+    return moves ? ensue_contact_pose(body->contact, &body->points->x) : ENSUE_OK;
 }
 
 static void destroy_contact(void *contact) { ensue_contact_destroy(contact); }

@@ -1,6 +1,7 @@
 #include "effects/contact/shot/shading.h"
 
 #include "base/pool.h"
+#include <stdatomic.h>
 #include <string.h>
 
 ensue_status ens_contact_shading_create(ens_arena *arena, const ens_mesh *mesh,
@@ -35,7 +36,7 @@ typedef struct shader {
     const ens_contact_shading *shading;
     const ens_mesh *mesh;
     const ens_v3 *before;
-    ens_indices points;
+    atomic_bool *is_tilted; // of each welded point: it or a neighbour has moved
     // Normals, then tangents if there are any.
     ens_attribute from[2], to[2];
     int attribute_count;
@@ -103,8 +104,10 @@ static void shade_corners(const shader *work, uint32_t first, uint32_t end) {
 
 static ensue_status shade_points(void *user, size_t begin, size_t end) {
     const shader *work = user;
-    for (size_t i = begin; i < end; i++) {
-        const uint32_t point = work->points.at[i], *start = &work->shading->corners.start[point];
+    for (uint32_t point = (uint32_t)begin; point < end; point++) {
+        if (!atomic_load_explicit(&work->is_tilted[point], memory_order_relaxed))
+            continue;
+        const uint32_t *start = &work->shading->corners.start[point];
         if (!work->is_smooth) {
             shade_corners(work, start[0], start[1]);
             continue;
@@ -117,30 +120,41 @@ static ensue_status shade_points(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
-// The moved points and their neighbours, welded and in order.
-static ensue_status list_points(ens_arena *arena, const ens_indices *moved, shader *work) {
+static void mark_tilted(const shader *work, uint32_t point) {
+    atomic_store_explicit(&work->is_tilted[work->shading->weld[point]], true, memory_order_relaxed);
+}
+
+static void mark_round(const shader *work, uint32_t point) {
     const ens_contact_shading *shading = work->shading;
-    const uint32_t count = work->mesh->point_count;
-    bool *wanted = ENS_NEW(arena, bool, count);
-    ENS_TRY(ens_arena_status(arena));
-    for (size_t m = 0; m < moved->count; m++) {
-        const uint32_t point = shading->weld[moved->at[m]];
-        wanted[point] = true;
-        for (uint32_t i = shading->corners.start[point]; i < shading->corners.start[point + 1]; i++)
-            wanted[shading->weld[shading->wings[i].a]] =
-                wanted[shading->weld[shading->wings[i].b]] = true;
+    const uint32_t *start = &shading->corners.start[shading->weld[point]];
+    mark_tilted(work, point);
+    for (uint32_t i = start[0]; i < start[1]; i++) {
+        mark_tilted(work, shading->wings[i].a);
+        mark_tilted(work, shading->wings[i].b);
     }
-    for (const bool *at = wanted; (at = memchr(at, true, count - (size_t)(at - wanted))); at++)
-        ENS_TRY(ENS_PUSH(arena, work->points, (uint32_t)(at - wanted)));
+}
+
+static ensue_status find_tilted(void *user, size_t begin, size_t end) {
+    enum { RUN = 64 }; // most have no move, which is quicker to tell at once
+    const shader *work = user;
+    const ens_v3 *before = work->before, *after = work->mesh->points;
+    for (size_t first = begin; first < end; first += RUN) {
+        const size_t count = end - first < RUN ? end - first : RUN;
+        if (memcmp(before + first, after + first, count * sizeof *before) == 0)
+            continue;
+        for (size_t p = first; p < first + count; p++)
+            if (!v3_equal(before[p], after[p]))
+                mark_round(work, (uint32_t)p);
+    }
     return ENSUE_OK;
 }
 
 ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
                                const ens_contact_shading *shading, const ens_v3 *before,
-                               const ens_indices *moved, ens_mesh *mesh) {
+                               ens_mesh *mesh) {
     static const char *const NAMES[] = {ENS_NORMAL, ENS_TANGENT};
     shader work = {shading, mesh, before, .is_smooth = !shading->is_split};
-    for (int a = 0; a < 2 && shading->weld && moved->count; a++) {
+    for (int a = 0; a < 2 && shading->weld; a++) {
         const ens_attribute *own = ens_mesh_find(mesh, NAMES[a]);
         if (!own || own->width < 3 ||
             (own->domain != ENS_ON_POINTS && own->domain != ENS_ON_CORNERS))
@@ -156,6 +170,8 @@ ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
     if (work.attribute_count == 0)
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
-    ENS_TRY(list_points(&scratch, moved, &work));
-    return ens_parallel_for(context, work.points.count, 512, shade_points, &work);
+    work.is_tilted = ENS_NEW(&scratch, atomic_bool, mesh->point_count);
+    ENS_TRY(ens_arena_status(&scratch));
+    ENS_TRY(ens_parallel_for(context, mesh->point_count, 4096, find_tilted, &work));
+    return ens_parallel_for(context, mesh->point_count, 2048, shade_points, &work);
 }

@@ -14,7 +14,7 @@ typedef struct ens_contact_shading {
 ensue_status ens_contact_shading_create(ens_arena *arena, const ens_mesh *mesh,
                                         ens_contact_shading *shading);
 
-// `mesh` has new points, of which only those in `moved` differ from `before`.
+// `mesh` has new points in place of `before`.
 ensue_status ens_contact_shade(ensue_context *context, ens_arena *arena,
                                const ens_contact_shading *shading, const ens_v3 *before,
-                               const ens_indices *moved, ens_mesh *mesh);
+                               ens_mesh *mesh);

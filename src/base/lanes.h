@@ -84,11 +84,16 @@ static inline ens_lanes lanes_signed(ens_lanes size, ens_lanes sign) {
 static inline ens_lanes lanes_least(ens_lanes a, ens_lanes b) { return _mm_min_ps(a, b); }
 static inline ens_lanes lanes_most(ens_lanes a, ens_lanes b) { return _mm_max_ps(a, b); }
 static inline ens_lanes lanes_root(ens_lanes a) { return _mm_sqrt_ps(a); }
+// One bit a lane, the first lane's lowest.
+static inline unsigned lanes_bits(ens_lane_mask a) { return (unsigned)_mm_movemask_ps((__m128)a); }
 #else
 static inline ens_lanes lanes_least(ens_lanes a, ens_lanes b) { return lanes_choose(a < b, a, b); }
 static inline ens_lanes lanes_most(ens_lanes a, ens_lanes b) { return lanes_choose(a > b, a, b); }
 static inline ens_lanes lanes_root(ens_lanes a) {
     return (ens_lanes){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+static inline unsigned lanes_bits(ens_lane_mask a) {
+    return (unsigned)((a[0] & 1) | (a[1] & 2) | (a[2] & 4) | (a[3] & 8));
 }
 #endif
 
