@@ -41,8 +41,9 @@ typedef struct ensue_liquid_settings {
     int markers;            // in each cell at the surface
 
     // Read for every surface.
-    int detail;   // the surface's resolution over the simulation's
-    double grain; // 0 smooth, 1 rough
+    int detail;      // the surface's resolution over the simulation's
+    double grain;    // 0 smooth, 1 rough
+    double simplify; // degrees by which leaving out a point may turn the normal; 0 keeps them all
 
     // These have no flag of the liquid's own. The seed is read at creation, the rest at every step.
     uint64_t seed;

@@ -268,7 +268,9 @@ ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance
     for (uint32_t c = 0; c < mesh->corner_count; c++)
         is_closed &= stitched->twins[c] != ENS_NONE;
     if (!is_closed) {
-        ENS_TRY(weld(&scratch, mesh, stitched->twins, tolerance, target, &stitched->welded_points));
+        if (tolerance > 0)
+            ENS_TRY(
+                weld(&scratch, mesh, stitched->twins, tolerance, target, &stitched->welded_points));
         ENS_TRY(find_repeats(&scratch, mesh, target, is_repeat));
     }
     keep_faces(mesh, target, is_repeat, stitched);

@@ -12,7 +12,8 @@ typedef struct ens_stitched {
 } ens_stitched;
 
 // Welds open edges whose points lie within about `tolerance`, drops empty and repeated faces, and
-// turns faces to agree with their neighbours. A closed mesh comes through as it is.
+// turns faces to agree with their neighbours. A closed mesh comes through as it is. A tolerance of
+// 0 welds nothing.
 ensue_status ens_stitch(ens_arena *arena, const ens_mesh *mesh, double tolerance,
                         ens_stitched *stitched);
 

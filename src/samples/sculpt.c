@@ -1,8 +1,8 @@
 #include "samples/sculpt.h"
 
+#include "base/simd.h"
 #include "geometry/combine.h"
 #include "geometry/normals.h"
-#include "volume/simd.h"
 #include "volume/surfacing.h"
 
 static const float BAND = 2;             // cells

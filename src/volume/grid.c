@@ -1,7 +1,7 @@
 #include "volume/grid.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 #include <stdlib.h>
 #include <string.h>
 

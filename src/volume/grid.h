@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/context.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 
 enum { ENS_TILE = 8, ENS_TILE_CELLS = 512 };
 // Grid space ends this many cells from its origin.

@@ -104,7 +104,8 @@ static void cast_at_triangle(const casting *job, uint32_t column, uint32_t trian
         }
 }
 
-// Each cell gets a vote for each direction in which its crossings do not cancel.
+// Each cell gets a vote for each direction in which its crossings do not cancel. A ray whose
+// crossings pair up but do not cancel has met flipped faces, so it just counts them.
 static void count_votes(const casting *job, uint32_t tile, const int8_t *totals, int8_t *winding) {
     const int8_t *crossings = job->crossings + (size_t)tile * ENS_TILE_CELLS;
     uint8_t *votes = job->votes + (size_t)tile * ENS_TILE_CELLS;
@@ -113,7 +114,9 @@ static void count_votes(const casting *job, uint32_t tile, const int8_t *totals,
         uint8_t given[RAYS], any = 0;
         for (int ray = 0; ray < RAYS; ray++) {
             winding[ray] = (int8_t)(winding[ray] + crossings[layer * RAYS + ray]);
-            given[ray] = (winding[ray] != 0) + (winding[ray] != totals[ray]);
+            const uint8_t by_sign = (winding[ray] != 0) + (winding[ray] != totals[ray]);
+            const bool is_miswound = (totals[ray] != 0) & !(totals[ray] & 1);
+            given[ray] = is_miswound ? 2 * (winding[ray] & 1) : by_sign;
             any |= given[ray];
         }
         for (int ray = 0; any && ray < RAYS; ray++)

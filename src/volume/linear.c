@@ -1,8 +1,8 @@
 #include "volume/linear.h"
 
 #include "base/pool.h"
+#include "base/simd.h"
 #include "volume/multigrid.h"
-#include "volume/simd.h"
 #include <string.h>
 
 enum { MOST_ITERATIONS = 1000 };

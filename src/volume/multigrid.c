@@ -1,7 +1,7 @@
 #include "volume/multigrid.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 #include <string.h>
 
 enum { COARSEST_ROWS = 24, COARSEST_SWEEPS = 12, MOST_LEVELS = 12 };

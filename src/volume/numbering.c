@@ -1,6 +1,6 @@
 #include "volume/numbering.h"
 
-#include "volume/simd.h"
+#include "base/simd.h"
 #include <string.h>
 
 typedef struct counting {

@@ -25,10 +25,11 @@ ENS_INLINE float solve_eikonal(float x, float y, float z) {
 }
 
 // The slope along one axis at a cell beside the surface. Where the cell is a ridge or valley, as
-// in a thin sheet, central differences see none, so the side towards the surface counts.
+// in a thin sheet, central differences see none, so the side towards the surface counts. Beside a
+// wall, which mirrors the level set, they see half.
 ENS_INLINE float slope(float before, float here, float after) {
     const float central = 0.5f * fabsf(after - before), lesser = ens_minf(before, after);
-    const bool is_kinked = lesser < 0 && here - lesser > 2 * central;
+    const bool is_kinked = lesser < 0 && here - lesser > 1.8f * central;
     return is_kinked ? here - lesser : central;
 }
 

@@ -1,7 +1,7 @@
 #include "volume/territory.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 
 enum { TRIANGLES_A_CHUNK = 2048 };
 static const float SLACK = 0.01f; // cells, and radians, against rounding

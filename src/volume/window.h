@@ -2,8 +2,8 @@
 // interpolation work on these, with no look-ups and in the processor's first cache.
 #pragma once
 
+#include "base/simd.h"
 #include "volume/grid.h"
-#include "volume/simd.h"
 
 enum { ENS_HALO = 4, ENS_WINDOW = 16, ENS_WINDOW_CELLS = 4096 };
 

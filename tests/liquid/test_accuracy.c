@@ -244,13 +244,14 @@ TEST(a_thick_jet_buckles_and_a_thin_one_does_not) {
     CHECK_BETWEEN(thin, 0, 0.5);
 }
 
-// Where the liquid ends at one height over the floor.
-static double front_of(const ensue_liquid *liquid, double length, double height, double z) {
-    const double step = liquid->stage.voxel / 10;
-    int steps = (int)(length / step);
-    while (steps > 0 && level_at(liquid, d3(steps * step, height, z)) >= 0)
-        steps--;
-    return steps * step;
+// The farthest that the liquid reaches at any height, as a camera beside the tank would see it.
+static double front_of(const ensue_liquid *liquid, double length, double z) {
+    const double voxel = liquid->stage.voxel, step = voxel / 10;
+    for (int steps = (int)(length / step); steps > 0; steps--)
+        for (int layer = 0; layer < 8; layer++)
+            if (level_at(liquid, d3(steps * step, (layer + 0.5) * voxel, z)) < 0)
+                return steps * step;
+    return 0;
 }
 
 TEST(a_dam_breaks_as_martin_and_moyce_measured) {
@@ -264,7 +265,7 @@ TEST(a_dam_breaks_as_martin_and_moyce_measured) {
     double worst = 0;
     for (size_t i = 1; i < ENS_COUNT(times); i++) {
         run_for(liquid, (times[i] - times[i - 1]) / sqrt(2 * G / a), 1);
-        const double front = front_of(liquid, 5.5 * a, settings.voxel / 2, width / 2) / a;
+        const double front = front_of(liquid, 5.5 * a, width / 2) / a;
         print_message("Dam, %g voxels wide, at %.2f: x/a = %.2f, %+.1f%%\n", cells, times[i], front,
                       100 * (front / fronts[i] - 1));
         worst = fmax(worst, fabs(front / fronts[i] - 1));
@@ -300,9 +301,27 @@ TEST(a_drop_falls_freely_and_keeps_its_volume) {
     CHECK_NEAR(liquid_volume(liquid) / volume, 1, 0.1);
 }
 
+// Left to spread, it would be a tenth of a voxel deep.
+TEST(spilt_water_stays_as_a_puddle) {
+    ensue_liquid_settings settings = plain_settings("water", 0.02);
+    settings.ground = 0;
+    for (int height = 7; height <= 40; height += 33) {
+        ensue_liquid *liquid = liquid_on(NULL, NULL, &settings);
+        pour(liquid, ball_at(d3(0, height * settings.voxel, 0), 6 * settings.voxel), AT_REST);
+        const double volume = liquid_volume(liquid);
+        run_for(liquid, 2, 48);
+        const ens_mesh surface = surface_of(liquid);
+        const double kept = ens_mesh_solid(&surface).volume / volume;
+        print_message("Water dropped %d voxels: volume after 2 s %+.0f%%\n", height,
+                      100 * (kept - 1));
+        CHECK_NEAR(kept, 1, 0.25);
+        CHECK_BETWEEN(ens_mesh_box(&surface).high.y / settings.voxel, 1, 3);
+    }
+}
+
 RUN_TESTS(CASE(zalesaks_disk_keeps_its_area_and_slot), CASE(enrights_deformation_keeps_its_volume),
           CASE(a_falling_film_has_nusselts_speed), CASE(a_pool_at_rest_stays_at_rest),
           CASE(viscosity_does_not_slow_a_rigid_spin),
           CASE(a_thick_jet_buckles_and_a_thin_one_does_not),
           CASE(a_dam_breaks_as_martin_and_moyce_measured), CASE(surface_tension_rounds_a_drop),
-          CASE(a_drop_falls_freely_and_keeps_its_volume))
+          CASE(a_drop_falls_freely_and_keeps_its_volume), CASE(spilt_water_stays_as_a_puddle))

@@ -99,8 +99,26 @@ class Liquid(CliTest):
         self.assertTrue(-0.06 < honey[:, 1].min() < 0)
         self.assertGreater(honey[honey[:, 1] < 0.1][:, 0].max(), 0.6)
 
+    def test_a_collider_may_have_other_faces_in_each_frame(self):
+        for frame in range(7):
+            self.write_box("table", (-1, -0.3, -1), (2.4, 0.3 + 0.02 * frame, 2.4))
+            table = (self.folder / "table.obj").read_text()
+            crumbs = "".join(f"v 5 {k} 0\nv 6 {k} 0\nv 5 {k} 1\nf -3 -2 -1\n" for k in range(frame))
+            (self.folder / f"table.{frame:04}.obj").write_text(table + crumbs)
+        run = ["liquid", self.pillar(), "table.####.obj", "--collider", "table", *QUICK,
+               "--preroll", 30, "--preset", "honey"]
+        self.ensue(*run, "-o", "whole/####.ply")
+        for frame in (0, 6):
+            lowest = Ply(self.folder / f"whole/{frame:04}.ply").points[:, 1].min()
+            self.assertTrue(-0.06 < lowest - 0.02 * frame < 0, lowest)
+        self.simulated(*run, "--cache", "cache", "--frames", 3)
+        self.assertEqual(self.simulated(*run, "--cache", "cache", "-o", "resumed/####.ply"),
+                         [4, 5, 6])
+        self.assertEqual(self.frames("resumed"), self.frames("whole"))
+
     def test_a_run_resumes_from_its_cache_to_the_same_bytes(self):
-        run = ["liquid", self.pillar(), *QUICK, "--ground", 0, "--emission", "0:0,6:0.1"]
+        run = ["liquid", self.pillar(), *QUICK, "--ground", 0, "--emission", "0:0,6:0.1",
+               "--simplify", 0]
         cached = [*run, "--cache", "cache", "--checkpoint-every", 2]
         self.ensue(*run, "--frames", "0-6", "--threads", 1, "-o", "whole/####.ply")
         self.assertEqual(self.simulated(*cached, "--frames", "0-3"), [1, 2, 3])

@@ -4,7 +4,7 @@
 #include <string.h>
 
 // Goes up with every change to a record, or to what the simulation makes of the same input.
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 enum { WORD = 4, SHORTEST_RUN = 4, LONGEST_RUN = ENS_TILE_CELLS };
 static const uint32_t REPEATS = 0x80000000u; // in a run's first word, beside its length
 static const char MAGIC[8] = "ENSUELIQ";

@@ -26,7 +26,8 @@ ENS_VECTORIZED static void measure_solids(void *user, uint32_t tile) {
 
     for (int i = 0; sim->collider.distance && i < ENS_TILE_CELLS; i++) {
         const uint32_t triangle = sim->collider.nearest[first + i];
-        const bool is_sheet = triangle != ENS_NONE && sim->stage->is_open[triangle];
+        const bool is_sheet =
+            triangle != ENS_NONE && sim->stage->bodies[ENS_COLLIDER].is_open[triangle];
         solid[i] = ens_minf(solid[i], sim->collider.distance[first + i] - (is_sheet ? SHEET : 0));
     }
 }
@@ -34,6 +35,7 @@ ENS_VECTORIZED static void measure_solids(void *user, uint32_t tile) {
 ensue_status ens_measure_bodies(ens_simulation *sim) {
     ens_arena *arena = &sim->derived_memory;
     ens_arena_free(arena);
+    sim->collider = (ens_distances){0};
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
     const ens_soup collider = ens_simulation_soup(sim, ENS_COLLIDER);
     if (!sim->skin.distance)
@@ -103,7 +105,14 @@ ENS_VECTORIZED static void shape_tile(void *user, uint32_t tile) {
         for (int i = 0; i < ENS_TILE_CELLS; i++)
             phi[i] = ens_minf(phi[i], skin[i] < reach ? skin[i] - coat : ENS_BAND);
     }
+    ENS_EACH_LANE
+    for (int i = 0; i < ENS_TILE_CELLS; i++)
+        phi[i] = ens_maxf(phi[i], solid[i] <= -ENS_SOLID_DEPTH ? 1 : -ENS_BAND);
+}
 
+ENS_VECTORIZED static void trim_tile(void *user, uint32_t tile) {
+    const shaping job = *(const shaping *)user;
+    float *phi = job.sim->phi + (size_t)tile * ENS_TILE_CELLS;
     const ens_v3 origin = ens_tile_origin(&job.sim->grid, tile);
     const ens_v3 low = v3_sub(job.kept.low, origin), high = v3_sub(job.kept.high, origin);
     const float sunk = v3_dot(origin, job.down) - job.lowest;
@@ -114,8 +123,7 @@ ENS_VECTORIZED static void shape_tile(void *user, uint32_t tile) {
             ens_maxf(ens_maxf(ens_maxf(low.x - x, x - high.x), ens_maxf(low.y - y, y - high.y)),
                      ens_maxf(low.z - z, z - high.z));
         const float fallen = sunk + x * job.down.x + y * job.down.y + z * job.down.z;
-        const float buried = solid[i] <= -ENS_SOLID_DEPTH ? 1 : -ENS_BAND;
-        phi[i] = ens_minf(ens_maxf(ens_maxf(phi[i], buried), ens_maxf(beyond, fallen)), ENS_BAND);
+        phi[i] = ens_minf(ens_maxf(phi[i], ens_maxf(beyond, fallen)), ENS_BAND);
     }
 }
 
@@ -151,7 +159,11 @@ ensue_status ens_apply_skin(ens_simulation *sim, float seconds) {
         if (!sim->viscosity)
             return ENSUE_NO_MEMORY;
     }
-    shaping job = {sim, seconds};
+    return ens_for_tiles(sim->context, &sim->grid, shape_tile, &(shaping){sim, seconds});
+}
+
+ensue_status ens_drop_far_liquid(ens_simulation *sim) {
+    shaping job = {sim};
     find_bounds(sim, &job);
-    return ens_for_tiles(sim->context, &sim->grid, shape_tile, &job);
+    return ens_for_tiles(sim->context, &sim->grid, trim_tile, &job);
 }

@@ -8,6 +8,8 @@ static const float NEAR_LIQUID = 1.25f;
 static const float NEAR_SOLID = 1.5f;
 // The stress on a wall over density times speed squared: Manning's, for 5 mm on a smooth bed.
 static const float WALL_FRICTION = 0.0057f;
+// More, under a sheet that is spreading too thin for the grid, so that it ends as a puddle.
+static const float SHEET_FRICTION = 0.5f, THIN_SHEET = ENS_PUDDLE_DEPTH + 0.25f;
 // Lumps well up where noise of this size, as a share of the character's, is over the threshold.
 static const double SPOT_SHARE = 0.05, SPOT_THRESHOLD = 0.2;
 static const double SPOT_MEAN = 0.0146; // of the excess's square, to keep the mean emission
@@ -97,8 +99,18 @@ typedef struct surroundings {
     ens_window phi, skin, wall, solid;
 } surroundings;
 
-// How much of its slip the layer of cells on a solid loses. A thin liquid's boundary layer is far
-// thinner than a cell, so its drag is taken from the usual quadratic law.
+// The stress on a wall over density and slip. A thin liquid's boundary layer is far thinner than a
+// cell, so it is taken from the usual quadratic law; or, just behind an advancing edge, from
+// Stokes's for a layer that has only begun to grow, less what the viscosity solve gives.
+static float wall_drag(const ens_simulation *sim, uint32_t cell, float slip) {
+    const float viscosity = sim->viscosity ? sim->viscosity[cell] : sim->rules->viscosity.scale;
+    const float from_edge = 0.5f + ens_maxf(-sim->phi[cell], 0);
+    const float laminar = sqrtf(viscosity * slip / ((float)ENS_PI * from_edge)) - 2 * viscosity;
+    const float thinness = ens_clampf(THIN_SHEET - (sim->solid[cell] - sim->phi[cell]), 0, 1);
+    return ens_maxf(laminar, (WALL_FRICTION + thinness * SHEET_FRICTION) * slip);
+}
+
+// How much of its slip the layer of cells on a solid loses.
 static float friction_share(const forcing *job, uint32_t cell) {
     const float layer = ens_minf(NEAR_SOLID - job->sim->solid[cell], 1);
     if (layer <= 0)
@@ -108,7 +120,7 @@ static float friction_share(const forcing *job, uint32_t cell) {
         const float slip = job->sim->velocity[axis][cell] - job->boundary->given[axis][cell];
         square += slip * slip;
     }
-    return 1 - 1 / (1 + WALL_FRICTION * layer * sqrtf(square) * job->seconds);
+    return 1 - 1 / (1 + layer * wall_drag(job->sim, cell, sqrtf(square)) * job->seconds);
 }
 
 static void force_cell(const forcing *job, const surroundings *near, uint32_t cell) {
@@ -129,9 +141,11 @@ static void force_cell(const forcing *job, const surroundings *near, uint32_t ce
         const float gamma = (distance + rules->inside) / (rules->inside + rules->outside);
         float share = 1;
         if (ens_face_opening(near->wall.at[before], near->wall.at[at]) > 0)
-            share = is_blended ? ens_liquid_blend(gamma, job->seconds, rules->half_life) : friction;
-        const float free = sim->velocity[axis][cell] + v3_at(push, axis) * job->seconds;
-        sim->velocity[axis][cell] = share * job->boundary->given[axis][cell] + (1 - share) * free;
+            share = is_blended ? ens_liquid_blend(gamma, job->seconds, rules->half_life) : 0;
+        // Friction comes first, or it would bear some of a pool's weight.
+        const float given = job->boundary->given[axis][cell], own = sim->velocity[axis][cell];
+        const float free = own + friction * (given - own) + v3_at(push, axis) * job->seconds;
+        sim->velocity[axis][cell] = share * given + (1 - share) * free;
     }
 }
 

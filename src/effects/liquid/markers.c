@@ -8,6 +8,8 @@
 static const float SMALLEST_RADIUS = 0.1f, LARGEST_RADIUS = 0.5f;
 // Markers are sown in cells this near to the surface, and dropped this far from it.
 static const float SOWN_BAND = 1, KEPT_BAND = 1.6f;
+// Markers cling to a wall that the liquid rolls over, and would dent its edge.
+static const float NEAR_SOLID = 2;
 // A cell with more than this many times its due loses the newest.
 enum { CROWDING = 2 };
 
@@ -223,7 +225,7 @@ static uint32_t cell_of(uint32_t tile, ens_v3 at) {
 static bool is_free(const ens_simulation *sim, uint32_t cell) {
     const ens_liquid_rules *rules = sim->rules;
     const uint32_t triangle = sim->skin.nearest[cell];
-    if (sim->solid[cell] < 0)
+    if (sim->solid[cell] < NEAR_SOLID)
         return false;
     if (triangle == ENS_NONE)
         return true;

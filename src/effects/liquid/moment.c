@@ -1,5 +1,6 @@
 #include "effects/liquid/moment.h"
 
+#include "effects/liquid/rims.h"
 #include "effects/liquid/substep.h"
 
 // The surface sinks this far into colliders, so that smoothing leaves no gap.
@@ -14,13 +15,10 @@ ENS_VECTORIZED static void take_tile(void *user, uint32_t tile) {
     const ens_simulation *sim = ((const taking *)user)->sim;
     const ens_moment *moment = ((const taking *)user)->moment;
     const size_t first = (size_t)tile * ENS_TILE_CELLS;
-    const float *phi = sim->phi + first;
-    for (size_t i = 0; i < ENS_TILE_CELLS; i++) {
-        const float collider =
-            sim->collider.distance ? sim->collider.distance[first + i] : INFINITY;
-        const bool is_cut = collider < sim->solid[0];
-        moment->phi[first + i] = is_cut ? ens_maxf(phi[i], -collider - OVERLAP) : phi[i];
-    }
+    float *phi = moment->phi + first;
+    for (size_t i = 0; sim->collider.distance && i < ENS_TILE_CELLS; i++)
+        if (sim->collider.distance[first + i] < sim->solid[0])
+            phi[i] = ens_maxf(phi[i], -sim->collider.distance[first + i] - OVERLAP);
     const float *skin = sim->skin.distance + first, reach = sim->skin.distance[0];
     ENS_EACH_LANE
     for (size_t i = 0; i < ENS_TILE_CELLS; i++) {
@@ -60,6 +58,7 @@ ensue_status ens_moment_take(const ens_simulation *sim, ens_arena *arena, ens_mo
     for (int field = 0; field < ens_rest_count(sim->stage); field++)
         moment->rest[field] = ens_field_raw(arena, &sim->grid, 0);
     ENS_TRY(ens_arena_status(arena));
+    ENS_TRY(ens_round_rims(sim, moment->phi));
     return ens_for_tiles(sim->context, &sim->grid, take_tile, &(taking){sim, moment});
 }
 

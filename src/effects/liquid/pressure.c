@@ -21,6 +21,7 @@ typedef struct side {
     uint32_t cell; // beyond it
     float opening;
     float nearness; // 1 over the distance to the surface, if that lies this way; else 0
+    float outside;  // the pressure over the density at that surface
 } side;
 
 struct ens_pressure {
@@ -29,12 +30,11 @@ struct ens_pressure {
     uint8_t *is_unknown;
     ens_numbering rows;
     side (*sides)[SIDES];
-    float *curvature; // by row, at the surface; NULL without surface tension
     ens_matrix matrix;
     ens_solver *solver;
     float *right_side, *solution;
     float *change[3]; // of the velocity, if that is wanted
-    float tension;    // times the seconds for which it acts
+    float seconds;    // for which the surface's pressure acts
     double goal;
 };
 
@@ -90,6 +90,31 @@ static float curvature_at(const ens_simulation *sim, uint32_t cell) {
     return here / (1 - 0.5f * here * ens_maxf(phi[cell], -1));
 }
 
+// The part of gravity that presses a cell on the solid beside it.
+static float weight_on_solid(const ens_simulation *sim, uint32_t cell) {
+    float pressing = 0;
+    for (int axis = 0; axis < 3; axis++)
+        pressing += 0.5f * v3_at(sim->rules->gravity, axis) *
+                    (sim->solid[ens_cell_beside(&sim->grid, cell, axis, -1)] -
+                     sim->solid[ens_cell_beside(&sim->grid, cell, axis, 1)]);
+    return ens_maxf(pressing, 0);
+}
+
+// Surface tension, and the rim that holds a puddle in. A real rim stops water spreading at a depth
+// of millimetres. Here it has to at a depth that the grid can hold, so it bears all the weight of
+// the liquid under that height.
+static void press_on_surface(const ens_simulation *sim, uint32_t cell, side sides[SIDES]) {
+    const float tension =
+        sim->rules->tension > 0 ? sim->rules->tension * curvature_at(sim, cell) : 0;
+    const float height = sim->solid[cell];
+    const float weight = height < ENS_PUDDLE_DEPTH + 1 ? weight_on_solid(sim, cell) : 0;
+    for (int s = 0; s < SIDES; s++)
+        if (sides[s].nearness > 0) {
+            const float at = height + (sim->solid[sides[s].cell] - height) / sides[s].nearness;
+            sides[s].outside = tension + weight * ens_maxf(ENS_PUDDLE_DEPTH - at, 0);
+        }
+}
+
 static ensue_status assemble_rows(void *user, size_t begin, size_t end) {
     ens_pressure *pressure = user;
     const ens_simulation *sim = pressure->sim;
@@ -113,8 +138,8 @@ static ensue_status assemble_rows(void *user, size_t begin, size_t end) {
             pressure->sides[row][s] = found;
         }
         pressure->matrix.diagonal[row] = diagonal + exposure;
-        if (pressure->curvature)
-            pressure->curvature[row] = exposure > 0 ? curvature_at(sim, cell) : 0;
+        if (exposure > 0)
+            press_on_surface(sim, cell, pressure->sides[row]);
     }
     return ENSUE_OK;
 }
@@ -154,17 +179,12 @@ ensue_status ens_pressure_create(ens_simulation *sim, ens_arena *arena,
     sim->effort.cells += count;
     ENS_TRY(ens_matrix_create(arena, count, SIDES, &made->matrix));
     made->sides = ens_alloc_raw(arena, count, sizeof *made->sides);
-    made->curvature = sim->rules->tension > 0 ? ENS_NEW_RAW(arena, float, count) : NULL;
     made->right_side = ens_vector_create(arena, &made->matrix);
     made->solution = ens_vector_create(arena, &made->matrix);
     ENS_TRY(ens_arena_status(arena));
     ENS_TRY(ens_parallel_for(sim->context, count, ROWS_A_CHUNK, assemble_rows, made));
     ENS_TRY(soften_sealed(made));
     return ens_solver_create(arena, &made->matrix, true, &made->solver);
-}
-
-static float surface_pressure(const ens_pressure *pressure, size_t row) {
-    return pressure->curvature ? pressure->tension * pressure->curvature[row] : 0;
 }
 
 // Fills the right side, and gives the sum of the squares of what drives the flow. The right side
@@ -174,17 +194,17 @@ static double measure_inflow(void *user, size_t begin, size_t end) {
     double drive = 0;
     for (size_t row = begin; row < end; row++) {
         const uint32_t cell = pressure->rows.cells[row];
-        float inflow = pressure->boundary->source[cell], exposure = 0;
+        float inflow = pressure->boundary->source[cell], pushed = 0, outside = 0;
         for (int s = 0; s < SIDES; s++) {
             const side *through = &pressure->sides[row][s];
             const uint32_t face = s % 2 ? through->cell : cell;
             const float flux = through->opening * pressure->sim->velocity[s / 2][face] +
                                (1 - through->opening) * pressure->boundary->given[s / 2][face];
             inflow += s % 2 ? -flux : flux;
-            exposure += through->opening * through->nearness;
+            pushed += through->opening * through->nearness * through->outside;
+            outside = ens_maxf(outside, fabsf(through->outside) * pressure->seconds);
         }
-        const float outside = surface_pressure(pressure, row);
-        pressure->right_side[row] = inflow + exposure * outside;
+        pressure->right_side[row] = inflow + pushed * pressure->seconds;
         drive += inflow * inflow + UNEVEN_TENSION * outside * outside;
     }
     return drive;
@@ -195,13 +215,13 @@ static ensue_status subtract_gradient(void *user, size_t begin, size_t end) {
     const ens_pressure *pressure = user;
     for (size_t row = begin; row < end; row++) {
         const uint32_t cell = pressure->rows.cells[row];
-        const float here = pressure->solution[row], outside = surface_pressure(pressure, row);
+        const float here = pressure->solution[row];
         for (int s = 0; s < SIDES; s++) {
             const side *through = &pressure->sides[row][s];
             const uint32_t face = s % 2 ? through->cell : cell;
             float fall; // of the pressure, outwards
             if (through->nearness > 0 && face >= ENS_TILE_CELLS)
-                fall = (here - outside) * through->nearness;
+                fall = (here - through->outside * pressure->seconds) * through->nearness;
             else if (s % 2 == 0 && through->opening > 0)
                 fall = here - pressure->solution[pressure->rows.number[through->cell]];
             else
@@ -217,7 +237,7 @@ static ensue_status subtract_gradient(void *user, size_t begin, size_t end) {
 ensue_status ens_project(ens_pressure *pressure, float seconds) {
     ens_simulation *sim = pressure->sim;
     const uint32_t count = pressure->rows.count;
-    pressure->tension = sim->rules->tension * seconds;
+    pressure->seconds = seconds;
     double drive;
     ENS_TRY(ens_parallel_sum(sim->context, count, ROWS_A_CHUNK, measure_inflow, pressure, &drive));
     pressure->goal = fmax(pressure->goal, fmax(TOLERANCE * sqrt(drive / fmax(count, 1)), STILL));

@@ -4,6 +4,8 @@
 #include "base/random.h"
 #include "effects/liquid/fine.h"
 #include "effects/liquid/shells.h"
+#include "volume/decimation.h"
+#include <string.h>
 
 enum { POINTS_A_CHUNK = 2048, GRAIN_BLURS = 2 };
 static const float THICKEST = 8; // cells; thickness is measured no farther
@@ -11,6 +13,10 @@ static const float THICKEST = 8; // cells; thickness is measured no farther
 // a share of the thickness under them, which counts up to that width.
 static const double GRAIN_SHARE = 0.024;
 static const float GRAIN_HEIGHT = 0.8f;
+// Simplifying: the longest edge, in fine samples and in cells, which is what the fields can vary
+// over; the farthest that the surface moves, in fine samples; and the morph that keeps its points.
+static const float LONGEST_EDGE = 4, LONGEST_EDGE_CELLS = 2.1f, MOST_SHIFT = 0.15f;
+static const float KEPT_MORPH = 0.5f;
 
 typedef struct describing {
     const ens_liquid_stage *stage;
@@ -175,6 +181,33 @@ static ensue_status create_surface(ensue_context *context, ens_arena *arena,
     return ens_drop_stray_shells(job->rules, job->moment, &job->exposed, surface);
 }
 
+static void pack_values(void *values, size_t size, const uint32_t *sources, uint32_t count) {
+    for (uint32_t p = 0; values && p < count; p++)
+        memmove((char *)values + p * size, (char *)values + sources[p] * size, size);
+}
+
+static ensue_status simplify(ensue_context *context, const ens_liquid_rules *rules,
+                             const ens_rings *rings, ens_liquid_result *result) {
+    ENS_SCRATCH(scratch);
+    bool *is_fixed = ENS_NEW_RAW(&scratch, bool, rings->count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t p = 0; p < rings->count; p++)
+        is_fixed[p] = result->morph[p] > KEPT_MORPH;
+    const float spacing = 1 / (float)rules->detail;
+    const ens_decimation limits = {
+        result->normals,      is_fixed, rules->simplify,
+        MOST_SHIFT * spacing, spacing,  ens_minf(LONGEST_EDGE * spacing, LONGEST_EDGE_CELLS)};
+    uint32_t *sources;
+    ENS_TRY(ens_decimate(context, &scratch, &limits, rings, &result->surface, &sources));
+    ens_v3 *vectors[] = {result->normals, result->velocities, result->rest[0], result->rest[1]};
+    float *values[] = {result->thickness, result->morph, result->fades};
+    for (size_t i = 0; i < ENS_COUNT(vectors); i++)
+        pack_values(vectors[i], sizeof(ens_v3), sources, result->surface.point_count);
+    for (size_t i = 0; i < ENS_COUNT(values); i++)
+        pack_values(values[i], sizeof(float), sources, result->surface.point_count);
+    return ENSUE_OK;
+}
+
 ensue_status ens_liquid_result_create(ensue_context *context, ens_arena *arena,
                                       const ens_liquid_stage *stage, const ens_liquid_rules *rules,
                                       const ens_moment *moment, ens_liquid_result *result) {
@@ -207,7 +240,9 @@ ensue_status ens_liquid_result_create(ensue_context *context, ens_arena *arena,
     if (job.heights)
         ENS_TRY(add_grain(context, &job, &rings));
     ENS_TRY(ens_surface_normals(context, &rings, surface->points, result->normals));
-    for (uint32_t p = 0; p < count; p++) {
+    if (rules->simplify > 0)
+        ENS_TRY(simplify(context, rules, &rings, result));
+    for (uint32_t p = 0; p < surface->point_count; p++) {
         ens_v3 point = surface->points[p];
         point.y = stage->has_ground ? ens_maxf(point.y, ENS_GROUND) : point.y;
         surface->points[p] = ens_stage_to_world(stage, point);

@@ -22,6 +22,9 @@ static const ens_parameter PARAMETERS[] = {
              "more for a stout one."},
     {"detail", ENS_INTEGER, SETTING(detail), NULL, 1, 16, "2",
      .help = "How many times finer than the simulation the surface and the morph are."},
+    {"simplify", ENS_NUMBER, SETTING(simplify), "degrees", 0, 30, "2",
+     .help = "Leaves out the surface's points wherever that turns its normal by less than this, "
+             "but not where it is morphed. 0 keeps them all, and is the default with --carry-color."},
     {"preroll", ENS_INTEGER, OPTION(preroll), "frames", 0, 100000, "24",
      .help = "How long the liquid runs on the first pose before the shot starts."},
     {"true-size", ENS_NUMBER, SETTING(true_size), "m", 0, INFINITY, .flags = POSITIVE,

@@ -18,6 +18,8 @@ size_t ens_simulation_fields(ens_simulation *sim, float **fields[ENS_MOST_FIELDS
         fields[count++] = &sim->rest[i];
     if (sim->viscosity)
         fields[count++] = &sim->viscosity;
+    if (sim->fill)
+        fields[count++] = &sim->fill;
     return count;
 }
 
@@ -62,6 +64,16 @@ ensue_status ens_simulation_derive(ens_simulation *sim) {
     return plan_air(sim);
 }
 
+ensue_status ens_simulation_set_collider(ens_simulation *sim, const ens_v3 *points) {
+    const uint32_t count = sim->stage->bodies[ENS_COLLIDER].point_count;
+    ens_release(&sim->memory, sim->points[ENS_COLLIDER]);
+    ens_release(&sim->memory, sim->point_velocities[ENS_COLLIDER]);
+    sim->points[ENS_COLLIDER] = ens_copy(&sim->memory, points, count, sizeof *points);
+    sim->point_velocities[ENS_COLLIDER] = ENS_NEW(&sim->memory, ens_v3, count);
+    ENS_TRY(ens_arena_status(&sim->memory));
+    return ens_simulation_derive(sim);
+}
+
 // Joins the bodies to a level set that has just changed, and makes it a distance again. The liquid
 // is continued into the solids, so that it meets them without a surface of its own.
 static ensue_status settle_surface(ens_simulation *sim, float seconds, int passes) {
@@ -71,6 +83,9 @@ static ensue_status settle_surface(ens_simulation *sim, float seconds, int passe
     ENS_TRY(ens_extend(sim->context, &sim->into_solid, 0, ENS_SOLID_DEPTH,
                        (ens_extended){&sim->phi, 1}));
     ENS_TRY(ens_redistance(sim->context, &sim->memory, &sim->grid, passes, &sim->phi));
+    if (sim->fill)
+        ENS_TRY(ens_restore_volume(sim, seconds));
+    ENS_TRY(ens_drop_far_liquid(sim));
     return plan_air(sim);
 }
 
@@ -180,6 +195,7 @@ ensue_status ens_simulation_carry(ens_simulation *sim, float seconds, const ens_
     sim->age += seconds;
     sim->substeps++;
 
+    ENS_TRY(ens_measure_fill(sim));
     ENS_TRY(ens_markers_move(sim, seconds));
     ENS_TRY(ens_advect_surface(sim, seconds));
     ENS_TRY(ens_follow_liquid(sim, NULL));

@@ -57,6 +57,7 @@ typedef struct ens_simulation {
     float *solid;                       // distance to the colliders and the ground
     ens_extension into_solid, into_air; // of the liquid's fields
     ens_liquid_effort effort;
+    float *fill; // only while the liquid moves: how full each cell was before; in `memory`
 } ens_simulation;
 
 // Starts with the skin coated. The stage and rules are borrowed, and `rules` may be pointed
@@ -65,6 +66,9 @@ ensue_status ens_simulation_start(ensue_context *context, const ens_liquid_stage
                                   const ens_liquid_rules *rules, const ens_liquid_pose *pose,
                                   ens_simulation *sim);
 void ens_simulation_free(ens_simulation *sim);
+
+// Follows a change of the stage's collider, with that one's points.
+ensue_status ens_simulation_set_collider(ens_simulation *sim, const ens_v3 *points);
 
 ensue_status ens_simulation_pour(ens_simulation *sim, const ens_soup *shape, ens_v3 velocity);
 // With no `pose` the bodies stay still. ENSUE_FAILED means that a solve diverged, or that the
@@ -85,5 +89,5 @@ static inline ens_soup ens_simulation_soup(const ens_simulation *sim, int body) 
 }
 
 // Every field of the state, some of which may be NULL. Gives their number.
-enum { ENS_MOST_FIELDS = 11 };
+enum { ENS_MOST_FIELDS = 12 };
 size_t ens_simulation_fields(ens_simulation *sim, float **fields[ENS_MOST_FIELDS]);

@@ -2,7 +2,7 @@
 
 #include "effects/liquid/budget.h"
 #include "geometry/measure.h"
-#include "geometry/topology.h"
+#include "geometry/stitch.h"
 #include "geometry/triangulate.h"
 #include <string.h>
 
@@ -24,19 +24,10 @@ static const double DRAG = 0.125;
 static const double LONGEST_STEP = 1.0 / 48; // seconds
 static const double LUMP_RATE = 1.1;         // how often a second the spots move on
 
-static ensue_status import_body(ens_arena *arena, const ens_mesh *mesh, ens_liquid_body *body) {
-    ens_triangles triangles = {0};
-    if (mesh)
-        ENS_TRY(ens_triangulate(arena, mesh, &triangles));
-    *body = (ens_liquid_body){mesh ? mesh->point_count : 0, triangles.count, triangles.points};
-    return ENSUE_OK;
-}
-
 // A shell with a rim may be a mere sheet.
 static ensue_status find_open_shells(ens_arena *arena, const ens_mesh *mesh,
-                                     ens_liquid_stage *stage) {
+                                     ens_liquid_body *body) {
     ENS_SCRATCH(scratch);
-    const ens_liquid_body *body = &stage->bodies[ENS_COLLIDER];
     uint32_t shell_count = 0;
     const uint32_t *shell = ens_point_shells(&scratch, mesh, &shell_count);
     const uint32_t *twin = ens_corner_twins(&scratch, mesh);
@@ -48,8 +39,22 @@ static ensue_status find_open_shells(ens_arena *arena, const ens_mesh *mesh,
         has_rim[shell[mesh->corner_point[corner]]] |= twin[corner] == ENS_NONE;
     for (uint32_t t = 0; t < body->triangle_count; t++)
         is_open[t] = has_rim[shell[body->triangles[t][0]]];
-    stage->is_open = is_open;
+    body->is_open = is_open;
     return ENSUE_OK;
+}
+
+// Nothing is welded, for points that meet in this pose may part in the next.
+ensue_status ens_liquid_body_create(ens_arena *arena, const ens_mesh *mesh, ens_liquid_body *body) {
+    ENS_SCRATCH(scratch);
+    *body = (ens_liquid_body){mesh ? mesh->point_count : 0};
+    if (!mesh || !mesh->face_count)
+        return ENSUE_OK;
+    ens_stitched stitched;
+    ens_triangles triangles;
+    ENS_TRY(ens_stitch(&scratch, mesh, 0, &stitched));
+    ENS_TRY(ens_triangulate(arena, &stitched.mesh, &triangles));
+    *body = (ens_liquid_body){mesh->point_count, triangles.count, triangles.points};
+    return find_open_shells(arena, &stitched.mesh, body);
 }
 
 double ens_liquid_size(const ens_mesh *skin) {
@@ -109,10 +114,8 @@ ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, c
                             settings->ground, stage->origin.y);
         stage->origin.y = settings->ground - ENS_GROUND * stage->voxel;
     }
-    ENS_TRY(import_body(arena, skin, &stage->bodies[ENS_SKIN]));
-    ENS_TRY(import_body(arena, collider, &stage->bodies[ENS_COLLIDER]));
-    if (collider)
-        ENS_TRY(find_open_shells(arena, collider, stage));
+    ENS_TRY(ens_liquid_body_create(arena, skin, &stage->bodies[ENS_SKIN]));
+    ENS_TRY(ens_liquid_body_create(arena, collider, &stage->bodies[ENS_COLLIDER]));
     if (skin) {
         const ens_v3 *rest = (const ens_v3 *)settings->rest_points;
         stage->rest = ens_stage_import(context, arena, stage, rest ? rest : skin->points,
@@ -203,7 +206,8 @@ static ens_liquid_rules convert(const ens_liquid_stage *stage, const ensue_liqui
         .max_substeps = given->max_substeps,
         .markers = given->markers,
         .detail = given->detail,
-        .grain = (float)given->grain};
+        .grain = (float)given->grain,
+        .simplify = (float)(given->simplify * ENS_PI / 180)};
 }
 
 ensue_status ens_liquid_rules_create(ensue_context *context, ens_arena *arena,

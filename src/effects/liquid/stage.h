@@ -2,21 +2,25 @@
 // colliders, and the settings in the grid's units, which are cells and seconds of the shot.
 #pragma once
 
+#include "base/simd.h"
 #include "geometry/bvh.h"
 #include "geometry/mesh.h"
 #include "volume/mesh_distance.h"
-#include "volume/simd.h"
 #include <ensue/liquid.h>
 
 // The character, or all the colliders. Its points change, and are kept apart.
 typedef struct ens_liquid_body {
     uint32_t point_count, triangle_count;
     uint32_t (*triangles)[3];
+    const bool *is_open; // for each triangle: whether its shell has a rim
 } ens_liquid_body;
+
+// Drops repeated faces, and turns each to agree with its neighbours. `mesh` may be NULL.
+ensue_status ens_liquid_body_create(ens_arena *arena, const ens_mesh *mesh, ens_liquid_body *body);
 
 enum { ENS_SKIN, ENS_COLLIDER, ENS_BODIES };
 
-// Fixed at creation.
+// Fixed at creation, but for a collider whose faces change.
 typedef struct ens_liquid_stage {
     ens_d3 origin;     // of grid space, in the world
     double voxel;      // metres
@@ -26,9 +30,8 @@ typedef struct ens_liquid_stage {
     double cross_fade; // seconds, or 0
     uint64_t seed;
     ens_liquid_body bodies[ENS_BODIES];
-    double most_area;    // of skin, in cells, that fits in memory
-    const ens_v3 *rest;  // the skin's points in the pose that the texture is baked from
-    const bool *is_open; // for each collider triangle: whether its shell has a rim
+    double most_area;   // of skin, in cells, that fits in memory
+    const ens_v3 *rest; // the skin's points in the pose that the texture is baked from
 } ens_liquid_stage;
 
 #define ENS_GROUND (-0.5f) // on a cell face, where the solver holds it exactly
@@ -84,6 +87,7 @@ typedef struct ens_liquid_rules {
     // The fine pass alone reads these.
     int detail;
     float grain;
+    float simplify; // radians
 } ens_liquid_rules;
 
 ensue_status ens_liquid_rules_create(ensue_context *context, ens_arena *arena,

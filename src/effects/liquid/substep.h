@@ -16,6 +16,8 @@ typedef struct ens_boundary {
 
 // The liquid is continued this far into solids.
 #define ENS_SOLID_DEPTH 2.5f
+// Cells. A puddle spreads until it is this deep, for the grid could not hold a shallower one.
+#define ENS_PUDDLE_DEPTH 1.5f
 // A face this near to a wall counts as on it.
 #define ENS_ON_WALL 0.02f
 
@@ -76,8 +78,13 @@ ensue_status ens_follow_liquid(ens_simulation *sim, const ens_soup *extra);
 float ens_skin_reach(const ens_liquid_rules *rules);
 // Starts the derived fields anew, with the distances to the bodies.
 ensue_status ens_measure_bodies(ens_simulation *sim);
-// The union with the coat, the morph, and the end of liquid that has gone too far.
+// The union with the coat, and the morph.
 ensue_status ens_apply_skin(ens_simulation *sim, float seconds);
+ensue_status ens_drop_far_liquid(ens_simulation *sim);
+
+// conservation.c: the first comes before the liquid moves for `seconds`, and the second after.
+ensue_status ens_measure_fill(ens_simulation *sim);
+ensue_status ens_restore_volume(ens_simulation *sim, float seconds);
 
 // texture.c
 // `was` is the level set after the liquid moved for `seconds`, but before any was added.

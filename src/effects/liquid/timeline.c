@@ -30,6 +30,14 @@ static ensue_status apply_settings(ens_timeline *timeline, int64_t tick) {
                                    ens_tick_time(timeline->cast.shot, tick));
 }
 
+// Takes the settings and the colliders' faces for the move to a tick from the time `from`.
+static ensue_status enter_tick(ens_timeline *timeline, int64_t tick, double from) {
+    timeline->tick = tick;
+    ENS_TRY(apply_settings(timeline, tick));
+    return ens_cast_hold_colliders(&timeline->cast, timeline->liquid, from,
+                                   ens_tick_time(timeline->cast.shot, tick));
+}
+
 // Hashes the settings and poses of every tick up to this one, so that what was saved from a shot
 // that has since changed is never taken for this one's. It changes the liquid's settings.
 static ensue_status find_key(ens_timeline *timeline, int64_t tick, uint64_t *key) {
@@ -37,17 +45,12 @@ static ensue_status find_key(ens_timeline *timeline, int64_t tick, uint64_t *key
     const ensue_liquid *liquid = timeline->liquid;
     const size_t place = (size_t)(tick - first_tick(shot));
     for (size_t next = timeline->keys.count; next <= place; next++) {
-        ENS_SCRATCH(scratch);
         const int64_t own = first_tick(shot) + (int64_t)next;
         const double times[] = {ens_tick_time(shot, own), shot->fps, timeline->preroll};
-        ens_liquid_pose pose;
         ENS_TRY(apply_settings(timeline, own));
-        ENS_TRY(ens_cast_pose(&timeline->cast, liquid, times[0], &scratch, &pose));
         uint64_t hash = next ? timeline->keys.at[next - 1] : liquid->key;
         hash = ens_liquid_hash_rules(liquid, ens_hash_bytes(hash, times, sizeof times));
-        for (int body = 0; body < ENS_BODIES; body++)
-            hash = ens_hash_bytes(hash, pose.points[body],
-                                  liquid->stage.bodies[body].point_count * sizeof(ens_v3));
+        ENS_TRY(ens_cast_hash_pose(context_of(timeline), &timeline->cast, times[0], &hash));
         ENS_TRY(ENS_PUSH(timeline->arena, timeline->keys, hash));
     }
     *key = timeline->keys.at[place];
@@ -125,8 +128,7 @@ static ensue_status resume(ens_timeline *timeline, int64_t latest) {
     ENS_TRY(open_saved(timeline, CHECKPOINT, &scratch, &label, &blob));
     if (!blob.is_reading)
         return ENSUE_OK;
-    timeline->tick = label.tick;
-    ENS_TRY(apply_settings(timeline, label.tick));
+    ENS_TRY(enter_tick(timeline, label.tick, ens_tick_time(timeline->cast.shot, label.tick - 1)));
     return check_read(timeline, CHECKPOINT, ens_checkpoint_read(&timeline->liquid->sim, &blob),
                       &timeline->liquid->is_running);
 }
@@ -187,8 +189,7 @@ static ensue_status start(ens_timeline *timeline) {
     ENS_SCRATCH(scratch);
     const ens_shot *shot = timeline->cast.shot;
     ens_liquid_pose pose;
-    timeline->tick = first_tick(shot);
-    ENS_TRY(apply_settings(timeline, timeline->tick));
+    ENS_TRY(enter_tick(timeline, first_tick(shot), shot->start));
     ENS_TRY(ens_cast_pose(&timeline->cast, timeline->liquid, shot->start, &scratch, &pose));
     ENS_TRY(ens_liquid_start(timeline->liquid, &pose));
     for (int frame = 0; frame < timeline->preroll; frame++) {
@@ -216,9 +217,9 @@ static ensue_status take_tick(ens_timeline *timeline) {
     const ens_shot *shot = timeline->cast.shot;
     interval span = {timeline, ens_tick_time(shot, timeline->tick),
                      ens_tick_time(shot, timeline->tick + 1)};
-    const double frame = (double)++timeline->tick / shot->samples;
+    const double frame = (double)(timeline->tick + 1) / shot->samples;
     timeline->liquid->sim.effort = (ens_liquid_effort){0};
-    ENS_TRY(apply_settings(timeline, timeline->tick));
+    ENS_TRY(enter_tick(timeline, timeline->tick + 1, span.from));
     ENS_TRY(advance(timeline, span.to - span.from, &span, "frame", frame));
     ENS_TRY(record_effort(timeline, frame));
     return timeline->store ? save_tick(timeline) : ENSUE_OK;
