@@ -4,7 +4,7 @@
 #include "effects/contact/solver.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 #include <stdlib.h>
 #include <string.h>
 

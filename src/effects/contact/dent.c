@@ -4,7 +4,7 @@
 #include "effects/contact/aim.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 
 // How fast the depth may fall along skin that does not face the collider. A limb that is pushed
 // end-on is shortened by this share.

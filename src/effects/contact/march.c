@@ -8,7 +8,7 @@
 #include "effects/contact/march.h"
 
 #include "base/pool.h"
-#include "volume/simd.h"
+#include "base/simd.h"
 #include <string.h>
 
 typedef struct ens_march_point front_point;
