@@ -3,6 +3,7 @@
 #include "formats/file.h"
 #include "formats/program.h"
 #include "preview/sink.h"
+#include <endian.h>
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
@@ -82,10 +83,36 @@ static ensue_status add_frame(ensue_context *context, void *state, int frame,
     return ENSUE_OK;
 }
 
+// ffmpeg reports success when the disk fills as it ends the file, and may have no room to log it.
+// A whole file is boxes from end to end, of which one is the movie's index.
+static bool is_whole(const char *path) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    struct {
+        uint32_t size;
+        char kind[4];
+        uint64_t long_size; // if `size` is 1
+    } box;
+    uint64_t at = 0;
+    bool has_index = false;
+    while (fseeko(file, (off_t)at, SEEK_SET) == 0 && fread(&box, sizeof box, 1, file) == 1) {
+        const uint64_t size = be32toh(box.size) == 1 ? be64toh(box.long_size) : be32toh(box.size);
+        if (!size)
+            break;
+        has_index |= memcmp(box.kind, "moov", sizeof box.kind) == 0;
+        at += size;
+    }
+    const bool ends_there = fseeko(file, 0, SEEK_END) == 0 && (uint64_t)ftello(file) == at;
+    fclose(file);
+    return has_index && ends_there;
+}
+
 static ensue_status finish(ensue_context *context, void *state) {
     video *film = state;
-    return await_encoder(film) ? ens_output_commit(context, film->output)
-                               : fail_with_log(context, film);
+    return await_encoder(film) && is_whole(film->output->temporary)
+               ? ens_output_commit(context, film->output)
+               : fail_with_log(context, film);
 }
 
 // Gives 0 or an error number.
@@ -130,7 +157,7 @@ ensue_status ens_open_mp4(ensue_context *context, ens_arena *arena, const char *
     // threads, so their number is fixed. "file:" keeps a name from being read as a flag or address.
     // clang-format off
     const char *const words[] = {
-        program, "-v", "error", "-y", "-f", "rawvideo", "-pixel_format", "rgb24",
+        program, "-v", "error", "-xerror", "-y", "-f", "rawvideo", "-pixel_format", "rgb24",
         "-video_size", ens_format(arena, "%dx%d", reel->width, reel->height),
         "-framerate", rate, "-i", "pipe:0",
         "-vf", ens_format(arena, "scale=%d:%d:out_color_matrix=bt709:flags=bicubic+accurate_rnd",
