@@ -2,6 +2,7 @@
 
 #include "formats/blender.h"
 #include "formats/cache/cache.h"
+#include "formats/extent.h"
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
 #include "formats/inputs.h"
@@ -137,15 +138,18 @@ static ensue_status add_to_group(ens_arena *arena, ens_object *object, const cha
     return ENS_PUSH(arena, object->groups, group);
 }
 
-static ensue_status merge_file(ens_arena *arena, const char *path, const ens_scene *file,
-                               ens_scene *scene) {
+// `cache` is the file that moves its points, or NULL.
+static ensue_status merge_file(ensue_context *context, ens_arena *arena, const char *path,
+                               const char *cache, const ens_scene *file, ens_scene *scene) {
     const char *stem = ens_path_stem(arena, path);
     if (!stem)
         return ENSUE_NO_MEMORY;
     for (size_t i = 0; i < file->objects.count; i++) {
         // Nothing else has seen the object yet, so it may still be changed.
-        ENS_TRY(add_to_group(arena, (ens_object *)file->objects.at[i], stem));
-        ENS_TRY(ENS_PUSH(arena, scene->objects, file->objects.at[i]));
+        ens_object *object = (ens_object *)file->objects.at[i];
+        ENS_TRY(ens_limit_extent(context, arena, cache ? cache : path, object));
+        ENS_TRY(add_to_group(arena, object, stem));
+        ENS_TRY(ENS_PUSH(arena, scene->objects, object));
     }
     for (size_t i = 0; i < file->cameras.count; i++)
         ENS_TRY(ENS_PUSH(arena, scene->cameras, file->cameras.at[i]));
@@ -218,7 +222,9 @@ ensue_status ens_read_scenes(ensue_context *context, ens_arena *arena, const ens
     bool clip_found = !options->clip || strcmp(options->clip, "all") == 0;
     for (size_t i = 0; i < ordered.count; i++) {
         clip_found = clip_found || has_clip(&files[i], options->clip);
-        ENS_TRY(merge_file(arena, ordered.at[i], &files[i], scene));
+        const bool has_cache = i + 1 < ordered.count && format_of(ordered.at[i + 1])->is_cache;
+        ENS_TRY(merge_file(context, arena, ordered.at[i], has_cache ? ordered.at[i + 1] : NULL,
+                           &files[i], scene));
     }
     return clip_found ? ENSUE_OK : fail_missing_clip(context, scene, options->clip);
 }

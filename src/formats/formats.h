@@ -5,6 +5,9 @@
 #include "scene/scene.h"
 #include "scene/shot.h"
 
+// Readers refuse more than these in one file, and on one mesh.
+enum { ENS_MOST_OBJECTS = 1000000, ENS_MOST_ATTRIBUTES = 1024 };
+
 // All zeros reads the first clip as it is.
 typedef struct ens_read_options {
     const char *clip; // a name or an index

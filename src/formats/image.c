@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "formats/file.h"
 #include "formats/inputs.h"
+#include "formats/side_files.h"
 #include <string.h>
 
 bool ens_is_image_path(const char *path) {
@@ -46,7 +47,8 @@ ensue_status ens_image_read(ensue_context *context, ens_arena *arena, const char
     ENS_TRY(ens_arena_status(arena));
     if (image->media_type)
         return ENSUE_OK;
-    if (ens_path_has_extension(path, ".bmp") || ens_path_has_extension(path, ".tga"))
+    // TGA has no signature, so a link of that name could pass off some other file as one.
+    if (ens_truly_has_extension(path, (const char *[]){".bmp", ".tga", NULL}))
         return convert_to_png(context, arena, image);
     return ens_fail(context, ENSUE_BAD_INPUT,
                     "%s is not a PNG, JPEG, BMP or TGA picture; save it as PNG", path);

@@ -1,23 +1,22 @@
 #include "formats/library.h"
 
-#include "base/utf8.h"
-#include "formats/file.h"
 #include "formats/image.h"
-#include "formats/lines.h"
-#include <ctype.h>
-#include <dirent.h>
-#include <stdlib.h>
+#include "formats/side_files.h"
 #include <string.h>
-#include <sys/stat.h>
 
-ensue_status ens_library_material(ens_library *library, const char *name, ens_material **material,
-                                  bool *is_new) {
+enum { MOST_MATERIALS = 10000 };
+
+ensue_status ens_library_material(ensue_context *context, ens_library *library, const char *from,
+                                  const char *name, ens_material **material, bool *is_new) {
     *is_new = false;
     for (size_t i = 0; i < library->materials.count; i++) {
         *material = library->materials.at[i];
         if (strcmp((*material)->name, name) == 0)
             return ENSUE_OK;
     }
+    if (library->materials.count == MOST_MATERIALS)
+        return ens_fail(context, ENSUE_BAD_INPUT, "%s has over %d materials; merge some of them",
+                        from, MOST_MATERIALS);
     const char *lasting = ens_text_copy(&library->arena, name, strlen(name));
     *material = ENS_NEW(&library->arena, ens_material, 1);
     if (!lasting || !*material)
@@ -25,97 +24,6 @@ ensue_status ens_library_material(ens_library *library, const char *name, ens_ma
     **material = ens_material_default(lasting);
     *is_new = true;
     return ENS_PUSH(&library->arena, library->materials, *material);
-}
-
-static bool is_file(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
-}
-
-static void decode_percents(char *text) {
-    char *to = text;
-    for (const char *c = text; *c; c++) {
-        if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
-            *to++ = (char)strtol((char[]){c[1], c[2], '\0'}, NULL, 16);
-            c += 2;
-        } else {
-            *to++ = *c;
-        }
-    }
-    *to = '\0';
-}
-
-// Gives `name`, the last part of `path`, the case that it has on disk. False if it is not there.
-static bool match_case(char *path, char *name) {
-    struct stat info;
-    if (stat(path, &info) == 0)
-        return true;
-    const char first = *name;
-    *name = '\0';
-    DIR *folder = opendir(name == path ? "." : path);
-    *name = first;
-    if (!folder)
-        return false;
-    bool found = false;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        // The first in sorted order wins, since a folder's own order is arbitrary.
-        if (ens_equal_ignoring_case(entry->d_name, name) &&
-            (!found || strcmp(entry->d_name, name) < 0)) {
-            memcpy(name, entry->d_name, strlen(name) + 1);
-            found = true;
-        }
-    }
-    closedir(folder);
-    return found;
-}
-
-static bool is_file_in_any_case(char *path) {
-    char *name = path + strspn(path, "/");
-    for (char *slash; (slash = strchr(name, '/')); name = slash + 1) {
-        *slash = '\0';
-        const bool found = match_case(path, name);
-        *slash = '/';
-        if (!found)
-            return false;
-    }
-    return match_case(path, name) && is_file(path);
-}
-
-// Tries the whole path, and then ever less of it: C:/art/maps/a.png may now be maps/a.png.
-static ensue_status find_tail(ens_arena *arena, const char *from, const char *written,
-                              const char **path) {
-    for (const char *tail = written; tail && !*path;) {
-        char *candidate = ens_path_beside(arena, from, tail);
-        if (!candidate)
-            return ENSUE_NO_MEMORY;
-        if (is_file(candidate) || is_file_in_any_case(candidate))
-            *path = candidate;
-        else
-            ens_release(arena, candidate);
-        tail = strchr(tail, '/');
-        tail = tail ? tail + strspn(tail, "/") : NULL;
-    }
-    return ENSUE_OK;
-}
-
-ensue_status ens_find_side_file(ens_arena *arena, const char *from, const char *written,
-                                const char **path) {
-    *path = NULL;
-    const size_t length = strlen(written);
-    if (length >= FILENAME_MAX)
-        return ENSUE_OK;
-    const size_t quoted = length >= 2 && written[0] == '"' && written[length - 1] == '"';
-    char *plain = ens_text_copy(arena, written + quoted, length - 2 * quoted);
-    if (!plain)
-        return ENSUE_NO_MEMORY;
-    for (char *c = plain; (c = strchr(c, '\\'));)
-        *c = '/';
-    ENS_TRY(find_tail(arena, from, plain, path));
-    if (*path)
-        return ENSUE_OK;
-    decode_percents(plain);
-    const char *decoded = ens_as_utf8(arena, plain);
-    return decoded ? find_tail(arena, from, decoded, path) : ENSUE_NO_MEMORY;
 }
 
 ensue_status ens_library_picture(ensue_context *context, ens_library *library, const char *from,

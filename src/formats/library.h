@@ -15,14 +15,9 @@ typedef struct ens_library {
     ENS_LIST(ens_picture_file) pictures;
 } ens_library;
 
-// The material of this name; a default one is added if there is none yet.
-ensue_status ens_library_material(ens_library *library, const char *name, ens_material **material,
-                                  bool *is_new);
-
-// Finds the file that `from` calls `written`, allowing for quotes, backslashes, percent-escapes,
-// the wrong case and another machine's folders. NULL if there is none.
-ensue_status ens_find_side_file(ens_arena *arena, const char *from, const char *written,
-                                const char **path);
+// The material that the file `from` calls `name`; a default one is added if there is none yet.
+ensue_status ens_library_material(ensue_context *context, ens_library *library, const char *from,
+                                  const char *name, ens_material **material, bool *is_new);
 
 // The picture that `from` calls `written`; NULL, with a warning, if it is missing or no picture.
 ensue_status ens_library_picture(ensue_context *context, ens_library *library, const char *from,

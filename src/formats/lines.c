@@ -4,8 +4,10 @@
 #include "formats/file.h"
 #include <string.h>
 
-// Notepad and PowerShell save UTF-16, always with a byte-order mark.
-static ensue_status decode_utf16(ens_arena *arena, ens_bytes *bytes) {
+ensue_status ens_decode_utf16(ens_arena *arena, ens_bytes *bytes) {
+    if (bytes->count < 2 ||
+        (memcmp(bytes->at, "\xff\xfe", 2) != 0 && memcmp(bytes->at, "\xfe\xff", 2) != 0))
+        return ENSUE_OK;
     const int high = bytes->at[0] == 0xff;
     ens_bytes text = {0};
     uint32_t lead = 0; // the first half of a surrogate pair
@@ -26,8 +28,7 @@ static ensue_status decode_utf16(ens_arena *arena, ens_bytes *bytes) {
 
 ensue_status ens_lines_start(ensue_context *context, ens_arena *arena, const char *path,
                              ens_bytes bytes, ens_lines *lines) {
-    if (bytes.count >= 2 && (!memcmp(bytes.at, "\xff\xfe", 2) || !memcmp(bytes.at, "\xfe\xff", 2)))
-        ENS_TRY(decode_utf16(arena, &bytes));
+    ENS_TRY(ens_decode_utf16(arena, &bytes));
     char *text = (char *)bytes.at;
     const char *first_break = text + strcspn(text, "\r\n");
     const bool returns_only =
@@ -131,11 +132,18 @@ char *ens_lines_word(ens_lines *lines) {
     return word;
 }
 
+static char lower(char c) { return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c; }
+
+bool ens_starts_with_word(const char *text, const char *word) {
+    while (*word && lower(*text) == lower(*word))
+        text++, word++;
+    return !*word && (!*text || ens_is_blank(*text));
+}
+
 char *ens_lines_keyword(ens_lines *lines) {
     char *word = ens_lines_word(lines);
     for (char *c = word; *c; c++)
-        if (*c >= 'A' && *c <= 'Z')
-            *c += 'a' - 'A';
+        *c = lower(*c);
     return word;
 }
 
@@ -160,9 +168,15 @@ const char *ens_lines_name(ens_lines *lines, ens_arena *arena) {
 
 static bool ends_word(char c) { return !c || ens_is_blank(c) || c == '#'; }
 
+static bool may_group_thousands(const char *word, const char *comma, const char *end) {
+    const char *digits = word + (*word == '-' || *word == '+');
+    return comma > digits && comma - digits <= 3 && *digits != '0' && end - comma == 4 &&
+           strspn(comma + 1, "0123456789") == 3;
+}
+
 // For "1,5", and for "-1.#IND00" and "-nan(ind)", which are how Windows programs print NaN.
-static const char *read_unusual_number(char *word, double *value) {
-    char *end = word;
+static const char *read_unusual_number(ens_lines *lines, double *value) {
+    char *word = lines->at, *end = word;
     while (*end && !ens_is_blank(*end))
         end++;
     const size_t length = end - word;
@@ -176,6 +190,10 @@ static const char *read_unusual_number(char *word, double *value) {
     *comma = '.';
     const char *after = ens_read_number(word, value);
     *comma = ',';
+    if (after && !lines->doubtful_line && may_group_thousands(word, comma, after)) {
+        lines->doubtful_line = lines->number;
+        memcpy(lines->doubtful, word, after - word);
+    }
     return after && after > comma && ends_word(*after) ? after : NULL;
 }
 
@@ -184,7 +202,9 @@ bool ens_lines_number(ens_lines *lines, double *value) {
         return false;
     const char *after = ens_read_number(lines->at, value);
     if (!after || !ends_word(*after) || (*after == '#' && after[-1] == '.'))
-        after = read_unusual_number(lines->at, value);
+        after = read_unusual_number(lines, value);
+    else if (!lines->has_point)
+        lines->has_point = memchr(lines->at, '.', after - lines->at);
     if (after)
         lines->at += after - lines->at;
     return after != NULL;
@@ -195,6 +215,16 @@ size_t ens_lines_numbers(ens_lines *lines, double *values, size_t most) {
     while (count < most && ens_lines_number(lines, &values[count]))
         count++;
     return count;
+}
+
+ensue_status ens_lines_check_commas(ens_lines *lines) {
+    if (!lines->has_point || !lines->doubtful_line)
+        return ENSUE_OK;
+    lines->number = lines->doubtful_line;
+    return ens_lines_fail(
+        lines,
+        "%s is ambiguous, since other numbers have decimal points; write it without the comma",
+        lines->doubtful);
 }
 
 char *ens_name_for_line(ens_arena *arena, const char *name) {

@@ -12,7 +12,10 @@ typedef struct ens_lines {
     bool continues;   // a backslash at the end of a line joins it to the next
     size_t number;    // of the current line, from 1
     size_t lines_read;
-    char *at; // the unread part of the current line, which ends in a zero
+    char *at;             // the unread part of the current line, which ends in a zero
+    bool has_point;       // some number had a decimal point
+    size_t doubtful_line; // the first with a number such as 1,234; else 0
+    char doubtful[sizeof "-123,456"];
 } ens_lines;
 
 // Reads the whole file. Fails if it holds zero bytes, as binary and damaged files do.
@@ -22,6 +25,10 @@ ensue_status ens_lines_open(ensue_context *context, ens_arena *arena, const char
 // read.
 ensue_status ens_lines_start(ensue_context *context, ens_arena *arena, const char *path,
                              ens_bytes bytes, ens_lines *lines);
+
+// Makes it UTF-8, followed by a zero, if it starts with the byte-order mark of UTF-16, as the files
+// of Notepad and PowerShell do.
+ensue_status ens_decode_utf16(ens_arena *arena, ens_bytes *bytes);
 
 // False too if the file cannot be read.
 bool ens_file_starts_with(const char *path, const char *text);
@@ -37,6 +44,9 @@ void ens_lines_place_message(const ens_lines *lines);
 
 static inline bool ens_is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 static inline bool ens_is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Whether `text` starts with `word`, in any case, and then a blank or its end.
+bool ens_starts_with_word(const char *text, const char *word);
 
 // Skips blanks. False if only a # comment, or nothing, is left of the line.
 static inline bool ens_lines_more(ens_lines *lines) {
@@ -58,6 +68,9 @@ const char *ens_lines_name(ens_lines *lines, ens_arena *arena);
 bool ens_lines_number(ens_lines *lines, double *value);
 // Reads up to `most` numbers, and gives how many there were.
 size_t ens_lines_numbers(ens_lines *lines, double *values, size_t most);
+
+// Fails if the numbers so far had both decimal points and commas that may group thousands.
+ensue_status ens_lines_check_commas(ens_lines *lines);
 
 // A name that is safe to write as the rest of a line, or as one word. NULL when memory runs out.
 char *ens_name_for_line(ens_arena *arena, const char *name);

@@ -29,6 +29,7 @@ typedef struct point_cache {
     const char *path;
     FILE *file;
     header head;
+    bool is_big_endian;
     ens_affine to_world;
     double start, end; // seconds
     bool loop;
@@ -42,6 +43,15 @@ typedef struct cached_object {
 
 static void close_file(void *file) { fclose(file); }
 
+static void swap_words(void *words, size_t size) {
+    for (char *at = words; at < (char *)words + size; at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, at, sizeof word);
+        word = __builtin_bswap32(word);
+        memcpy(at, &word, sizeof word);
+    }
+}
+
 static ensue_status read_sample(ensue_context *context, const cached_object *state, size_t sample,
                                 ens_arena *arena, ens_mesh *mesh) {
     const point_cache *cache = state->cache;
@@ -53,6 +63,8 @@ static ensue_status read_sample(ensue_context *context, const cached_object *sta
         fread(mesh->points, sizeof(ens_v3), mesh->point_count, cache->file) != mesh->point_count)
         return ens_fail(context, ENSUE_BAD_INPUT, "%s: cannot read sample %zu; copy the file again",
                         cache->path, sample);
+    if (cache->is_big_endian)
+        swap_words(mesh->points, mesh->point_count * sizeof(ens_v3));
     for (uint32_t i = 0; i < mesh->point_count; i++) {
         mesh->points[i] = to_v3(affine_point(&cache->to_world, to_d3(mesh->points[i])));
         if (!v3_finite(mesh->points[i]))
@@ -99,6 +111,10 @@ static ensue_status open_cache(ensue_context *context, ens_arena *arena, point_c
         return ens_fail(context, ENSUE_BAD_INPUT,
                         "%s does not start as a PC2 point cache does; export it again",
                         cache->path);
+    cache->is_big_endian = head->version == 1 << 24;
+    if (cache->is_big_endian)
+        swap_words((char *)&cache->head + sizeof head->signature,
+                   sizeof *head - sizeof head->signature);
     const double span = (double)head->frames_a_sample * (head->sample_count - 1.0);
     if (head->version != 1 || head->point_count < 1 || head->sample_count < 1 ||
         !(span > 0 || head->sample_count == 1) ||

@@ -46,9 +46,13 @@ static ensue_status read_objects(ensue_context *context, ens_arena *arena, seque
     return ENSUE_OK;
 }
 
-// The first track of this name that is not taken; the number of tracks if there is none.
-static size_t free_track(const sequence *files, ens_object *const *taken, const char *name) {
-    size_t i = 0;
+// The first track of this name that is not taken; the number of tracks if there is none. All before
+// `first_free` are taken, which makes it quick when objects keep their order.
+static size_t free_track(const sequence *files, ens_object *const *taken, size_t *first_free,
+                         const char *name) {
+    while (*first_free < files->tracks.count && taken[*first_free])
+        ++*first_free;
+    size_t i = *first_free;
     while (i < files->tracks.count &&
            (taken[i] || strcmp(files->tracks.at[i]->object->name, name) != 0))
         i++;
@@ -131,9 +135,9 @@ static ensue_status load_frame(ensue_context *context, sequence *files, size_t i
     ens_object **of_track = ENS_NEW(&frame->arena, ens_object *, files->tracks.count);
     if (!of_track)
         return ENSUE_NO_MEMORY;
-    for (size_t i = 0; i < objects.count; i++) {
+    for (size_t i = 0, first_free = 0; i < objects.count; i++) {
         ens_object *object = objects.at[i];
-        const size_t found = free_track(files, of_track, object->name);
+        const size_t found = free_track(files, of_track, &first_free, object->name);
         const ens_object *known =
             found < files->tracks.count ? files->tracks.at[found]->object : NULL;
         if (known) {
@@ -232,8 +236,8 @@ static ensue_status survey_frame(ensue_context *context, ens_arena *arena, seque
     ens_object **taken = ENS_NEW(&scratch, ens_object *, files->tracks.count + objects.count);
     if (!taken)
         return ENSUE_NO_MEMORY;
-    for (size_t i = 0; i < objects.count; i++) {
-        const size_t found = free_track(files, taken, objects.at[i]->name);
+    for (size_t i = 0, first_free = 0; i < objects.count; i++) {
+        const size_t found = free_track(files, taken, &first_free, objects.at[i]->name);
         if (found == files->tracks.count)
             ENS_TRY(add_track(arena, files, objects.at[i]));
         taken[found] = objects.at[i];

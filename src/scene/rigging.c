@@ -133,7 +133,7 @@ static ensue_status deform(ensue_context *context, ens_arena *arena, const rig_p
 // Gives a node's transform, and whether it shows. A hidden one's can still be inverted.
 static bool place_on_node(const ens_rigging *rigging, double time, ens_affine *to_world) {
     *to_world = ens_node_world(rigging->hierarchy, rigging->node, time);
-    if (d3_length(to_world->x) + d3_length(to_world->y) + d3_length(to_world->z) > 0)
+    if (d3_length(to_world->x) + d3_length(to_world->y) + d3_length(to_world->z) != 0)
         return true;
     *to_world = affine_rigid(quat_identity(), to_world->origin);
     return false;

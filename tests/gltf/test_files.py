@@ -101,6 +101,18 @@ class Geometry(GltfTest):
                 "values": {"bufferView": gltf.view(struct.pack("<3h", 0, 0, -3000))}})
         np.testing.assert_allclose(self.read(gltf).points, TETRAHEDRON * -1000 / 32767, atol=1e-7)
 
+    def test_sparse_morphs_in_any_order(self):
+        for rows in [b"\1\3", b"\3\1"]:
+            gltf = single()
+            offsets = gltf.add("accessors", count=4, type="VEC3", componentType=5126, sparse={
+                "count": 2, "indices": {"bufferView": gltf.view(rows), "componentType": 5121},
+                "values": {"bufferView": gltf.view(struct.pack("<6f", 1, 0, 0, 0, 0, 2))}})
+            gltf.json["meshes"][0].update(weights=[0.5])
+            gltf.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": offsets}]
+            moved = TETRAHEDRON.copy()
+            moved[list(rows)] += [[0.5, 0, 0], [0, 0, 1]]
+            np.testing.assert_array_equal(self.read(gltf).points, moved)
+
     def test_a_matrix_may_shear_and_mirror(self):
         matrix = np.array([[-1, 0.5, 0, 0], [0, 2, 1, 0], [0.3, 0, 1, 0], [4, 5, 6, 1]])
         gltf = single()
@@ -163,6 +175,27 @@ class Clips(GltfTest):
             self.assertEqual(list(keys), [("Thing", "rotation")])
             np.testing.assert_allclose(keys["Thing", "rotation"], [10, 40, 40.5, 41, 41.5, 42, 60],
                                        atol=1e-4)
+
+    def test_visibility_and_pointers(self):
+        gltf = single()
+        gltf.node(name="Ghost", mesh=0)
+        gltf.node(children=[1], extensions={"KHR_node_visibility": {"visible": False}})
+        gltf.node(children=[0])
+        gltf.json["extensionsRequired"] = ["KHR_node_visibility", "KHR_animation_pointer"]
+        gltf.keys(0, "pointer", [0, 4], [[0, 0, 0], [8, 0, 0]])
+        gltf.keys(0, "pointer", [0, 1, 3], [1, 0, 1], "STEP")
+        gltf.keys(0, "pointer", [0, 4], [0, 1])
+        for channel, pointer in zip(gltf.json["animations"][0]["channels"], [
+                "/nodes/0/translation", "/nodes/3/extensions/KHR_node_visibility/visible",
+                "/materials/0/alphaCutoff"]):
+            channel["target"] = {"path": "pointer",
+                                 "extensions": {"KHR_animation_pointer": {"pointer": pointer}}}
+        self.assertIn("ignored", self.convert(gltf)[1])
+        for scene in ["in.gltf", "out.glb"]:
+            self.ensue("convert", scene, "-o", "#.ply")
+            frames = [Ply(self.folder / f"{frame}.ply").points for frame in range(5)]
+            self.assertEqual([len(points) for points in frames], [4, 0, 0, 4, 4])
+            np.testing.assert_allclose(frames[3], TETRAHEDRON + [6, 0, 0], atol=1e-5)
 
 
 class Materials(GltfTest):
@@ -249,11 +282,6 @@ class Damage(GltfTest):
         gltf = single()
         gltf.json["accessors"][0] = {"count": 2_000_000_000, "type": "VEC3", "componentType": 5126}
         self.assert_refused(gltf.save(path), "more than the file holds")
-
-    def test_data_used_over_and_over(self):
-        gltf = single(np.zeros((30000, 3)), None)
-        gltf.json["meshes"][0]["primitives"][0]["targets"] = [{"POSITION": 0}] * 100000
-        self.assert_refused(gltf.save(self.folder / "bad.gltf"), "too many times")
 
     def test_what_ensue_cannot_read(self):
         path = self.folder / "bad.gltf"

@@ -1,12 +1,9 @@
 #include "formats/gltf/reader.h"
 #include <string.h>
 
-// An accessor with no buffer view is zeros that take no room in the file, so its count is bounded
-// by these instead: one that sets a count, and one whose count is already known.
-enum { MOST_UNBACKED_ELEMENTS = 1 << 22, MOST_UNBACKED_VALUES = 1 << 28 };
-
-// Nor can a small file fill the memory by using the same bytes over and over.
-enum { FREE_VALUES = 1 << 27, MOST_VALUES_A_BYTE = 16 };
+// An accessor with no buffer view is zeros that take no room in the file, so one that sets a count
+// is bounded by this instead.
+enum { MOST_UNBACKED_ELEMENTS = 1 << 16 };
 
 // Elements in a buffer view, known to lie within it.
 typedef struct element_run {
@@ -35,10 +32,6 @@ static ensue_status find_elements(ens_gltf_reader *reader, uint32_t accessor, co
         (run->count && (run->count - 1) * run->stride + size > bytes.size - offset))
         return ens_gltf_damaged(reader, "accessor %u claims %zu elements, more than the file holds",
                                 accessor, run->count);
-    reader->values_read += run->count * run->width;
-    if (reader->values_read > FREE_VALUES + reader->view_bytes * MOST_VALUES_A_BYTE)
-        return ens_gltf_damaged(reader, "it uses the same data too many times, as with accessor %u",
-                                accessor);
     run->at = bytes.at + offset;
     return ENSUE_OK;
 }
@@ -78,57 +71,73 @@ static void copy_element(const element_run *run, size_t element, bool as_indices
     }
 }
 
-static ensue_status apply_sparse(ens_gltf_reader *reader, uint32_t accessor, const json_t *sparse,
-                                 uint32_t component, bool as_indices, ens_gltf_array *array) {
+// Completes the runs of a sparse accessor's rows, and of its values, which have their type set.
+static ensue_status find_sparse(ens_gltf_reader *reader, uint32_t accessor, const json_t *sparse,
+                                element_run *rows, element_run *values) {
     const json_t *indices = json_object_get(sparse, "indices");
-    const size_t count = ens_gltf_whole(reader, sparse, "count", 0);
-    element_run rows = {.count = count,
-                        .width = 1,
-                        .component = ens_gltf_whole(reader, indices, "componentType", 0)};
-    element_run values = {.count = count, .width = array->width, .component = component};
-    ENS_TRY(find_elements(reader, accessor, indices, &rows));
-    ENS_TRY(find_elements(reader, accessor, json_object_get(sparse, "values"), &values));
-    for (size_t i = 0; i < count; i++) {
-        const int64_t row = integer_at(&rows, i, 0);
-        if (row < 0 || row >= array->count)
+    const size_t total = values->count;
+    values->count = ens_gltf_whole(reader, sparse, "count", 0);
+    *rows = (element_run){.count = values->count,
+                          .width = 1,
+                          .component = ens_gltf_whole(reader, indices, "componentType", 0)};
+    ENS_TRY(find_elements(reader, accessor, indices, rows));
+    ENS_TRY(find_elements(reader, accessor, json_object_get(sparse, "values"), values));
+    ENS_TRY(ens_gltf_spend(reader, values->count * values->width));
+    for (size_t i = 0; i < rows->count; i++)
+        if ((uint64_t)integer_at(rows, i, 0) >= total)
             return ens_gltf_damaged(reader, "accessor %u has a sparse index out of range",
                                     accessor);
-        copy_element(&values, i, as_indices, array, (size_t)row);
-    }
+    return ENSUE_OK;
+}
+
+// Checks an accessor against what is wanted of it. `run` is left without bytes if it has no view.
+static ensue_status open_accessor(ens_gltf_reader *reader, uint32_t accessor, bool as_indices,
+                                  const ens_gltf_array *wanted, json_t **json, element_run *run) {
+    ENS_TRY(ens_gltf_item(reader, "accessors", accessor, json));
+    *run = (element_run){.count = ens_gltf_whole(reader, *json, "count", ENS_NONE),
+                         .width = ens_gltf_type_width(ens_gltf_text(reader, *json, "type", "")),
+                         .component = ens_gltf_whole(reader, *json, "componentType", 0)};
+    if (!run->width || (wanted->width && run->width != wanted->width) ||
+        !ens_gltf_component_size(run->component) || (as_indices && run->component == ENS_GLTF_F32))
+        return ens_gltf_damaged(reader, "accessor %u has the wrong type for its use", accessor);
+    if (run->count == ENS_NONE)
+        return ens_gltf_damaged(reader, "accessor %u has no count", accessor);
+    if (wanted->count && run->count != wanted->count)
+        return ens_gltf_damaged(reader, "accessor %u has %zu elements where %u are needed",
+                                accessor, run->count, wanted->count);
+    if (json_object_get(*json, "bufferView"))
+        return find_elements(reader, accessor, *json, run);
+    if (!wanted->count && run->count > MOST_UNBACKED_ELEMENTS)
+        return ens_gltf_damaged(reader, "accessor %u claims %zu elements, more than the file holds",
+                                accessor, run->count);
+    return ENSUE_OK;
+}
+
+static ensue_status copy_elements(ens_arena *arena, const element_run *run, bool as_indices,
+                                  ens_gltf_array *array) {
+    *array = (ens_gltf_array){(uint32_t)run->count, (uint32_t)run->width,
+                              .values = ens_alloc(arena, run->count, run->width * sizeof(float))};
+    if (!array->values)
+        return ENSUE_NO_MEMORY;
+    for (size_t element = 0; run->at && element < run->count; element++)
+        copy_element(run, element, as_indices, array, element);
     return ENSUE_OK;
 }
 
 static ensue_status read_accessor(ens_gltf_reader *reader, ens_arena *arena, uint32_t accessor,
                                   bool as_indices, ens_gltf_array *array) {
     json_t *json;
-    ENS_TRY(ens_gltf_item(reader, "accessors", accessor, &json));
-    element_run run = {.count = ens_gltf_whole(reader, json, "count", ENS_NONE),
-                       .width = ens_gltf_type_width(ens_gltf_text(reader, json, "type", "")),
-                       .component = ens_gltf_whole(reader, json, "componentType", 0)};
-    if (!run.width || (array->width && run.width != array->width) ||
-        !ens_gltf_component_size(run.component) || (as_indices && run.component == ENS_GLTF_F32))
-        return ens_gltf_damaged(reader, "accessor %u has the wrong type for its use", accessor);
-    if (run.count == ENS_NONE)
-        return ens_gltf_damaged(reader, "accessor %u has no count", accessor);
-    if (array->count && run.count != array->count)
-        return ens_gltf_damaged(reader, "accessor %u has %zu elements where %u are needed",
-                                accessor, run.count, array->count);
-    if (json_object_get(json, "bufferView"))
-        ENS_TRY(find_elements(reader, accessor, json, &run));
-    else if (array->count ? run.count * run.width > MOST_UNBACKED_VALUES
-                          : run.count > MOST_UNBACKED_ELEMENTS)
-        return ens_gltf_damaged(reader, "accessor %u claims %zu elements, more than the file holds",
-                                accessor, run.count);
-
-    *array = (ens_gltf_array){(uint32_t)run.count, (uint32_t)run.width,
-                              .values = ens_alloc(arena, run.count, run.width * sizeof(float))};
-    if (!array->values)
-        return ENSUE_NO_MEMORY;
-    for (size_t element = 0; run.at && element < run.count; element++)
-        copy_element(&run, element, as_indices, array, element);
+    element_run run, rows;
+    ENS_TRY(open_accessor(reader, accessor, as_indices, array, &json, &run));
+    ENS_TRY(ens_gltf_spend(reader, run.count * run.width));
+    ENS_TRY(copy_elements(arena, &run, as_indices, array));
     const json_t *sparse = json_object_get(json, "sparse");
-    return sparse ? apply_sparse(reader, accessor, sparse, run.component, as_indices, array)
-                  : ENSUE_OK;
+    if (!sparse)
+        return ENSUE_OK;
+    ENS_TRY(find_sparse(reader, accessor, sparse, &rows, &run));
+    for (size_t i = 0; i < rows.count; i++)
+        copy_element(&run, i, as_indices, array, (size_t)integer_at(&rows, i, 0));
+    return ENSUE_OK;
 }
 
 ensue_status ens_gltf_normalize(ens_gltf_reader *reader, uint32_t accessor, ens_gltf_array *array) {
@@ -149,6 +158,28 @@ ensue_status ens_gltf_normalize(ens_gltf_reader *reader, uint32_t accessor, ens_
 ensue_status ens_gltf_floats(ens_gltf_reader *reader, ens_arena *arena, uint32_t accessor,
                              ens_gltf_array *array) {
     ENS_TRY(read_accessor(reader, arena, accessor, false, array));
+    return ens_gltf_normalize(reader, accessor, array);
+}
+
+ensue_status ens_gltf_sparse_floats(ens_gltf_reader *reader, ens_arena *arena, uint32_t accessor,
+                                    ens_gltf_array *array, const uint32_t **rows) {
+    json_t *json;
+    element_run values, stored = {.width = 1};
+    *rows = NULL;
+    ENS_TRY(open_accessor(reader, accessor, false, array, &json, &values));
+    const json_t *sparse = json_object_get(json, "sparse");
+    bool is_sparse = !values.at;
+    if (is_sparse && sparse)
+        ENS_TRY(find_sparse(reader, accessor, sparse, &stored, &values));
+    for (size_t i = 1; i < stored.count; i++)
+        is_sparse &= integer_at(&stored, i - 1, 0) < integer_at(&stored, i, 0);
+    if (!is_sparse || stored.component == ENS_GLTF_F32)
+        return ens_gltf_floats(reader, arena, accessor, array);
+    ens_gltf_array indices;
+    values.count = stored.count;
+    ENS_TRY(copy_elements(arena, &stored, true, &indices));
+    ENS_TRY(copy_elements(arena, &values, false, array));
+    *rows = indices.indices;
     return ens_gltf_normalize(reader, accessor, array);
 }
 

@@ -1,30 +1,11 @@
 #include "formats/file.h"
 #include "formats/gltf/reader.h"
 #include "formats/inputs.h"
+#include "formats/side_files.h"
 #include <limits.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-static int hex_digit(char c) {
-    return c >= '0' && c <= '9'   ? c - '0'
-           : c >= 'a' && c <= 'f' ? c - 'a' + 10
-           : c >= 'A' && c <= 'F' ? c - 'A' + 10
-                                  : -1;
-}
-
-// Replaces each %XX in place, and gives the new length.
-static size_t unescape(char *text) {
-    size_t length = 0;
-    for (const char *at = text; *at; at++) {
-        const bool escape = *at == '%' && hex_digit(at[1]) >= 0 && hex_digit(at[2]) >= 0;
-        text[length++] = escape ? (char)(hex_digit(at[1]) * 16 + hex_digit(at[2])) : *at;
-        at += escape ? 2 : 0;
-    }
-    text[length] = 0;
-    return length;
-}
 
 static int base64_digit(char c) {
     return c >= 'A' && c <= 'Z'   ? c - 'A'
@@ -43,7 +24,7 @@ static ensue_status decode_data_uri(ens_gltf_reader *reader, const char *uri,
     char *text = ens_text_copy(reader->scratch, comma + 1, strlen(comma + 1));
     if (!text)
         return ENSUE_NO_MEMORY;
-    *data = (ens_gltf_bytes){(const uint8_t *)text, unescape(text)};
+    *data = (ens_gltf_bytes){(const uint8_t *)text, ens_decode_percents(text)};
     if (!memmem(uri, (size_t)(comma - uri), ";base64", strlen(";base64")))
         return ENSUE_OK;
 
@@ -67,11 +48,6 @@ static ensue_status decode_data_uri(ens_gltf_reader *reader, const char *uri,
     return ENSUE_OK;
 }
 
-static bool is_regular_file(const char *path) {
-    struct stat info;
-    return stat(path, &info) == 0 && S_ISREG(info.st_mode);
-}
-
 ensue_status ens_gltf_locate(ens_gltf_reader *reader, const char *uri, ens_gltf_bytes *data,
                              const char **path) {
     *path = NULL;
@@ -79,43 +55,68 @@ ensue_status ens_gltf_locate(ens_gltf_reader *reader, const char *uri, ens_gltf_
         return decode_data_uri(reader, uri, data);
     if (strncmp(uri, "file://", strlen("file://")) == 0)
         uri += strlen("file://");
-    // As the specification has it, then as exporters that forget to escape do. Each is also tried
-    // without its folders, which are often those of another machine.
-    for (int spelling = 0; spelling < 4; spelling++) {
-        char *name = ens_text_copy(reader->scratch, uri, strlen(uri));
-        if (!name)
-            return ENSUE_NO_MEMORY;
-        if (spelling % 2 == 0)
-            unescape(name);
-        for (char *slash = strchr(name, '\\'); slash; slash = strchr(slash, '\\'))
-            *slash = '/';
-        *path = ens_path_beside(reader->scratch, reader->path,
-                                spelling < 2 ? name : ens_path_name(name));
-        if (!*path)
-            return ENSUE_NO_MEMORY;
-        if (is_regular_file(*path))
-            return ens_note_input(reader->context, *path);
-    }
+    // As the specification has it first, and then as careless exporters write it.
+    char *name = ens_text_copy(reader->scratch, uri, strlen(uri));
+    if (name)
+        ens_decode_percents(name);
+    *path = name ? ens_path_beside(reader->scratch, reader->path, name) : NULL;
+    if (!*path)
+        return ENSUE_NO_MEMORY;
+    if (!ens_is_plain_file(*path))
+        ENS_TRY(ens_find_side_file(reader->scratch, reader->path, uri, path));
+    if (*path)
+        return ens_note_input(reader->context, *path);
     return ens_fail(reader->context, ENSUE_BAD_INPUT,
                     "%s: it needs the file %.200s, which is not there; keep the two together",
                     reader->path, uri);
 }
 
-// A buffer has no signature, and what is read from it ends up in the output. So only a file that
-// is named as one, wherever its links lead, is taken for one.
-static ensue_status read_buffer_file(ens_gltf_reader *reader, const char *path,
-                                     ens_gltf_bytes *buffer) {
+ensue_status ens_gltf_read_side_file(ens_gltf_reader *reader, const char *path,
+                                     ens_gltf_bytes *bytes) {
+    if (!reader->side_files) {
+        reader->side_files = json_object();
+        ENS_TRY(ens_gltf_keep_json(reader->scratch, reader->side_files));
+    }
     char real[PATH_MAX];
-    if (!realpath(path, real) ||
-        !(ens_path_has_extension(real, ".bin") || ens_path_has_extension(real, ".glbin") ||
-          ens_path_has_extension(real, ".glbuf")))
+    const char *key = realpath(path, real) ? real : path;
+    const json_t *known = json_object_get(reader->side_files, key);
+    if (known) {
+        *bytes = reader->side_bytes.at[json_integer_value(known)];
+        return ENSUE_OK;
+    }
+    ens_bytes file = {0};
+    ENS_TRY(ens_read_file(reader->context, reader->scratch, path, &file));
+    *bytes = (ens_gltf_bytes){file.at, file.count};
+    reader->bytes_held += file.count;
+    if (json_object_set_new_nocheck(reader->side_files, key,
+                                    json_integer((json_int_t)reader->side_bytes.count)))
+        return ENSUE_NO_MEMORY;
+    return ENS_PUSH(reader->scratch, reader->side_bytes, *bytes);
+}
+
+static bool is_under_folder_of(const char *scene, const char *path) {
+    char folder[PATH_MAX], real[PATH_MAX];
+    return realpath(scene, folder) && realpath(path, real) &&
+           strncmp(folder, real, (size_t)(ens_path_name(folder) - folder)) == 0;
+}
+
+// A buffer has no signature, and what is read from it ends up in the output. So a file is taken for
+// one only if it is named as one, wherever its links lead; and, if it lies outside the scene's own
+// folder, only if the scene knows its size.
+static ensue_status read_buffer_file(ens_gltf_reader *reader, const char *path, size_t size,
+                                     ens_gltf_bytes *buffer) {
+    enum { PADDING = 3 };
+    if (!ens_truly_has_extension(path, (const char *[]){".bin", ".glbin", ".glbuf", NULL}))
         return ens_fail(reader->context, ENSUE_BAD_INPUT,
                         "%s: its buffer %s is not a .bin file; if it is the model's data, rename "
                         "it, and its \"uri\", to end in .bin",
                         reader->path, path);
-    ens_bytes bytes = {0};
-    ENS_TRY(ens_read_file(reader->context, reader->scratch, path, &bytes));
-    *buffer = (ens_gltf_bytes){bytes.at, bytes.count};
+    ENS_TRY(ens_gltf_read_side_file(reader, path, buffer));
+    if (buffer->size > size + PADDING && !is_under_folder_of(reader->path, path))
+        return ens_fail(reader->context, ENSUE_BAD_INPUT,
+                        "%s: its buffer %s is in another folder, and not of the size that it "
+                        "states; if it is the model's data, copy it beside the model",
+                        reader->path, path);
     return ENSUE_OK;
 }
 
@@ -130,9 +131,9 @@ static ensue_status load_buffer(ens_gltf_reader *reader, uint32_t index, ens_glt
         ENS_TRY(ens_gltf_locate(reader, uri, buffer, &path));
     else if (index == 0)
         *buffer = reader->binary;
-    if (path)
-        ENS_TRY(read_buffer_file(reader, path, buffer));
     const uint32_t size = ens_gltf_whole(reader, json, "byteLength", 0);
+    if (path)
+        ENS_TRY(read_buffer_file(reader, path, size, buffer));
     if (!buffer->at || buffer->size < size)
         return ens_gltf_damaged(reader, "buffer %u%s%s is cut short: it has %zu of its %u bytes",
                                 index, path ? ", " : "", path ? path : "", buffer->size, size);
@@ -167,6 +168,16 @@ static bool meshopt_accepts(int mode, int filter, size_t count, size_t stride) {
            (filter != FILTER_QUATERNION || stride == 8);
 }
 
+ensue_status ens_gltf_count_unpacked(ens_gltf_reader *reader, size_t size) {
+    enum { FREE_BYTES = 1 << 26, BEST_RATIO = 256 };
+    const size_t stored = reader->bytes_held - reader->unpacked_bytes;
+    if (reader->unpacked_bytes + size > FREE_BYTES + stored * BEST_RATIO)
+        return ens_gltf_damaged(reader, "its compressed data claims more than the file holds");
+    reader->unpacked_bytes += size;
+    reader->bytes_held += size;
+    return ENSUE_OK;
+}
+
 static ensue_status decompress(ens_gltf_reader *reader, uint32_t view, const json_t *json,
                                ens_gltf_bytes *bytes) {
     enum { BEST_RATIO = 128 }; // the codecs cannot do better than 64 to 1
@@ -181,6 +192,7 @@ static ensue_status decompress(ens_gltf_reader *reader, uint32_t view, const jso
     if (!meshopt_accepts(mode, filter, count, stride) || count * stride > packed.size * BEST_RATIO)
         return ens_gltf_damaged(reader, "buffer view %u claims more than its meshopt data can hold",
                                 view);
+    ENS_TRY(ens_gltf_count_unpacked(reader, count * stride));
     uint8_t *plain = ens_alloc_raw(reader->scratch, count, stride);
     if (!plain)
         return ENSUE_NO_MEMORY;
@@ -201,11 +213,9 @@ ensue_status ens_gltf_view(ens_gltf_reader *reader, uint32_t index, ens_gltf_byt
     ENS_TRY(ens_gltf_item(reader, "bufferViews", index, &json));
     ens_gltf_bytes *view = &reader->views[index];
     const json_t *meshopt = ens_gltf_extension(json, "EXT_meshopt_compression");
-    if (!view->at) {
+    if (!view->at)
         ENS_TRY(meshopt ? decompress(reader, index, meshopt, view)
                         : slice_buffer(reader, index, json, view));
-        reader->view_bytes += view->size;
-    }
     *bytes = *view;
     return ENSUE_OK;
 }

@@ -1,5 +1,6 @@
 #include "formats/file.h"
 #include "formats/gltf/reader.h"
+#include "formats/json_text.h"
 #include <float.h>
 #include <string.h>
 
@@ -10,6 +11,14 @@ void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *cause) {
                            reader->malformed);
     ens_set_message(reader->context, "%s: %s; export the file again", reader->path,
                     cause ? cause : "it is damaged");
+}
+
+ensue_status ens_gltf_spend(ens_gltf_reader *reader, size_t values) {
+    enum { FREE_VALUES = 1 << 25, MOST_VALUES_A_BYTE = 16 };
+    reader->values_made += values;
+    if (reader->values_made > FREE_VALUES + reader->bytes_held * MOST_VALUES_A_BYTE)
+        return ens_gltf_damaged(reader, "it uses the same data too many times");
+    return ENSUE_OK;
 }
 
 // Whether a member is there and `usable`. Some exporters write null for what is absent.
@@ -127,23 +136,10 @@ static ensue_status unpack_glb(ens_gltf_reader *reader, ens_gltf_bytes *file) {
     return ENSUE_OK;
 }
 
-static bool starts_with(ens_gltf_bytes bytes, const char *text) {
-    return bytes.size >= strlen(text) && memcmp(bytes.at, text, strlen(text)) == 0;
-}
-
 static ensue_status parse_json(ens_gltf_reader *reader, ens_gltf_bytes text) {
-    if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
-        return ens_fail(reader->context, ENSUE_BAD_INPUT, "%s: it is UTF-16; save it as UTF-8",
-                        reader->path);
-    if (starts_with(text, "\xef\xbb\xbf"))
-        text = (ens_gltf_bytes){text.at + 3, text.size - 3};
-    while (text.size && text.at[text.size - 1] == 0) // some exporters pad with zeros
-        text.size--;
-    if (!text.size)
-        return ens_gltf_damaged(reader, "it is empty");
     json_error_t error;
-    reader->root = json_loadb((const char *)text.at, text.size, 0, &error);
-    if (!reader->root && json_error_code(&error) != json_error_out_of_memory)
+    ENS_TRY(ens_parse_json(text.at, text.size, &reader->root, &error));
+    if (!reader->root)
         return ens_gltf_damaged(reader, "it is damaged or is not glTF: %s, on line %d of its JSON",
                                 error.text, error.line);
     return ens_gltf_keep_json(reader->scratch, reader->root);
@@ -156,6 +152,8 @@ static bool can_do_with(const char *extension) {
                                            "KHR_mesh_quantization",
                                            "EXT_mesh_gpu_instancing",
                                            "KHR_lights_punctual",
+                                           "KHR_node_visibility",
+                                           "KHR_animation_pointer",
                                            "KHR_materials_*",
                                            "KHR_texture_*",
                                            "EXT_texture_*",
@@ -197,6 +195,7 @@ ensue_status ens_gltf_open(ens_gltf_reader *reader) {
     ens_bytes bytes = {0};
     ENS_TRY(ens_read_file(reader->context, scratch, reader->path, &bytes));
     ens_gltf_bytes file = {bytes.at, bytes.count};
+    reader->bytes_held = file.size;
     if (file.size >= ENS_GLB_HEADER_SIZE && word_at(file.at) == ENS_GLB_MAGIC)
         ENS_TRY(unpack_glb(reader, &file));
     ENS_TRY(parse_json(reader, file));

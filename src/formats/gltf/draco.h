@@ -18,7 +18,11 @@ typedef struct ens_draco_mesh {
     ens_draco_attribute *attributes;
 } ens_draco_mesh;
 
-// ENSUE_BAD_INPUT, with no message, when the bytes are no Draco mesh.
+// Each gives ENSUE_BAD_INPUT, with no message, when the bytes are no Draco mesh.
+
+// The bytes of indices and positions that the header claims, which decoding would allocate on
+// trust.
+ensue_status ens_draco_measure(const uint8_t *bytes, size_t size, size_t *claimed);
 ensue_status ens_draco_decode(ens_arena *arena, const uint8_t *bytes, size_t size,
                               ens_draco_mesh *mesh);
 

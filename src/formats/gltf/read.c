@@ -38,6 +38,7 @@ static ensue_status read_joints(const scene_reader *source, uint32_t index, ens_
     ENS_TRY(ens_gltf_item(reader, "skins", index, &json));
     const json_t *joints = ens_gltf_list(reader, json, "joints");
     skin->joint_count = (uint32_t)json_array_size(joints);
+    ENS_TRY(ens_gltf_spend(reader, skin->joint_count * (sizeof(ens_affine) / sizeof(float))));
     uint32_t *nodes = ENS_NEW(reader->arena, uint32_t, skin->joint_count);
     ens_affine *inverse_binds = ENS_NEW(reader->arena, ens_affine, skin->joint_count);
     if (!nodes || !inverse_binds)
@@ -121,7 +122,9 @@ static ensue_status add_groups(const scene_reader *source, const ens_gltf_node *
         ENS_TRY(ENS_PUSH(reader->arena, object->groups, source->tree.placed.at[placed].name));
     }
     ENS_TRY(ENS_PUSH(reader->arena, object->groups, source->stem));
-    return ens_arena_status(reader->arena);
+    ENS_TRY(ens_arena_status(reader->arena));
+    enum { COST_OF_A_LEVEL = 16 }; // its name, and placing the object through it
+    return ens_gltf_spend(reader, object->groups.count * COST_OF_A_LEVEL);
 }
 
 // A node may have its own morph weights, in place of its mesh's.
@@ -227,6 +230,7 @@ static ensue_status add_objects(scene_reader *source, uint32_t index) {
                                 &object));
         if (!object)
             break;
+        ENS_TRY(ens_gltf_apply_visibility(reader, &source->tree, index, object));
         ENS_TRY(add_groups(source, node, instanced ? index : node->parent, object));
         const ordered_object found = {ens_gltf_whole(reader, notes, "order", ENS_NONE),
                                       source->objects.count, object};
@@ -271,12 +275,35 @@ static int compare_order(const void *left, const void *right) {
     return (a->found > b->found) - (a->found < b->found);
 }
 
+// Objects share a mesh, but each that deforms it needs arrays of its own.
+static ensue_status check_copies(const scene_reader *source) {
+    enum { MOST_DEFORMED_CORNERS = 500000000 };
+    size_t corners = 0;
+    for (uint32_t index = 0; index < source->tree.count; index++) {
+        const ens_gltf_node *node = &source->tree.nodes[index];
+        const ens_gltf_shape *shape;
+        ENS_TRY(node_shape(source->reader, node, &shape));
+        if (!shape || (!shape->weights.start && !shape->rigging.morph_count))
+            continue;
+        const size_t copies = node->instances.count ? node->instances.count : 1;
+        corners += copies * (shape->rigging.mesh.corner_count + shape->rigging.mesh.point_count);
+        ENS_TRY(ens_gltf_spend(source->reader, copies * shape->rigging.morph_count));
+    }
+    if (corners > MOST_DEFORMED_CORNERS)
+        return ens_fail(source->reader->context, ENSUE_BAD_INPUT,
+                        "%s: its skinned and morphed objects have over %d points and corners in "
+                        "all; export fewer of them",
+                        source->reader->path, MOST_DEFORMED_CORNERS);
+    return ENSUE_OK;
+}
+
 static ensue_status read_nodes(scene_reader *source, ens_scene *scene) {
     ens_gltf_reader *reader = source->reader;
     const ens_indices *order = &source->tree.order;
     source->skins = ENS_NEW(reader->scratch, const ens_skin *, source->tree.count);
     if (!source->skins)
         return ENSUE_NO_MEMORY;
+    ENS_TRY(check_copies(source));
     // Every skin first, since they settle the bind pose of all objects.
     for (size_t i = 0; i < order->count; i++)
         ENS_TRY(read_skin(source, order->at[i]));

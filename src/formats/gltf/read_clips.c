@@ -1,4 +1,5 @@
 #include "formats/gltf/reader.h"
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct clip_reader {
@@ -58,18 +59,40 @@ static uint32_t morph_count_of(const ens_gltf_reader *reader, const json_t *node
     return (uint32_t)most;
 }
 
+// The node that a channel moves, or ENS_NONE, and its property. KHR_animation_pointer gives both as
+// one path, such as /nodes/3/rotation.
+static uint32_t target_of(ens_gltf_reader *reader, const json_t *channel, const char **path) {
+    const json_t *target = json_object_get(channel, "target");
+    *path = ens_gltf_text(reader, target, "path", "");
+    if (strcmp(*path, "pointer") != 0)
+        return ens_gltf_whole(reader, target, "node", ENS_NONE);
+    const char *pointer =
+        ens_gltf_text(reader, ens_gltf_extension(target, "KHR_animation_pointer"), "pointer", "");
+    if (!ens_glob_match("/nodes/[0-9]*/*", pointer))
+        return ENS_NONE;
+    char *end;
+    const unsigned long long index = strtoull(pointer + strlen("/nodes/"), &end, 10);
+    *path = end + 1;
+    return *end == '/' && index < ENS_NONE ? (uint32_t)index : ENS_NONE;
+}
+
+static ensue_status ignore_pointer(const ens_gltf_reader *reader) {
+    ens_warn(reader->context,
+             "%s: keys on anything but nodes' places, morphs and visibility are ignored",
+             reader->path);
+    return ENSUE_OK;
+}
+
 // Finds the track that a channel plays, and its width. The track is NULL if Ensue has none.
 static ensue_status find_target(const clip_reader *clips, const json_t *channel, ens_track **track,
-                                uint32_t *width) {
+                                uint32_t *width, const char **path) {
     ens_gltf_reader *reader = clips->reader;
-    const json_t *target = json_object_get(channel, "target");
-    const char *path = ens_gltf_text(reader, target, "path", "");
-    const uint32_t index = ens_gltf_whole(reader, target, "node", ENS_NONE);
+    const uint32_t index = target_of(reader, channel, path);
+    const bool is_pointer =
+        ens_gltf_extension(json_object_get(channel, "target"), "KHR_animation_pointer");
     *track = NULL;
-    if (strcmp(path, "pointer") == 0)
-        ens_warn(reader->context, "%s: its KHR_animation_pointer keys are ignored", reader->path);
     if (index == ENS_NONE)
-        return ENSUE_OK;
+        return is_pointer ? ignore_pointer(reader) : ENSUE_OK;
     json_t *json;
     ENS_TRY(ens_gltf_item(reader, "nodes", index, &json));
     ens_gltf_node *node = &clips->tree->nodes[index];
@@ -82,14 +105,17 @@ static ensue_status find_target(const clip_reader *clips, const json_t *channel,
     } targets[] = {{"translation", &placed->translation, 3},
                    {"rotation", &placed->rotation, 4},
                    {"scale", &placed->scale, 3},
-                   {"weights", &node->morph_weights, node->morph_width}};
+                   {"weights", &node->morph_weights, node->morph_width},
+                   {"extensions/KHR_node_visibility/visible", &node->visibility, 1}};
     for (size_t i = 0; i < ENS_COUNT(targets); i++)
-        if (strcmp(path, targets[i].path) == 0) {
+        if (strcmp(*path, targets[i].path) == 0) {
             *track = targets[i].width ? targets[i].track : NULL;
             *width = targets[i].width;
             return ENSUE_OK;
         }
-    return ens_gltf_damaged(reader, "a clip animates the unknown property \"%s\"", path);
+    if (is_pointer)
+        return ignore_pointer(reader);
+    return ens_gltf_damaged(reader, "a clip animates the unknown property \"%s\"", *path);
 }
 
 static ensue_status read_track(const clip_reader *clips, const json_t *sampler, uint32_t width,
@@ -117,7 +143,8 @@ static ensue_status play_clip(const clip_reader *clips, const json_t *json) {
         const json_t *channel = json_array_get(channels, i);
         ens_track *track;
         uint32_t width = 0;
-        ENS_TRY(find_target(clips, channel, &track, &width));
+        const char *path;
+        ENS_TRY(find_target(clips, channel, &track, &width, &path));
         if (!track || track->key_count)
             continue;
         const json_t *sampler =
@@ -125,7 +152,6 @@ static ensue_status play_clip(const clip_reader *clips, const json_t *json) {
                            ens_gltf_whole(reader, channel, "sampler", ENS_NONE));
         if (!sampler)
             return ens_gltf_damaged(reader, "a clip refers to a sampler that it does not have");
-        const char *path = ens_gltf_text(reader, json_object_get(channel, "target"), "path", "");
         ENS_TRY(read_track(clips, sampler, width, strcmp(path, "weights") == 0, track));
     }
     return ENSUE_OK;
@@ -140,8 +166,8 @@ static ensue_status warn_of_companions(const clip_reader *clips, const json_t *a
     for (uint32_t clip = 0; clip < json_array_size(animations); clip++) {
         const json_t *channels = json_object_get(json_array_get(animations, clip), "channels");
         for (size_t i = 0; i < json_array_size(channels); i++) {
-            const json_t *target = json_object_get(json_array_get(channels, i), "target");
-            const uint32_t node = ens_gltf_as_index(json_object_get(target, "node"));
+            const char *path;
+            const uint32_t node = target_of(clips->reader, json_array_get(channels, i), &path);
             if (node >= clips->tree->count)
                 continue;
             if (owner[node] != ENS_NONE && owner[node] != clip)

@@ -9,12 +9,7 @@ static ensue_status load_image_bytes(ens_gltf_reader *reader, const json_t *json
     if (!uri)
         return ens_gltf_view(reader, ens_gltf_whole(reader, json, "bufferView", ENS_NONE), bytes);
     ENS_TRY(ens_gltf_locate(reader, uri, bytes, path));
-    if (*path) {
-        ens_bytes file = {0};
-        ENS_TRY(ens_read_file(reader->context, reader->scratch, *path, &file));
-        *bytes = (ens_gltf_bytes){file.at, file.count};
-    }
-    return ENSUE_OK;
+    return *path ? ens_gltf_read_side_file(reader, *path, bytes) : ENSUE_OK;
 }
 
 // Gives NULL, with a warning, for one that is missing or is no picture.
@@ -35,12 +30,18 @@ static ensue_status load_image(ens_gltf_reader *reader, uint32_t index, const en
     if (!name)
         return ENSUE_NO_MEMORY;
     const char *media_type = status == ENSUE_OK ? ens_image_media_type(bytes.at, bytes.size) : NULL;
+    if (status != ENSUE_OK && path) {
+        ens_warn(reader->context, "a texture was left out: %s",
+                 ensue_context_message(reader->context, status));
+        return ENSUE_OK;
+    }
     if (!media_type) {
         ens_warn(reader->context, "%s: the texture %s is %s, so it is left out", reader->path,
                  uri && !strchr(uri, ',') ? uri : name,
                  status == ENSUE_OK ? "not a PNG or JPEG picture" : "missing");
         return ENSUE_OK;
     }
+    ENS_TRY(ens_gltf_spend(reader, bytes.size / sizeof(float)));
     const ens_image loaded = {name, media_type, ens_copy(reader->arena, bytes.at, bytes.size, 1),
                               bytes.size, ens_image_decode};
     *image = reader->images[index] = ens_copy(reader->arena, &loaded, 1, sizeof loaded);

@@ -1,7 +1,10 @@
 // From a table of vertices to a mesh of points, with its skin weights and morphs.
+#include "formats/fields.h"
 #include "formats/gltf/vertices.h"
 #include "geometry/normals.h"
 #include <string.h>
+
+enum { CORNERS_A_VERTEX = 6 }; // in an ordinary mesh
 
 typedef struct mesh_reader {
     ens_gltf_reader *reader;
@@ -102,6 +105,9 @@ static ensue_status restore_edges(const mesh_reader *source, ens_mesh *mesh) {
                                    ENS_ON_EDGES, ENS_ROLE_VALUE, array.width,
                                    .values = array.values};
         ENS_TRY(ens_arena_status(reader->arena));
+        if (i >= ENS_MOST_ATTRIBUTES || !ens_field_is_well_formed(&attribute) ||
+            ens_mesh_find(mesh, attribute.name))
+            return notes_do_not_fit(source);
         ENS_TRY(ens_mesh_set(reader->arena, mesh, attribute));
     }
     return ens_arena_status(reader->arena);
@@ -163,6 +169,7 @@ static ensue_status add_attribute(const mesh_reader *source, const ens_gltf_colu
     ens_attribute attribute = column->attribute;
     const size_t width = attribute.width, count = ens_domain_size(mesh, domain);
     attribute.domain = domain;
+    ENS_TRY(ens_gltf_spend(source->reader, count * width / CORNERS_A_VERTEX));
     attribute.values = ens_alloc_raw(source->reader->arena, count, width * sizeof(float));
     if (!attribute.values)
         return ENSUE_NO_MEMORY;
@@ -306,6 +313,9 @@ static ensue_status make_shape(mesh_reader *source, ens_gltf_shape *shape) {
         ENS_TRY(restore_points(source));
         ENS_TRY(restore_faces(source));
     } else {
+        enum { COMPARED_IN_A_STEP = 16 };
+        ENS_TRY(ens_gltf_spend(source->reader, (size_t)vertices->count * vertices->morph_count /
+                                                   COMPARED_IN_A_STEP));
         ENS_TRY(ens_gltf_weld(vertices, source->vertex_point, &source->point_count));
     }
     shape->materials = vertices->materials;

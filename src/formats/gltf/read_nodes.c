@@ -1,4 +1,5 @@
 #include "formats/gltf/reader.h"
+#include <string.h>
 
 // Posing an object costs the depth of its node.
 enum { DEEPEST = 4096 };
@@ -54,6 +55,12 @@ static ensue_status mark_scene(ens_gltf_reader *reader, ens_gltf_tree *tree) {
     return ENSUE_OK;
 }
 
+static ensue_status fail_too_many(const ens_gltf_reader *reader) {
+    return ens_fail(reader->context, ENSUE_BAD_INPUT,
+                    "%s has over %d nodes and instances; join some of them", reader->path,
+                    ENS_MOST_OBJECTS);
+}
+
 // EXT_mesh_gpu_instancing: a node below this one for each instance.
 static ensue_status place_instances(ens_gltf_reader *reader, ens_gltf_tree *tree,
                                     ens_gltf_node *node) {
@@ -70,7 +77,10 @@ static ensue_status place_instances(ens_gltf_reader *reader, ens_gltf_tree *tree
             ENS_TRY(ens_gltf_finite_floats(reader, &scratch, accessor, &parts[part]));
         count = parts[part].count;
     }
+    if (tree->placed.count + count > ENS_MOST_OBJECTS)
+        return fail_too_many(reader);
     const char *name = tree->placed.at[node->placed].name;
+    ENS_TRY(ens_gltf_spend(reader, count * strlen(name)));
     for (size_t i = 0; i < count; i++) {
         double values[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
         for (size_t part = 0; part < ENS_COUNT(parts); part++)
@@ -111,6 +121,9 @@ static ensue_status place_node(ens_gltf_reader *reader, ens_gltf_tree *tree, uin
                        trs_of(translation, rotation, scale)};
     if (!placed.name)
         return ENSUE_NO_MEMORY;
+    ENS_TRY(ens_gltf_spend(reader, strlen(placed.name)));
+    node->is_hidden = json_is_false(
+        json_object_get(ens_gltf_extension(node->json, "KHR_node_visibility"), "visible"));
     const ens_affine transform = ens_gltf_affine(matrix), identity = affine_identity();
     ens_quat inner = quat_identity();
     if (!affine_equal(&transform, &identity))
@@ -143,6 +156,8 @@ static ensue_status place_branch(ens_gltf_reader *reader, ens_gltf_tree *tree, u
 
 ensue_status ens_gltf_read_tree(ens_gltf_reader *reader, ens_gltf_tree *tree) {
     tree->count = (uint32_t)json_array_size(ens_gltf_list(reader, reader->root, "nodes"));
+    if (tree->count > ENS_MOST_OBJECTS)
+        return fail_too_many(reader);
     tree->nodes = ENS_NEW(reader->scratch, ens_gltf_node, tree->count);
     tree->hierarchy = ENS_NEW(reader->arena, ens_hierarchy, 1);
     if (!tree->nodes || !tree->hierarchy)

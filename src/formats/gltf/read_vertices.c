@@ -1,3 +1,4 @@
+#include "formats/fields.h"
 #include "formats/gltf/draco.h"
 #include "formats/gltf/vertices.h"
 #include <string.h>
@@ -50,8 +51,11 @@ static ensue_status decode_draco(const table_reader *table, const json_t *draco,
     ens_gltf_bytes bytes;
     ENS_TRY(ens_gltf_view(reader, ens_gltf_whole(reader, draco, "bufferView", ENS_NONE), &bytes));
     batch->draco_ids = json_object_get(draco, "attributes");
-    const ensue_status status =
-        ens_draco_decode(table->scratch, bytes.at, bytes.size, &batch->draco);
+    size_t claimed = 0;
+    ensue_status status = ens_draco_measure(bytes.at, bytes.size, &claimed);
+    ENS_TRY(ens_gltf_count_unpacked(reader, claimed));
+    if (status == ENSUE_OK)
+        status = ens_draco_decode(table->scratch, bytes.at, bytes.size, &batch->draco);
     if (status == ENSUE_BAD_INPUT)
         return ens_gltf_damaged(reader, "the Draco data of mesh %s is damaged",
                                 table->vertices->name);
@@ -113,6 +117,7 @@ static ensue_status add_triangles(table_reader *table, const json_t *primitive, 
         list = (ens_gltf_array){.width = 1};
         ENS_TRY(ens_gltf_indices(reader, &scratch, accessor, &list));
     }
+    ENS_TRY(ens_gltf_spend(reader, (size_t)list.count * (mode == MODE_TRIANGLES ? 1 : 3)));
     uint32_t label;
     ENS_TRY(material_label(table, primitive, &label));
     for (uint32_t i = 0; i + 2 < list.count; i += mode == MODE_TRIANGLES ? 3 : 1) {
@@ -159,7 +164,7 @@ static ensue_status read_primitives(table_reader *table, const json_t *primitive
 
 // A NaN position is an error. Elsewhere, as in the tangents of degenerate faces, it is common.
 static ensue_status screen_values(const table_reader *table, const char *semantic,
-                                  ens_gltf_array *array) {
+                                  const uint32_t *rows, ens_gltf_array *array) {
     ens_gltf_reader *reader = table->reader;
     bool repaired = false;
     for (size_t i = 0; i < (size_t)array->count * array->width; i++) {
@@ -169,7 +174,8 @@ static ensue_status screen_values(const table_reader *table, const char *semanti
             return ens_fail(reader->context, ENSUE_BAD_INPUT,
                             "%s: mesh %s has a NaN or infinite position at vertex %zu; delete or "
                             "move that vertex and export the file again",
-                            reader->path, table->vertices->name, i / array->width);
+                            reader->path, table->vertices->name,
+                            rows ? rows[i / array->width] : i / array->width);
         array->values[i] = 0;
         repaired = true;
     }
@@ -191,8 +197,10 @@ static ensue_status read_offsets(const table_reader *table, const char *semantic
         if (!accessor || !batch->count)
             continue;
         ens_gltf_array array = {.count = batch->count};
-        ENS_TRY(ens_gltf_floats(reader, &scratch, ens_gltf_as_index(accessor), &array));
-        ENS_TRY(screen_values(table, semantic, &array));
+        const uint32_t *stored;
+        ENS_TRY(
+            ens_gltf_sparse_floats(reader, &scratch, ens_gltf_as_index(accessor), &array, &stored));
+        ENS_TRY(screen_values(table, semantic, stored, &array));
         for (uint32_t row = 0; row < array.count; row++) {
             const float *offset = array.values + (size_t)row * array.width;
             bool moves = false;
@@ -200,7 +208,7 @@ static ensue_status read_offsets(const table_reader *table, const char *semantic
                 moves |= offset[k] != 0;
             if (!moves)
                 continue;
-            ENS_TRY(ENS_PUSH(&scratch, rows, batch->first + row));
+            ENS_TRY(ENS_PUSH(&scratch, rows, batch->first + (stored ? stored[row] : row)));
             for (uint32_t k = 0; k < attribute->width; k++) {
                 const float sign = attribute->role == ENS_ROLE_UV && k == 1 ? -1 : 1;
                 ENS_TRY(ENS_PUSH(&scratch, values, k < array.width ? sign * offset[k] : 0));
@@ -219,6 +227,8 @@ static ensue_status read_morphs(const table_reader *table, const char *semantic,
     const uint32_t morph_count = table->vertices->morph_count;
     if (!morph_count || column->attribute.role == ENS_ROLE_LABEL)
         return ENSUE_OK;
+    ENS_TRY(ens_gltf_spend(
+        table->reader, morph_count * (sizeof(ens_offsets) / sizeof(float) + table->batches.count)));
     ens_offsets *offsets = ENS_NEW(table->reader->arena, ens_offsets, morph_count);
     if (!offsets)
         return ENSUE_NO_MEMORY;
@@ -243,11 +253,12 @@ static ensue_status read_column(const table_reader *table, const char *semantic,
             continue;
         ens_gltf_array array = {batch->count, is_color ? 0 : attribute->width};
         ENS_TRY(read_attribute(table, &scratch, batch, semantic, &array));
-        ENS_TRY(screen_values(table, semantic, &array));
+        ENS_TRY(screen_values(table, semantic, NULL, &array));
         if (!attribute->width)
             attribute->width = array.width;
         const size_t width = attribute->width, total = table->vertices->count * width;
         if (!attribute->values) {
+            ENS_TRY(ens_gltf_spend(table->reader, total + table->batches.count));
             attribute->values = ENS_NEW(table->scratch, float, total);
             if (!attribute->values)
                 return ENSUE_NO_MEMORY;
@@ -263,6 +274,10 @@ static ensue_status read_column(const table_reader *table, const char *semantic,
         }
     }
     return read_morphs(table, semantic, column);
+}
+
+static bool is_sharpness(const char *name) {
+    return strcmp(name, ENS_CREASE) == 0 || strcmp(name, ENS_CORNER) == 0;
 }
 
 static ensue_status add_column(table_reader *table, const char *semantic) {
@@ -281,18 +296,15 @@ static ensue_status add_column(table_reader *table, const char *semantic) {
             ens_format(reader->arena, "%s", ens_gltf_text(reader, notes, "name", attribute->name));
         attribute->domain = ens_gltf_choice(reader, notes, "domain", ens_gltf_domains);
         attribute->role = ens_gltf_choice(reader, notes, "role", ens_gltf_roles);
-    } else if (attribute->role == ENS_ROLE_VALUE) {
-        // The names that Ensue gives a meaning are not free for a custom attribute.
-        static const char *const taken[] = {ENS_UV,       ENS_COLOR,  ENS_NORMAL, ENS_TANGENT,
-                                            ENS_MATERIAL, ENS_CREASE, ENS_CORNER};
-        for (size_t i = 0; i < ENS_COUNT(taken) && attribute->name; i++)
-            if (strcmp(attribute->name, taken[i]) == 0)
-                attribute->name = ens_format(reader->arena, "custom_%s", taken[i]);
     }
     if (!attribute->name)
         return ENSUE_NO_MEMORY;
     attribute->width = role_widths[attribute->role];
     ENS_TRY(read_column(table, semantic, &column));
+    // The names that Ensue gives a meaning are not free for a custom attribute.
+    if (!ens_field_is_well_formed(attribute) || (!notes && is_sharpness(attribute->name)))
+        attribute->name = ens_format(reader->arena, "custom_%s", attribute->name);
+    ENS_TRY(ens_arena_status(reader->arena));
     return ENS_PUSH(table->scratch, table->vertices->columns, column);
 }
 
@@ -309,6 +321,10 @@ static ensue_status read_columns(table_reader *table) {
     for (size_t i = 0; i < table->batches.count; i++)
         if (json_object_update(semantics, table->batches.at[i].attributes))
             return ENSUE_NO_MEMORY;
+    if (json_object_size(semantics) > ENS_MOST_ATTRIBUTES)
+        return ens_fail(table->reader->context, ENSUE_BAD_INPUT,
+                        "%s: mesh %s has over %d attributes; export it with fewer",
+                        table->reader->path, table->vertices->name, ENS_MOST_ATTRIBUTES);
     // Viewers work out missing tangents for a whole primitive, but could not for part of one.
     if (batches_with(table, "TANGENT") < table->batches.count)
         json_object_del(semantics, "TANGENT");

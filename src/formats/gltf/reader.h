@@ -23,10 +23,14 @@ typedef struct ens_gltf_reader {
     ens_arena *scratch; // lasts while the file is read
     const char *path;
     json_t *root;
-    bool is_ours;                   // Ensue wrote it
-    const char *malformed;          // the first key met whose value has the wrong type
-    size_t view_bytes, values_read; // so far
-    ens_gltf_bytes binary;          // a .glb's own buffer
+    bool is_ours;          // Ensue wrote it
+    const char *malformed; // the first key met whose value has the wrong type
+    size_t bytes_held;     // by the files read so far, with what was compressed at its full size
+    size_t unpacked_bytes; // of those
+    size_t values_made;    // see ens_gltf_spend
+    json_t *side_files;    // where those already read are in `side_bytes`, by their real paths
+    ENS_LIST(ens_gltf_bytes) side_bytes;
+    ens_gltf_bytes binary; // a .glb's own buffer
     // One for each of the file's, filled when first needed:
     ens_gltf_bytes *buffers, *views;
     const ens_image **images;
@@ -42,6 +46,10 @@ ensue_status ens_gltf_open(ens_gltf_reader *reader);
 #define ens_gltf_damaged(reader, ...)                                                              \
     (ens_gltf_set_damage(reader, ens_format((reader)->scratch, __VA_ARGS__)), ENSUE_BAD_INPUT)
 void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *cause);
+
+// Counts numbers that are about to be made, or like work. Fails when they are out of all proportion
+// to the file's size, so that a small file cannot fill the memory by using its bytes over and over.
+ensue_status ens_gltf_spend(ens_gltf_reader *reader, size_t values);
 
 // A member of an object, which may itself be NULL. One that is absent gives the fallback, or NULL;
 // so does one of the wrong type, which is also noted in `malformed`.
@@ -73,6 +81,11 @@ const char *ens_gltf_name(ens_gltf_reader *reader, const json_t *item, const cha
 // What a data URI holds; or, with `path` set, the regular file that another URI names.
 ensue_status ens_gltf_locate(ens_gltf_reader *reader, const char *uri, ens_gltf_bytes *data,
                              const char **path);
+// Reads a file that ens_gltf_locate found, once however often it is named.
+ensue_status ens_gltf_read_side_file(ens_gltf_reader *reader, const char *path,
+                                     ens_gltf_bytes *bytes);
+// Counts bytes that are about to be decompressed. Fails if the files could not hold so many.
+ensue_status ens_gltf_count_unpacked(ens_gltf_reader *reader, size_t size);
 // A buffer view's bytes, decompressed.
 ensue_status ens_gltf_view(ens_gltf_reader *reader, uint32_t index, ens_gltf_bytes *bytes);
 
@@ -94,6 +107,10 @@ ensue_status ens_gltf_finite_floats(ens_gltf_reader *reader, ens_arena *arena, u
                                     ens_gltf_array *array);
 ensue_status ens_gltf_indices(ens_gltf_reader *reader, ens_arena *arena, uint32_t accessor,
                               ens_gltf_array *array);
+// Like ens_gltf_floats; but of a sparse accessor over zeros it gives only the elements that are
+// stored, with their rows in increasing order. Otherwise `rows` is NULL.
+ensue_status ens_gltf_sparse_floats(ens_gltf_reader *reader, ens_arena *arena, uint32_t accessor,
+                                    ens_gltf_array *array, const uint32_t **rows);
 // Scales an accessor's integers to fractions, if it says that they are normalised.
 ensue_status ens_gltf_normalize(ens_gltf_reader *reader, uint32_t accessor, ens_gltf_array *array);
 
@@ -118,6 +135,8 @@ typedef struct ens_gltf_node {
     ens_indices instances; // their nodes in the hierarchy
     ens_track morph_weights;
     uint32_t morph_width;
+    bool is_hidden; // unless it has these keys:
+    ens_track visibility;
 } ens_gltf_node;
 
 typedef struct ens_gltf_tree {
@@ -131,6 +150,11 @@ typedef struct ens_gltf_tree {
 ensue_status ens_gltf_read_tree(ens_gltf_reader *reader, ens_gltf_tree *tree);
 // The affine transform in a glTF matrix.
 ens_affine ens_gltf_affine(const double matrix[16]);
+
+// read_visibility.c: hides an object that is otherwise finished while its node is hidden.
+
+ensue_status ens_gltf_apply_visibility(ens_gltf_reader *reader, const ens_gltf_tree *tree,
+                                       uint32_t index, ens_object *object);
 
 // read_clips.c: lists the clips in `scene`, and gives the tree the keys of those that play.
 

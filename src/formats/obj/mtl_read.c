@@ -3,9 +3,9 @@
 #include "formats/image.h"
 #include "formats/inputs.h"
 #include "formats/lines.h"
+#include "formats/side_files.h"
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 typedef enum key { KD, KE, NS, NI, D, TR, TF, PR, PM, PC, PCR, KEYS } key;
 static const char *const key_names[KEYS] = {"kd", "ke", "ns", "ni", "d",  "tr",
@@ -69,10 +69,8 @@ static bool read_option(ens_lines *lines, map *into, float offset[2]) {
                                           "-blendv", "-cc",     "-type",  "-colorspace"};
     enum { OFFSET, SCALE, TURBULENCE, RANGE, STRENGTH, CLAMP = 7, CHANNEL };
     ens_lines_more(lines);
-    const size_t length = strcspn(lines->at, " \t");
     size_t option = 0;
-    while (option < ENS_COUNT(options) && (strlen(options[option]) != length ||
-                                           strncasecmp(lines->at, options[option], length) != 0))
+    while (option < ENS_COUNT(options) && !ens_starts_with_word(lines->at, options[option]))
         option++;
     if (option == ENS_COUNT(options))
         return false;

@@ -207,6 +207,9 @@ static ensue_status read_object(parser *obj) {
     // The same name again, before any new point, goes on with the same object.
     if (last->name && !strcmp(last->name, name) && last->first_point == section.first_point)
         return ENSUE_OK;
+    if (file->sections.count > ENS_MOST_OBJECTS)
+        return ens_lines_fail(&obj->lines, "there are over %d objects; join some",
+                              ENS_MOST_OBJECTS);
     obj->state.section = file->sections.count;
     // A group that already has faces ends with its object.
     if (file->runs.count && file->runs.at[file->runs.count - 1].group == obj->state.group)
@@ -241,14 +244,23 @@ static ensue_status read_material_use(parser *obj) {
     ens_material *material = NULL;
     bool is_new = false;
     if (*name && strcmp(name, "(null)") != 0)
-        ENS_TRY(ens_library_material(obj->library, name, &material, &is_new));
+        ENS_TRY(ens_library_material(obj->lines.context, obj->library, obj->lines.path, name,
+                                     &material, &is_new));
     obj->state.material = material;
     obj->state_changed = true;
     return is_new ? ENS_PUSH(obj->arena, obj->wanted, material) : ENSUE_OK;
 }
 
 static ensue_status read_library(parser *obj) {
-    return ENS_PUSH(obj->arena, obj->libraries, ens_lines_rest(&obj->lines));
+    enum { MOST_LIBRARIES = 1000 };
+    const char *written = ens_lines_rest(&obj->lines);
+    for (size_t i = 0; i < obj->libraries.count; i++)
+        if (strcmp(obj->libraries.at[i], written) == 0)
+            return ENSUE_OK;
+    if (obj->libraries.count == MOST_LIBRARIES)
+        return ens_lines_fail(&obj->lines, "there are over %d MTL files; join them",
+                              MOST_LIBRARIES);
+    return ENS_PUSH(obj->arena, obj->libraries, written);
 }
 
 // Any comment but a field's declaration is ignored.
@@ -263,6 +275,9 @@ static ensue_status read_comment(parser *obj, const char *keyword) {
         if (!name || !ens_field_parse(obj->lines.at, name, &field.attribute))
             return name ? ENSUE_OK : ENSUE_NO_MEMORY;
         ens_obj_section *section = &obj->file->sections.at[obj->state.section];
+        if (section->fields.count == ENS_MOST_ATTRIBUTES)
+            return ens_lines_fail(&obj->lines, "an object has over %d fields; remove some",
+                                  ENS_MOST_ATTRIBUTES);
         ENS_TRY(ENS_PUSH(obj->arena, section->fields, field));
         obj->field = &section->fields.at[section->fields.count - 1];
     }
@@ -363,6 +378,7 @@ ensue_status ens_obj_parse(ensue_context *context, ens_arena *arena, const char 
     ENS_TRY(ENS_PUSH(arena, file->sections, (ens_obj_section){0}));
     while (ens_lines_next(&obj.lines))
         ENS_TRY(read_statement(&obj));
+    ENS_TRY(ens_lines_check_commas(&obj.lines));
     ENS_TRY(check_indices(&obj));
     scale_byte_colors(file);
     return ens_mtl_read(context, library, path, &obj.libraries, &obj.wanted);

@@ -303,7 +303,8 @@ static ensue_status assign_materials(const builder *build, const part *from, ens
     ens_material *plain = NULL;
     bool is_new = false;
     if (bare_runs)
-        ENS_TRY(ens_library_material(build->library, "default", &plain, &is_new));
+        ENS_TRY(ens_library_material(build->context, build->library, build->path, "default", &plain,
+                                     &is_new));
 
     int32_t *labels = ens_mesh_add_labels(build->arena, &object->mesh, ENS_MATERIAL, ENS_ON_FACES);
     if (!labels)

@@ -1,13 +1,13 @@
 #include "formats/ply/ply.h"
 
 #include "base/pixels.h"
+#include "base/utf8.h"
 #include "formats/fields.h"
 #include "formats/frames.h"
 #include "formats/ply/ply_table.h"
 #include "formats/sequence.h"
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 typedef struct reader {
     ensue_context *context;
@@ -347,14 +347,17 @@ static ensue_status read_materials(reader *file, ens_library *library, ens_mater
     static const char keyword[] = "TextureFile";
     for (size_t i = 0; i < file->table.comments.count; i++) {
         const char *name = file->table.comments.at[i];
-        if (strncasecmp(name, keyword, strlen(keyword)) != 0 ||
-            !ens_is_blank(name[strlen(keyword)]))
+        if (!ens_starts_with_word(name, keyword) || !name[strlen(keyword)])
             continue;
         for (name += strlen(keyword); ens_is_blank(*name);)
             name++;
+        const char *label = ens_as_utf8(file->arena, name);
+        if (!label)
+            return ENSUE_NO_MEMORY;
         ens_material *material = NULL;
         bool is_new = false;
-        ENS_TRY(ens_library_material(library, name, &material, &is_new));
+        ENS_TRY(
+            ens_library_material(file->context, library, file->path, label, &material, &is_new));
         ENS_TRY(ENS_PUSH(file->arena, *materials, material));
         if (!is_new)
             continue;

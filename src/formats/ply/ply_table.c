@@ -1,9 +1,8 @@
 #include "formats/ply/ply_table.h"
 
 #include "formats/file.h"
+#include "formats/formats.h"
 #include <string.h>
-
-enum { MOST_PROPERTIES = 4096 };
 
 typedef enum encoding { UNSTATED, TEXT, LITTLE_END, BIG_END } encoding;
 
@@ -73,8 +72,9 @@ static ensue_status read_property(parser *file) {
     property.name = ens_lines_keyword(lines);
     if (!*property.name)
         return ens_lines_fail(lines, "the property has no name; export the file again");
-    if (element->properties.count == MOST_PROPERTIES)
-        return ens_lines_fail(lines, "an element has more than %d properties", MOST_PROPERTIES);
+    if (element->properties.count == ENS_MOST_ATTRIBUTES)
+        return ens_lines_fail(lines, "an element has over %d properties; remove some",
+                              ENS_MOST_ATTRIBUTES);
     return ENS_PUSH(file->scratch, element->properties, property);
 }
 
@@ -288,6 +288,7 @@ ensue_status ens_ply_table_read(ensue_context *context, ens_arena *arena, ens_ar
     for (size_t i = 0; i < table->elements.count; i++)
         ENS_TRY(read_rows(&file, &table->elements.at[i]));
 
+    ENS_TRY(ens_lines_check_commas(&file.lines));
     if (file.encoding == TEXT && next_text_row(&file.lines) && *file.lines.at != '\x1a')
         return ens_lines_fail(&file.lines, "there are more rows than the header counts; correct "
                                            "its counts or export the file again");
