@@ -15,8 +15,8 @@ typedef struct fuzz_target {
     void (*prepare)(ensue_context *context, const char *seeds);
 } fuzz_target;
 
-extern const fuzz_target fuzz_gltf, fuzz_obj, fuzz_mtl, fuzz_ply, fuzz_pc2, fuzz_checkpoint,
-    fuzz_frame;
+extern const fuzz_target fuzz_gltf, fuzz_obj, fuzz_mtl, fuzz_ply, fuzz_pc2, fuzz_cache,
+    fuzz_checkpoint, fuzz_frame;
 
 _Noreturn void fuzz_fail(const char *what, const char *file, int line);
 #define FUZZ_CHECK(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))

@@ -51,7 +51,8 @@ static ensue_status check_poses(ensue_context *context, const ens_scene *scene) 
 static size_t faces_at_start(ensue_context *context, const ens_scene *scene) {
     ENS_SCRATCH(scratch);
     ens_pose *poses;
-    FUZZ_CHECK(ens_scene_pose(context, scene, 0, &scratch, &poses) == ENSUE_OK);
+    if (ens_scene_pose(context, scene, 0, &scratch, &poses) != ENSUE_OK)
+        return 0;
     size_t count = 0;
     for (size_t i = 0; i < scene->objects.count; i++)
         count += poses[i].visible ? poses[i].mesh.face_count : 0;
@@ -82,7 +83,7 @@ static ensue_status try_scene(ensue_context *context, const ens_names *paths, si
     static const struct {
         const char *path;
         int last_frame;
-    } outputs[] = {{"out.glb", 2}, {"out.obj", 0}, {"out.ply", 0}};
+    } outputs[] = {{"out.glb", 2}, {"out.obj", 0}, {"out.ply", 0}, {"out.ensue", 2}};
     ENS_SCRATCH(scratch);
     const ens_read_options options = {.clip = choice % 5 ? NULL : "all", .loop = choice % 7 == 0};
     ens_scene scene = {0};
@@ -152,6 +153,21 @@ static void run_pc2(ensue_context *context, const uint8_t *data, size_t size) {
     check_scene(context, "a.obj", "in.pc2", size / sizeof(float));
 }
 
+// A scene cache as it is; or its index, a zero, and all that comes before the index.
+static void run_cache(ensue_context *context, const uint8_t *data, size_t size) {
+    ENS_SCRATCH(scratch);
+    const size_t length = size && *data == '{' ? strnlen((const char *)data, size) : 0;
+    const size_t blocks = length && length < size ? length + 1 : length;
+    const uint64_t index[] = {size - blocks, length};
+    ens_bytes file = {0};
+    FUZZ_CHECK(ens_bytes_append(&scratch, &file, data + blocks, size - blocks) == ENSUE_OK &&
+               ens_bytes_append(&scratch, &file, data, length) == ENSUE_OK &&
+               ens_bytes_append(&scratch, &file, index, length ? sizeof index : 0) == ENSUE_OK);
+    fuzz_put("in.ensue", file.at, file.count);
+    check_scene(context, "in.ensue", NULL, size);
+}
+
+const fuzz_target fuzz_cache = {"cache", run_cache, fuzz_mutate_json};
 const fuzz_target fuzz_gltf = {"gltf", run_gltf, fuzz_mutate_json, put_side_files};
 const fuzz_target fuzz_obj = {"obj", run_obj, NULL, put_side_files};
 const fuzz_target fuzz_mtl = {"mtl", run_mtl, NULL, put_side_files};

@@ -1,5 +1,6 @@
 """Writes the fuzzers' first inputs to FOLDER/TARGET/: seeds.py FOLDER"""
 import json
+import struct
 import subprocess
 import sys
 import tempfile
@@ -34,14 +35,18 @@ def made_by_ensue(folder):
         subprocess.run([ENSUE, "convert", name, "-o", f"changing.{frame}.ply"], cwd=folder,
                        check=True, capture_output=True)
     for scene in [*scenes, ["changing.#.ply"]]:
-        for outputs in ["--frames 0-2 -o out.glb", "--frames 0 -o out.obj -o out.ply"]:
+        for outputs in ["--frames 0-2 -o out.glb -o out.ensue", "--frames 0 -o out.obj -o out.ply"]:
             subprocess.run([ENSUE, "convert", *scene, *outputs.split()], cwd=folder, check=True,
                            capture_output=True)
         glb = Glb(folder / "out.glb")
         yield "gltf", json_then_buffer(glb.json, glb.data)
+        cache = (folder / "out.ensue").read_bytes()
+        start, size = struct.unpack("<2Q", cache[-16:])
+        yield "cache", cache[start:start + size] + b"\0" + cache[:start]
         for target in ["obj", "mtl", "ply"]:
             yield target, (folder / f"out.{target}").read_bytes()
     yield "gltf", (folder / "out.glb").read_bytes()
+    yield "cache", cache
 
 
 def main(corpus):
