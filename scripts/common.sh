@@ -3,7 +3,8 @@
 
 BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshoptimizer-dev
     libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev)
-TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender)
+TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender locales)
+FUZZ_PACKAGES=(clang libclang-rt-dev)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
 
 install_packages() {
