@@ -63,6 +63,7 @@ add_executable(ensue ${cli_sources})
 target_include_directories(ensue PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(ensue PRIVATE ensue_static)
 include(cmake/BlenderFiles.cmake)
+include(cmake/Vdb.cmake)
 
 if(ENSUE_TESTS)
   enable_testing()

@@ -3,8 +3,10 @@
 
 BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshoptimizer-dev
     libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev)
+VDB_PACKAGES=(libopenvdb-dev libtbb-dev libimath-dev)
 TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender locales)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
+TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
 
 install_packages() {
@@ -47,4 +49,18 @@ configure() {
 build() {
     configure build
     cmake --build build --target ensue ensue_shared ensue_static
+}
+
+# Keeps ensue-usd in step with the library, once ./run setup usd has added it.
+update_usd() {
+    [[ ! -e build/usd/chosen ]] || cmake --build build/usd/tool
+}
+
+# The same as build, with the programs for USD and VDB files, which no demo waits for.
+build_with_converters() {
+    install_packages "${VDB_PACKAGES[@]}"
+    build
+    # Away from Debian and Ubuntu, OpenVDB may be missing.
+    if grep -q '^build ensue-vdb:' build/build.ninja; then cmake --build build --target ensue-vdb; fi
+    update_usd
 }

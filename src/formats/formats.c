@@ -10,6 +10,8 @@
 #include "formats/obj/obj.h"
 #include "formats/pc2.h"
 #include "formats/ply/ply.h"
+#include "formats/usd.h"
+#include "formats/vdb.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,9 +24,9 @@ typedef struct format {
                          const ens_read_options *options, ens_scene *scene);
     ensue_status (*write)(ensue_context *context, const char *path, const ens_scene *scene,
                           const ens_shot *shot);
-    bool one_frame;      // a file holds no time, so `read` and `write` take numbered sequences
-    bool is_cache;       // it holds only the motion of another file's points
-    const char *foreign; // the name of a format that is known but not supported
+    bool one_frame; // a file holds no time, so `read` and `write` take numbered sequences
+    bool is_cache;  // it holds only the motion of another file's points
+    const ens_converter *converter; // the program that it needs, or NULL
 } format;
 
 static const format formats[] = {
@@ -36,10 +38,11 @@ static const format formats[] = {
     {".ensue", ens_cache_read, ens_cache_write},
     {".fbx", ens_blender_read},
     {".abc", ens_blender_read},
-    {".usd", .foreign = "USD"},
-    {".usda", .foreign = "USD"},
-    {".usdc", .foreign = "USD"},
-    {".usdz", .foreign = "USD"},
+    {".usd", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
+    {".usda", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
+    {".usdc", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
+    {".usdz", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
+    {".vdb", ens_vdb_read, ens_vdb_write, .one_frame = true, .converter = &ens_vdb_converter},
     {".blend", ens_blender_read},
 };
 
@@ -58,16 +61,11 @@ static ensue_status fail_unsupported(ensue_context *context, const char *path, b
         if (writing ? formats[i].write != NULL : formats[i].read != NULL)
             ENS_TRY(ENS_PUSH(&scratch, usable, formats[i].extension));
     const char *list = ens_join_names(&scratch, &usable);
-    const format *kind = format_of(path);
     if (writing)
         return ens_fail(context, ENSUE_BAD_SETTING,
                         "%s: Ensue cannot write a scene with this extension; use one of %s, or for "
                         "pictures .png, .gif or .mp4",
                         path, list);
-    if (kind)
-        return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s: Ensue does not read %s files; export the scene as glTF (.glb)", path,
-                        kind->foreign);
     return ens_fail(context, ENSUE_BAD_INPUT,
                     "%s: unknown extension; Ensue reads %s, so export the scene as glTF (.glb)",
                     path, list);
@@ -102,7 +100,8 @@ static ensue_status check_input(ensue_context *context, const char *path) {
         return fail_unsupported(context, path, false);
     if (is_pattern && !kind->one_frame)
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s: only OBJ and PLY files are read as sequences; name one file", path);
+                        "%s: only OBJ, PLY and VDB files are read as sequences; name one file",
+                        path);
     return ENSUE_OK;
 }
 
@@ -246,7 +245,7 @@ ensue_status ens_check_scene_output(ensue_context *context, const char *path,
                         "%.*s.####%s, or choose one frame with --frames %d",
                         path, ens_shot_frame_count(shot), stem, path, path + stem, shot->first);
     }
-    return ENSUE_OK;
+    return kind->converter ? ens_converter_check(context, kind->converter, path) : ENSUE_OK;
 }
 
 ensue_status ens_write_scene(ensue_context *context, const char *path, const ens_scene *scene,

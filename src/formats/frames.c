@@ -3,6 +3,7 @@
 #include "base/pixels.h"
 #include "formats/file.h"
 #include "geometry/combine.h"
+#include "scene/between.h"
 #include <string.h>
 
 ens_affine ens_file_to_world(const ens_read_options *options) {
@@ -12,29 +13,34 @@ ens_affine ens_file_to_world(const ens_read_options *options) {
     return (ens_affine){.x = {unit, 0, 0}, .y = {0, unit, 0}, .z = {0, 0, unit}};
 }
 
-ensue_status ens_mesh_from_file_space(ens_arena *arena, const ens_read_options *options,
-                                      ens_mesh *mesh) {
+static ensue_status transform_fields(ens_arena *arena, const ens_affine *change,
+                                     const char *const names[3], ens_mesh *mesh) {
+    const float *x = ens_point_field(mesh, names[0]), *y = ens_point_field(mesh, names[1]),
+                *z = ens_point_field(mesh, names[2]);
+    for (int axis = 0; x && y && z && axis < 3; axis++) {
+        float *values =
+            ens_mesh_add_values(arena, mesh, names[axis], ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
+        for (uint32_t p = 0; values && p < mesh->point_count; p++)
+            values[p] = (float)d3_at(affine_vector(change, d3(x[p], y[p], z[p])), axis);
+    }
+    return ens_arena_status(arena);
+}
+
+ensue_status ens_mesh_change_space(ens_arena *arena, const ens_affine *change, ens_mesh *mesh) {
     static const char *const vectors[][3] = {
         {"vx", "vy", "vz"}, {"rest_x", "rest_y", "rest_z"}, {"rest2_x", "rest2_y", "rest2_z"}};
-    const ens_affine to_world = ens_file_to_world(options), identity = affine_identity();
-    if (affine_equal(&to_world, &identity))
+    const ens_affine identity = affine_identity();
+    if (affine_equal(change, &identity))
         return ENSUE_OK;
-    for (size_t i = 0; i < ENS_COUNT(vectors); i++) {
-        float *parts[3] = {0};
-        for (int axis = 0; axis < 3; axis++) {
-            const ens_attribute *field = ens_mesh_find(mesh, vectors[i][axis]);
-            if (field && field->domain == ENS_ON_POINTS && field->role == ENS_ROLE_VALUE &&
-                field->width == 1)
-                parts[axis] = field->values;
-        }
-        for (uint32_t p = 0; parts[0] && parts[1] && parts[2] && p < mesh->point_count; p++) {
-            const ens_d3 moved =
-                affine_vector(&to_world, d3(parts[0][p], parts[1][p], parts[2][p]));
-            for (int axis = 0; axis < 3; axis++)
-                parts[axis][p] = (float)d3_at(moved, axis);
-        }
-    }
-    return ens_mesh_transform(arena, mesh, &to_world, mesh);
+    for (size_t i = 0; i < ENS_COUNT(vectors); i++)
+        ENS_TRY(transform_fields(arena, change, vectors[i], mesh));
+    return ens_mesh_transform(arena, mesh, change, mesh);
+}
+
+ensue_status ens_mesh_from_file_space(ens_arena *arena, const ens_read_options *options,
+                                      ens_mesh *mesh) {
+    const ens_affine to_world = ens_file_to_world(options);
+    return ens_mesh_change_space(arena, &to_world, mesh);
 }
 
 ensue_status ens_snapshot_take(ensue_context *context, ens_arena *arena, const ens_scene *scene,

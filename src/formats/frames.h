@@ -21,7 +21,9 @@ static inline bool ens_make_unit(ens_v3 *normal) {
 
 // From a file's unit and up axis to metres with Y up.
 ens_affine ens_file_to_world(const ens_read_options *options);
-// Converts a mesh that was just read, its velocity and rest position fields included.
+// Takes a mesh to other units and axes, its velocity and rest position fields included.
+ensue_status ens_mesh_change_space(ens_arena *arena, const ens_affine *change, ens_mesh *mesh);
+// The same for one that was just read.
 ensue_status ens_mesh_from_file_space(ens_arena *arena, const ens_read_options *options,
                                       ens_mesh *mesh);
 

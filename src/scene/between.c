@@ -68,7 +68,7 @@ ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share
     return ENSUE_OK;
 }
 
-static const float *point_field(const ens_mesh *mesh, const char *name) {
+const float *ens_point_field(const ens_mesh *mesh, const char *name) {
     const ens_attribute *field = ens_mesh_find(mesh, name);
     const bool usable = field && field->domain == ENS_ON_POINTS && field->role == ENS_ROLE_VALUE &&
                         field->width == 1;
@@ -77,8 +77,8 @@ static const float *point_field(const ens_mesh *mesh, const char *name) {
 
 ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose) {
     ens_mesh *mesh = &pose->mesh;
-    const float *vx = point_field(mesh, "vx"), *vy = point_field(mesh, "vy"),
-                *vz = point_field(mesh, "vz");
+    const float *vx = ens_point_field(mesh, "vx"), *vy = ens_point_field(mesh, "vy"),
+                *vz = ens_point_field(mesh, "vz");
     ens_affine to_object;
     if (seconds == 0 || !vx || !vy || !vz || !affine_invert(&pose->to_world, &to_object))
         return ENSUE_OK;

@@ -16,5 +16,7 @@ ens_interval ens_interval_at(double position, size_t sample_count);
 // does everything if either pose is invisible.
 ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share, ens_pose *pose);
 
+// A field with one value a point, such as vx; NULL if the mesh has none.
+const float *ens_point_field(const ens_mesh *mesh, const char *name);
 // Moves the points along their vx, vy and vz, if they have them.
 ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose);

@@ -132,6 +132,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
                                           options.tint, options.carry_color, &own->palette));
 
     object->motion = ENS_CHANGING;
+    object->voxel = timeline->liquid->stage.voxel / timeline->liquid->rules.detail;
     object->pose = pose_liquid;
     object->state = own;
     object->forward_only = object->is_result = true;
