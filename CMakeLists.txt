@@ -65,6 +65,10 @@ target_link_libraries(ensue PRIVATE ensue_static)
 include(cmake/BlenderFiles.cmake)
 include(cmake/Vdb.cmake)
 
+# The benchmarks build this when they need it.
+add_executable(ensue-kernels EXCLUDE_FROM_ALL bench/kernels/main.c)
+target_link_libraries(ensue-kernels PRIVATE ensue_static)
+
 if(ENSUE_TESTS)
   enable_testing()
   add_subdirectory(tests)
