@@ -64,6 +64,7 @@ target_include_directories(ensue PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(ensue PRIVATE ensue_static)
 include(cmake/BlenderFiles.cmake)
 include(cmake/Vdb.cmake)
+include(cmake/Blender.cmake)
 
 # The benchmarks build this when they need it.
 add_executable(ensue-kernels EXCLUDE_FROM_ALL bench/kernels/main.c)

@@ -48,7 +48,7 @@ configure() {
 
 build() {
     configure build
-    cmake --build build --target ensue ensue_shared ensue_static
+    cmake --build build --target ensue ensue_shared ensue_static ensue_blender
 }
 
 # Keeps ensue-usd in step with the library, once ./run setup usd has added it.

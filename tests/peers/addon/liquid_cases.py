@@ -1,0 +1,87 @@
+"""Liquid, and with it how a bake runs in the background."""
+import bpy
+import numpy as np
+from ensue import folders, jobs, messages
+from ensue.exchange import playback
+from scenes import (Case, add, array, ball, evaluated, fingerprint, key, made, ops, points,
+                    tick_until)
+
+
+class Liquid(Case):
+    """A ball in a scene of centimetres, which moves along +Y at 1.2 m/s."""
+
+    def setUp(self):
+        super().setUp()
+        self.scene.unit_settings.scale_length = 0.01
+        self.blob = ball("Blob", 30, rings=8)
+        self.blob.driver_add("location", 1).driver.expression = "5 * frame"
+        self.blob.location.z = 100
+        self.effect, self.settings = add("liquid", self.blob)
+        settings = self.settings
+        settings.use_voxel, settings.voxel, settings.detail, settings.preroll = True, 5, 1, 0
+        settings.checkpoint_every = 1
+
+    def test_a_mesh_a_frame_with_velocities_that_renders(self):
+        before = fingerprint(self.blob)
+        self.settings.preset = "mud"
+        key(self.settings, "emission", {1: 0, 8: 0.01})
+        ops.bake()
+        self.assertEqual(fingerprint(self.blob), before)
+        [liquid] = made(self.reopen(), "baked")
+        for frame in 3, 7:
+            self.scene.frame_set(frame)
+            np.testing.assert_allclose(points(liquid).mean(0), (0, 5 * frame, 100), atol=5)
+        velocities = array(evaluated(liquid).data.attributes["velocity"].data, "vector", 3)
+        np.testing.assert_allclose(np.median(velocities, axis=0), (0, 120, 0), atol=25)
+        self.scene.frame_current = 2
+        columns = np.flatnonzero(self.render((0, 0, 100), 160)[..., 3].max(0) > 0.5)
+        self.assertAlmostEqual((columns.mean() - 31.5) * 2.5, 10, delta=4)
+
+    def test_a_lost_cache_is_a_message(self):
+        self.scene.frame_end = 2
+        ops.bake()
+        (folders.existing(self.effect) / "result.ensue").unlink()
+        self.scene.frame_set(2)
+        self.assertIn("bake again", playback.problem(made(self.effect, "baked")[0]))
+
+    def test_a_cancelled_bake_resumes_from_its_checkpoint_after_reopening(self):
+        self.scene.frame_end = 24
+        self.reopen()
+        effect = self.scene.ensue.effects[0].object
+        name, store = effect.ensue.key, folders.prepare(effect) / "simulation"
+        ops.bake(wait=False)
+        self.assertFalse(ops.bake.poll())
+        tick_until(lambda: jobs.of(name).step.waits and len(list(store.glob("*"))) > 4)
+        ops.cancel()
+        self.assertEqual((jobs.of(name), messages.of_job(name).error), (None, ""))
+        self.assertFalse((store.parent / "result.ensue").exists())
+        self.assertTrue(bpy.data.objects["Blob"].visible_get())
+        first = min(store.glob("*"), key=lambda path: path.stat().st_mtime_ns)
+        written = first.stat().st_mtime_ns
+
+        effect = self.reopen()
+        ops.resume(wait=False)
+        tick_until(lambda: not jobs.of(name))
+        self.assertEqual(first.stat().st_mtime_ns, written)
+        self.scene.frame_set(24)
+        resumed = points(made(effect, "baked")[0])
+        with self.assertRaisesRegex(RuntimeError, "no unfinished bake"):
+            ops.resume()
+        ops.free()
+        self.assertFalse(store.parent.exists())
+        ops.bake()
+        np.testing.assert_array_equal(points(made(effect, "baked")[0]), resumed)
+
+    def test_an_undo_during_the_export_stops_it_cleanly(self):
+        self.scene.frame_end = 20000
+        self.scene.frame_set(5)
+        bpy.ops.ed.undo_push()
+        bpy.ops.ed.undo_push()
+        name = self.effect.ensue.key
+        ops.bake(wait=False)
+        tick_until(lambda: jobs.of(name).step.share > 0)
+        self.assertEqual(jobs.of(name).step.label, "Exporting")
+        bpy.ops.ed.undo()
+        self.assertIn("an undo interrupted", messages.of_job(name).error)
+        self.assertEqual(self.scene.frame_current, 5)
+        self.assertEqual(list(folders.existing(self.scene.ensue.effects[0].object).iterdir()), [])

@@ -1,0 +1,15 @@
+"""Run by Blender: installs the zip as a user would, and runs the cases in this folder."""
+import sys
+import unittest
+from pathlib import Path
+
+import bpy
+
+archive, *names = sys.argv[sys.argv.index("--") + 1:]
+bpy.ops.preferences.addon_install(filepath=archive)
+bpy.ops.preferences.addon_enable(module="ensue")
+loader = unittest.TestLoader()
+loader.testNamePatterns = [f"*{name}*" for name in names] or None
+cases = loader.discover(str(Path(__file__).parent), "*_cases.py")
+result = unittest.TextTestRunner(verbosity=2).run(cases)
+sys.exit(not (result.testsRun and result.wasSuccessful()))
