@@ -16,6 +16,7 @@ from .pattern import Outdated, Pattern
 
 PARAMETERS = TABLES["plates"].parameters
 OUTSIDE, WALL, BENEATH = range(3)  # the library's sides
+LEAST_DETAIL = 2  # the pattern has the bake's points already, and more would move it otherwise
 LOOKS = ("uv", "color", "generated_position")  # the attributes that materials read
 
 
@@ -56,6 +57,7 @@ class Preview:
 
     def _create(self, settings: library.PlatesSettings) -> library.Plates:
         mesh = self._pattern.mesh
+        settings.detail, settings.large = LEAST_DETAIL, 0
         return library.Plates(self._context, mesh, settings, mesh.attributes["piece"].values,
                               self._maps)
 
