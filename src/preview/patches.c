@@ -116,17 +116,15 @@ static inline ens_exposure average_period(const ens_pixel_patches *pixel, bool d
     return mean;
 }
 
-void ens_pool_lighting(const ens_set *set, ens_tile *tile) {
-    for (int y = 1; y < tile->height - 1; y++) {
-        const ens_pixel_patches *row = ens_tile_pixel(tile, 0, y);
-        for (int x = 1; x < tile->width - 1; x++)
-            for (ens_patch *one = row[x].begin; one < row[x].end; one++)
-                one->pooled =
-                    one->kind == ENS_ON_BACKDROP ? one->own : pooled_lighting(set, tile, x, y, one);
-        for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++)
-            for (ens_patch *one = row[x].begin; one < row[x].end; one++)
-                one->along_row = average_period(&row[x], false, one);
-    }
+void ens_pool_lighting(const ens_set *set, ens_tile *tile, int y) {
+    const ens_pixel_patches *row = ens_tile_pixel(tile, 0, y);
+    for (int x = 1; x < tile->width - 1; x++)
+        for (ens_patch *one = row[x].begin; one < row[x].end; one++)
+            one->pooled =
+                one->kind == ENS_ON_BACKDROP ? one->own : pooled_lighting(set, tile, x, y, one);
+    for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++)
+        for (ens_patch *one = row[x].begin; one < row[x].end; one++)
+            one->along_row = average_period(&row[x], false, one);
 }
 
 // Takes the smooth value only where it differs by no more than grain does, which leaves the edges

@@ -43,8 +43,9 @@ static inline const ens_pixel_patches *ens_tile_pixel(const ens_tile *tile, int 
 
 // The patch from `first` up to `patch` that lies on the same surface as `patch`, or NULL.
 const ens_patch *ens_find_kin(const ens_patch *first, const ens_patch *patch);
-// Shares what the patches' rays found among neighbours, without crossing edges.
-void ens_pool_lighting(const ens_set *set, ens_tile *tile);
-// After that, the lighting of a patch that is not in the border.
+// Gives a row what its own and its neighbours' rays found, without crossing edges.
+void ens_pool_lighting(const ens_set *set, ens_tile *tile, int y);
+// The lighting of a patch that is not in the border, once the rows as far below it as the border
+// reaches have their rays, and all but the last are pooled.
 ens_lighting ens_final_lighting(const ens_set *set, const ens_tile *tile, int x, int y,
                                 const ens_patch *patch);

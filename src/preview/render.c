@@ -7,6 +7,7 @@
 #include "preview/bounces.h"
 #include "preview/patches.h"
 #include "preview/rgb.h"
+#include <stdatomic.h>
 
 enum {
     BORDERS = ENS_BORDER_BEFORE + ENS_BORDER_AFTER,
@@ -19,7 +20,8 @@ typedef struct frame_job {
     const ens_lens *lens;
     const ens_quality *quality;
     ens_canvas *canvas;
-    int tiles_across;
+    int tiles_across, tile_count;
+    atomic_int next_tile;
 } frame_job;
 
 static int cell_at(const ens_tile *tile, int x, int y) {
@@ -140,6 +142,12 @@ static void enqueue(const ens_set *set, queue *waiting, ens_pixel_patches pixel)
     }
 }
 
+static void prefetch_light(const ens_patch *patch) {
+    __builtin_prefetch(&patch->probe);
+    __builtin_prefetch(&patch->own, 1);
+    __builtin_prefetch(&patch->lit_like);
+}
+
 // Goes square by square, so that a packet's rays start close together.
 static void trace_shadows(const frame_job *job, ens_tile *tile) {
     const ens_set *set = job->set;
@@ -151,8 +159,11 @@ static void trace_shadows(const frame_job *job, ens_tile *tile) {
     for (int top = 0; top < tile->height; top += PACKET_SIDE)
         for (int left = 0; left < tile->width; left += PACKET_SIDE)
             for (int y = top; y < top + PACKET_SIDE && y < tile->height; y++)
-                for (int x = left; x < left + PACKET_SIDE && x < tile->width; x++)
+                for (int x = left; x < left + PACKET_SIDE && x < tile->width; x++) {
+                    if (y + 1 < tile->height)
+                        prefetch_light(ens_tile_pixel(tile, x, y + 1)->begin);
                     enqueue(set, &queues[cell_at(tile, x, y)], *ens_tile_pixel(tile, x, y));
+                }
     for (int cell = 0; cell < ENS_PATTERN_CELLS; cell++)
         flush(set, &queues[cell]);
 }
@@ -208,17 +219,43 @@ static void draw_pixel(const frame_job *job, const ens_tile *tile, int x, int y)
                       ens_canvas_at(job->canvas, tile->left + x, tile->top + y));
 }
 
+static void prefetch_patch(const ens_patch *patch) {
+    enum { CACHE_LINE = 64 };
+    for (size_t offset = 0; offset < sizeof *patch; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)patch + offset, 1, 2);
+}
+
+// A tile is larger than a core's cache, so each step follows the one before by only a few rows.
+static void finish_rows(const frame_job *job, ens_tile *tile) {
+    ens_last_light last[2] = {0};
+    for (int y = 0; y < tile->height; y++) {
+        for (int x = 0; x < tile->width; x++)
+            trace_bounces(job, tile, x, y, last);
+        if (y >= 2)
+            ens_pool_lighting(job->set, tile, y - 1);
+        if (y < BORDERS)
+            continue;
+        for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++) {
+            if (y + 1 < tile->height)
+                prefetch_patch(ens_tile_pixel(tile, x, y + 1)->begin);
+            draw_pixel(job, tile, x, y - ENS_BORDER_AFTER);
+        }
+    }
+}
+
 static int tile_extent(int start, int size) {
     return (size - start < DRAWN ? size - start : DRAWN) + BORDERS;
 }
 
+// A task a thread, since the room for a tile is too large to get anew for each.
 static ensue_status draw_tiles(void *user, size_t begin, size_t end) {
-    const frame_job *job = user;
+    frame_job *job = user;
+    (void)begin, (void)end;
     ENS_SCRATCH(scratch);
     ens_tile *tile = ENS_NEW_RAW(&scratch, ens_tile, 1);
     if (!tile)
         return ENSUE_NO_MEMORY;
-    for (int number = (int)begin; number < (int)end; number++) {
+    for (int number; (number = atomic_fetch_add(&job->next_tile, 1)) < job->tile_count;) {
         const int left = number % job->tiles_across * DRAWN,
                   top = number / job->tiles_across * DRAWN;
         tile->left = left - ENS_BORDER_BEFORE;
@@ -227,14 +264,7 @@ static ensue_status draw_tiles(void *user, size_t begin, size_t end) {
         tile->height = tile_extent(top, job->canvas->height);
         find_patches(job, tile);
         trace_shadows(job, tile);
-        ens_last_light last[2] = {0};
-        for (int y = 0; y < tile->height; y++)
-            for (int x = 0; x < tile->width; x++)
-                trace_bounces(job, tile, x, y, last);
-        ens_pool_lighting(job->set, tile);
-        for (int y = ENS_BORDER_BEFORE; y < tile->height - ENS_BORDER_AFTER; y++)
-            for (int x = ENS_BORDER_BEFORE; x < tile->width - ENS_BORDER_AFTER; x++)
-                draw_pixel(job, tile, x, y);
+        finish_rows(job, tile);
     }
     return ENSUE_OK;
 }
@@ -242,6 +272,6 @@ static ensue_status draw_tiles(void *user, size_t begin, size_t end) {
 ensue_status ens_render(ensue_context *context, const ens_set *set, const ens_lens *lens,
                         const ens_quality *quality, ens_canvas *canvas) {
     frame_job job = {set, lens, quality, canvas, (canvas->width + DRAWN - 1) / DRAWN};
-    const int tiles_down = (canvas->height + DRAWN - 1) / DRAWN;
-    return ens_parallel_for(context, (size_t)job.tiles_across * tiles_down, 1, draw_tiles, &job);
+    job.tile_count = job.tiles_across * ((canvas->height + DRAWN - 1) / DRAWN);
+    return ens_parallel_for(context, (size_t)ens_thread_count(context), 1, draw_tiles, &job);
 }

@@ -74,8 +74,11 @@ static float softbox_brightness(const ens_softbox *box, ens_v3 direction, float 
     const float x = v3_dot(direction, box->across) * stretch;
     const float y = v3_dot(direction, box->up) * stretch;
     const float width = box->half_width, height = box->half_height;
-    const float covered = (lobe_before(x + width, blur) - lobe_before(x - width, blur)) *
-                          (lobe_before(y + height, blur) - lobe_before(y - height, blur));
+    float lobes[4] = {x + width, x - width, y + height, y - height};
+#pragma omp simd
+    for (int i = 0; i < 4; i++)
+        lobes[i] = lobe_before(lobes[i], blur);
+    const float covered = (lobes[0] - lobes[1]) * (lobes[2] - lobes[3]);
     return covered * (float)ENS_PI / (4 * width * height);
 }
 
