@@ -154,7 +154,8 @@ Array<Vec3> box_corners(const Array<Vec3> &points, float slop) {
     AABox box;
     for (const Vec3 point : points)
         box.Encapsulate(point);
-    box.ExpandBy(Vec3::sReplicate(slop));
+    const float least_margin = 1e-3f; // Jolt refuses faces with an area under 1e-6
+    box.ExpandBy(Vec3::sReplicate(std::max(slop, least_margin)));
     Array<Vec3> corners;
     for (const float x : {box.mMin.GetX(), box.mMax.GetX()})
         for (const float y : {box.mMin.GetY(), box.mMax.GetY()})

@@ -61,8 +61,7 @@ static void check_edges_have_length(const ens_mesh *mesh) {
                             mesh->points[mesh->corner_point[ens_next_corner(mesh, f, c)]]));
 }
 
-// A face that is both concave and bent is not the fan that ens_mesh_solid takes it for.
-static double volume_of(const ens_mesh *mesh) {
+double mesh_volume(const ens_mesh *mesh) {
     ENS_SCRATCH(scratch);
     ens_triangles triangles;
     CHECK_OK(ens_triangulate(&scratch, mesh, &triangles));
@@ -86,7 +85,7 @@ piece_list checked_pieces(const ens_cutter *cutter) {
             continue;
         CHECK(mesh_is_closed(&piece->mesh));
         check_edges_have_length(&piece->mesh);
-        double volume = volume_of(&piece->mesh);
+        double volume = mesh_volume(&piece->mesh);
         CHECK(volume > 0);
         uint32_t place = list.count++;
         for (; place > 0 && list.volumes[place - 1] < volume; place--) {
@@ -97,6 +96,6 @@ piece_list checked_pieces(const ens_cutter *cutter) {
         list.meshes[place] = piece->mesh;
         list.volume += volume;
     }
-    CHECK_NEAR(list.volume / volume_of(&ens_cutter_piece(cutter, 0)->mesh), 1, 1e-4);
+    CHECK_NEAR(list.volume / mesh_volume(&ens_cutter_piece(cutter, 0)->mesh), 1, 1e-4);
     return list;
 }

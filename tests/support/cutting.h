@@ -22,6 +22,9 @@ ens_mesh merged_meshes(ens_mesh a, ens_mesh b);
 ens_cutter *cutter_for(ens_mesh food);
 ens_cut cut_once(ens_cutter *cutter, ens_mesh sheet);
 
+// Unlike ens_mesh_solid, this does not take a face that is both concave and bent for a fan.
+double mesh_volume(const ens_mesh *mesh);
+
 // The current pieces, largest first.
 typedef struct piece_list {
     uint32_t count;
