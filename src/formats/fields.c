@@ -27,22 +27,27 @@ bool ens_field_parse(const char *text, char name[ENS_FIELD_NAME_SIZE], ens_attri
     return false;
 }
 
+uint32_t ens_role_width(ens_role role) {
+    static const uint32_t widths[] = {
+        [ENS_ROLE_LABEL] = 1,  [ENS_ROLE_UV] = 2,      [ENS_ROLE_COLOR] = 4,
+        [ENS_ROLE_NORMAL] = 3, [ENS_ROLE_TANGENT] = 4, [ENS_ROLE_VECTOR] = 3};
+    return widths[role];
+}
+
 bool ens_field_is_well_formed(const ens_attribute *attribute) {
-    static const uint32_t role_widths[] = {[ENS_ROLE_UV] = 2,
-                                           [ENS_ROLE_COLOR] = 4,
-                                           [ENS_ROLE_NORMAL] = 3,
-                                           [ENS_ROLE_TANGENT] = 4,
-                                           [ENS_ROLE_VECTOR] = 3};
-    const uint32_t width = role_widths[attribute->role];
+    const uint32_t width = ens_role_width(attribute->role);
     if (attribute->width < 1 || attribute->width > ENS_WIDEST_FIELD ||
-        (width && attribute->width != width) || !strcmp(attribute->name, ENS_MATERIAL))
+        (width && attribute->width != width) || !*attribute->name ||
+        !strcmp(attribute->name, ENS_MATERIAL))
+        return false;
+    if (attribute->domain == ENS_ON_EDGES && attribute->role > ENS_ROLE_LABEL)
         return false;
     // These roles' names are also those of their first attributes: uv, uv1 and so on.
     for (ens_role role = ENS_ROLE_UV; role <= ENS_ROLE_TANGENT; role++) {
         const size_t length = strlen(role_names[role]);
         if (!strncmp(attribute->name, role_names[role], length) &&
             !attribute->name[length + strspn(attribute->name + length, "0123456789")])
-            return attribute->role == role && attribute->domain != ENS_ON_EDGES;
+            return attribute->role == role;
     }
     return true;
 }

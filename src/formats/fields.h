@@ -12,6 +12,8 @@ char *ens_field_declare(ens_arena *arena, const ens_attribute *attribute, const 
 // Fills in the name, role and width. False unless `text` declares a well-formed attribute.
 bool ens_field_parse(const char *text, char name[ENS_FIELD_NAME_SIZE], ens_attribute *attribute);
 
+// 0 for values, which may have any.
+uint32_t ens_role_width(ens_role role);
 // Whether the rest of Ensue can rely on the attribute being what its role and name say.
 bool ens_field_is_well_formed(const ens_attribute *attribute);
 

@@ -263,6 +263,12 @@ TEST(a_field_that_no_longer_fits_is_left_out) {
     CHECK(!ens_mesh_find(&edited->mesh, "age") && warned_of("age no longer fits"));
 }
 
+TEST(a_label_is_one_number) {
+    const ens_object *object = object_from("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+                                                    "#:faces attribute piece label 2\n#= 1 2\n");
+    CHECK(!ens_mesh_find(&object->mesh, "piece"));
+}
+
 TEST(names_stay_text_and_materials_stay_apart) {
     ens_mesh mesh;
     CHECK_OK(ens_shape_box(arena, d3(1, 1, 1), &mesh));
@@ -298,5 +304,5 @@ RUN_TESTS(CASE(polygons_and_their_corners_are_kept),
           CASE(textures_are_found_however_their_paths_are_spelt),
           CASE(separate_maps_are_packed_and_survive_a_round_trip),
           CASE(a_mesh_reads_back_to_the_bit_with_any_number_of_threads),
-          CASE(a_field_that_no_longer_fits_is_left_out),
+          CASE(a_field_that_no_longer_fits_is_left_out), CASE(a_label_is_one_number),
           CASE(names_stay_text_and_materials_stay_apart))

@@ -19,7 +19,7 @@ foreach(source ${sources})
   else()
     set(flags "")
   endif()
-  if(source MATCHES "/src/(volume|effects)/")
+  if(source MATCHES "/src/(geometry|volume|effects)/")
     list(APPEND flags -Wno-pass-failed) # sanitized loops cannot be vectorised
   endif()
   set_property(SOURCE ${source} TARGET_DIRECTORY ensue_objects APPEND

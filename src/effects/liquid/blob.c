@@ -128,10 +128,11 @@ ensue_status ens_blob_array(ens_blob *blob, ens_arena *arena, void *array, size_
 ensue_status ens_blob_field(ens_blob *blob, ens_arena *arena, const ens_grid *grid, float **field) {
     const size_t count = ens_grid_cells(grid);
     ENS_TRY(ens_blob_array(blob, arena, field, count, sizeof(float)));
-    bool is_finite = true;
+    const float largest = 1e18f; // whose square is still finite
+    bool is_sound = true;
     for (size_t i = 0; blob->is_reading && i < count; i++)
-        is_finite &= fabsf((*field)[i]) < INFINITY;
-    return is_finite ? ENSUE_OK : ENSUE_BAD_INPUT;
+        is_sound &= fabsf((*field)[i]) < largest;
+    return is_sound ? ENSUE_OK : ENSUE_BAD_INPUT;
 }
 
 static bool is_in_order(const ens_place *places, uint32_t count) {

@@ -36,6 +36,6 @@ ensue_status ens_blob_words(ens_blob *blob, void *words, size_t size);
 // `array` is the address of a pointer; reading allocates what it points to.
 ensue_status ens_blob_array(ens_blob *blob, ens_arena *arena, void *array, size_t count,
                             size_t size);
-// Reading refuses values that are not finite.
+// Reading refuses values that are NaN or absurdly large.
 ensue_status ens_blob_field(ens_blob *blob, ens_arena *arena, const ens_grid *grid, float **field);
 ensue_status ens_blob_grid(ens_blob *blob, ens_arena *arena, ens_grid *grid);

@@ -62,6 +62,17 @@ ensue_status ens_moment_take(const ens_simulation *sim, ens_arena *arena, ens_mo
     return ens_for_tiles(sim->context, &sim->grid, take_tile, &(taking){sim, moment});
 }
 
+// What the surface takes for granted. An absent point of the skin is NaN.
+static bool makes_sense(const ens_moment *moment, uint32_t points) {
+    bool is_sound = moment->fade >= 0 && moment->fade <= 1;
+    for (size_t cell = 0; cell < ENS_TILE_CELLS; cell++)
+        is_sound &= moment->phi[cell] == ENS_BAND;
+    for (uint32_t p = 0; p < points; p++)
+        is_sound &= !(v3_length(moment->skin[p]) > ens_body_limit(ENS_SKIN)) &&
+                    v3_finite(moment->skin_velocities[p]);
+    return is_sound;
+}
+
 ensue_status ens_moment_pass(ens_blob *blob, ens_arena *arena, const ens_liquid_stage *stage,
                              ens_moment *moment) {
     const uint32_t points = stage->bodies[ENS_SKIN].point_count;
@@ -75,5 +86,7 @@ ensue_status ens_moment_pass(ens_blob *blob, ens_arena *arena, const ens_liquid_
         ENS_TRY(ens_blob_field(blob, arena, &moment->grid, &moment->rest[field]));
     ENS_TRY(ens_blob_array(blob, arena, &moment->skin, points, sizeof(ens_v3)));
     ENS_TRY(ens_blob_array(blob, arena, &moment->skin_velocities, points, sizeof(ens_v3)));
-    return blob->is_reading ? ENSUE_OK : ens_blob_finish(blob);
+    if (!blob->is_reading)
+        return ens_blob_finish(blob);
+    return makes_sense(moment, points) ? ENSUE_OK : ENSUE_BAD_INPUT;
 }

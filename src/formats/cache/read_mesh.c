@@ -1,8 +1,9 @@
 // Meshes and skin weights out of a scene cache, checked so that the rest of Ensue can trust them.
 #include "formats/cache/reader.h"
+#include "formats/fields.h"
 #include <string.h>
 
-enum { MOST_ATTRIBUTES = 1024, MOST_WIDTH = 16 };
+enum { MOST_ATTRIBUTES = 4096 }; // all that another reader allows, and what effects add
 
 static bool are_below(const uint32_t *indices, size_t count, uint32_t limit) {
     uint32_t beyond = 0;
@@ -29,28 +30,11 @@ static bool are_runs(ens_cached_array start, uint32_t total, uint32_t least) {
     return at[0] == 0 && at[start.count - 1] == total;
 }
 
-static bool is_in_set(const char *name, const char *set) {
-    const size_t length = strlen(set);
-    return strncmp(name, set, length) == 0 && !name[length + strspn(name + length, "0123456789")];
-}
-
-// Roles have set widths, and the names that all formats share have set roles.
 static bool is_well_formed(const ens_attribute *attribute) {
-    static const uint32_t widths[] = {0, 1, 2, 4, 3, 4, 3};
-    const char *name = attribute->name;
-    const ens_role role = attribute->role;
-    if (!attribute->width || (widths[role] && widths[role] != attribute->width))
-        return false;
-    if (strcmp(name, ENS_MATERIAL) == 0)
-        return role == ENS_ROLE_LABEL && attribute->domain == ENS_ON_FACES;
-    const ens_role needed = is_in_set(name, ENS_UV)          ? ENS_ROLE_UV
-                            : is_in_set(name, ENS_COLOR)     ? ENS_ROLE_COLOR
-                            : strcmp(name, ENS_NORMAL) == 0  ? ENS_ROLE_NORMAL
-                            : strcmp(name, ENS_TANGENT) == 0 ? ENS_ROLE_TANGENT
-                                                             : ENS_ROLE_VALUE;
-    if (attribute->domain == ENS_ON_EDGES)
-        return needed == ENS_ROLE_VALUE && role <= ENS_ROLE_LABEL;
-    return needed == ENS_ROLE_VALUE || role == needed;
+    if (strcmp(attribute->name, ENS_MATERIAL) != 0)
+        return ens_field_is_well_formed(attribute);
+    return attribute->role == ENS_ROLE_LABEL && attribute->domain == ENS_ON_FACES &&
+           attribute->width == 1;
 }
 
 static void zero_what_is_not_finite(ensue_context *context, const ens_cache_reader *reader,
@@ -73,7 +57,7 @@ static ensue_status add_attribute(ensue_context *context, ens_cache_reader *read
     ens_cache_word(json_object_get(json, "domain"), ens_domain_words, &domain);
     ens_cache_word(json_object_get(json, "role"), ens_role_words, &role);
     if (domain < 0 || role < 0 || !*name || ens_mesh_find(mesh, name) ||
-        !ens_cache_position(json_object_get(json, "width"), MOST_WIDTH + 1, &width))
+        !ens_cache_position(json_object_get(json, "width"), ENS_WIDEST_FIELD + 1, &width))
         return ens_cache_damaged(context, reader, "an attribute's description");
     ens_cached_array values;
     ENS_TRY(ens_cache_load_array(context, reader, arena, json, "values", sizeof(float), &values));

@@ -281,11 +281,6 @@ static bool is_sharpness(const char *name) {
 }
 
 static ensue_status add_column(table_reader *table, const char *semantic) {
-    static const uint32_t role_widths[] = {[ENS_ROLE_UV] = 2,
-                                           [ENS_ROLE_COLOR] = 4,
-                                           [ENS_ROLE_NORMAL] = 3,
-                                           [ENS_ROLE_TANGENT] = 4,
-                                           [ENS_ROLE_VECTOR] = 3};
     ens_gltf_reader *reader = table->reader;
     const json_t *notes = json_object_get(table->notes, semantic);
     ens_gltf_column column = {.domain_is_known = notes != NULL};
@@ -299,7 +294,7 @@ static ensue_status add_column(table_reader *table, const char *semantic) {
     }
     if (!attribute->name)
         return ENSUE_NO_MEMORY;
-    attribute->width = role_widths[attribute->role];
+    attribute->width = ens_role_width(attribute->role);
     ENS_TRY(read_column(table, semantic, &column));
     // The names that Ensue gives a meaning are not free for a custom attribute.
     if (!ens_field_is_well_formed(attribute) || (!notes && is_sharpness(attribute->name)))
