@@ -38,7 +38,7 @@ if(ENSUE_SANITIZE)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/([a-z]+/)?[^/]*$")
 add_library(ensue_objects OBJECT ${library_sources})
 target_link_libraries(ensue_objects PUBLIC ensue_common)
 set_source_files_properties(src/base/context.c PROPERTIES
@@ -58,7 +58,7 @@ set_target_properties(ensue_static ensue_shared PROPERTIES OUTPUT_NAME ensue)
 set_target_properties(ensue_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 include(cmake/Catalog.cmake)
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(ensue ${cli_sources})
 target_include_directories(ensue PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(ensue PRIVATE ensue_static)

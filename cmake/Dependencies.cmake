@@ -19,6 +19,8 @@ ensue_use_library(Qhull libqhull_r/libqhull_r.h NAMES qhull_r)
 ensue_use_library(PNG png.h NAMES png)
 ensue_use_library(Stb stb/stb_image.h NAMES stb)
 ensue_use_library(GIF gif_lib.h NAMES gif)
+ensue_use_library(YAML yaml.h NAMES yaml)
+ensue_use_library(XXHash xxhash.h NAMES xxhash)
 
 find_path(Embree4_HEADER embree4/rtcore.h)
 if(Embree4_HEADER)

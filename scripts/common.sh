@@ -2,11 +2,13 @@
 # What ./run and the scripts behind it share. Source it from the top of the project.
 
 BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshoptimizer-dev
-    libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev)
+    libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev
+    libyaml-dev libxxhash-dev)
 VDB_PACKAGES=(libopenvdb-dev libtbb-dev libimath-dev)
 TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender locales)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
+TEST_PACKAGES+=(python3-yaml python3-jsonschema slurmctld slurmd slurm-client munge)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
 
 install_packages() {

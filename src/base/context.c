@@ -80,11 +80,17 @@ void ens_set_message(ensue_context *context, const char *format, ...) {
 }
 
 static ensue_status add_warning(ensue_context *context, const char *text) {
-    for (size_t i = 0; i < context->warnings.count; i++)
-        if (strcmp(context->warnings.at[i], text) == 0)
-            return ENSUE_OK;
-    const char *copy = ens_text_copy(&context->arena, text, strlen(text));
-    return copy ? ENS_PUSH(&context->arena, context->warnings, copy) : ENSUE_NO_MEMORY;
+    size_t place = 0;
+    while (place < context->warnings.count && strcmp(context->warnings.at[place], text) != 0)
+        place++;
+    if (place == context->warnings.count) {
+        const char *copy = ens_text_copy(&context->arena, text, strlen(text));
+        ENS_TRY(ENS_RESERVE(&context->arena, context->record.last_warned, place + 1));
+        ENS_TRY(copy ? ENS_PUSH(&context->arena, context->warnings, copy) : ENSUE_NO_MEMORY);
+        context->record.last_warned.count++;
+    }
+    context->record.last_warned.at[place] = context->record.warning_calls++;
+    return ENSUE_OK;
 }
 
 void ens_warn(ensue_context *context, const char *format, ...) {

@@ -45,6 +45,8 @@ typedef struct ens_record {
     ENS_LIST(ens_event) events;
     ENS_LIST(ens_row) rows;
     ENS_LIST(ens_stage_time) times;
+    size_t warning_calls;         // repeats included
+    ENS_LIST(size_t) last_warned; // for each warning, the number of calls before its latest
 } ens_record;
 
 // These three are not for use inside tasks, whose order would differ from run to run.

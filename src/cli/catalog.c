@@ -25,14 +25,33 @@ static void add_group(cli_command *command, const char *title, const ens_paramet
     command->groups[command->group_count++] = (cli_flag_group){title, table};
 }
 
+static void add_shared_groups(cli_command *command, bool has_history) {
+    if (has_history)
+        add_group(command, "Simulation", &cli_simulation_flags);
+    add_group(command, "Input", &cli_input_flags);
+    add_group(command, "Output", &cli_run_flags);
+    add_group(command, "Pictures", &ens_preview_parameters);
+    add_group(command, "Process", &cli_process_flags);
+}
+
 static cli_command job_command(const char *name, const char *summary, const ens_effect *effect) {
     cli_command command = {name, summary, effect, .run = cli_run_job};
     add_group(&command, NULL, effect ? effect->parameters : &cli_object_flags);
-    if (effect && effect->has_history)
-        add_group(&command, "Simulation", &cli_simulation_flags);
-    add_group(&command, "Input", &cli_input_flags);
-    add_group(&command, "Output", &cli_run_flags);
-    add_group(&command, "Pictures", &ens_preview_parameters);
+    add_shared_groups(&command, effect && effect->has_history);
+    return command;
+}
+
+static cli_command shot_command(cli_command command, const ens_parameter_table *flags) {
+    command.operands = "SHOT.yaml";
+    add_group(&command, NULL, flags);
+    add_shared_groups(&command, true);
+    return command;
+}
+
+static cli_command task_command(void) {
+    cli_command command = {"task", "Do one task of a submitted plan, as a farm's nodes do",
+                           .run = cli_run_task, .operands = "PLAN.json STEP INDEX"};
+    add_group(&command, NULL, &cli_task_flags);
     return command;
 }
 
@@ -54,6 +73,11 @@ bool cli_command_at(size_t index, cli_command *command) {
         info_command(),
         job_command("convert", "Write a scene in another format", NULL),
         job_command("preview", "Render a contact sheet, PNG frames, a GIF or an MP4", NULL),
+        shot_command((cli_command){"run", "Make what a shot file describes", .run = cli_run_shot},
+                     &cli_shot_flags),
+        shot_command((cli_command){"submit", "Send a shot file to the farm", .run = cli_run_submit},
+                     &cli_submit_flags),
+        task_command(),
     };
     if (index < ENS_COUNT(tools))
         *command = tools[index];

@@ -69,9 +69,10 @@ static const char VALUE_FORMS[] =
 void cli_print_overview(void) {
     printf("Ensue: an animator gives the performance, and the effects ensue.\n\n"
            "usage: ensue COMMAND SCENE... [FLAGS] -o FILE\n"
+           "       ensue run|submit SHOT.yaml [--set KEY=VALUE]...\n"
            "       ensue COMMAND --help\n"
            "       ensue demo [NAME] [FLAGS]\n"
-           "       ensue --version | --reference\n\nCommands:\n");
+           "       ensue --version | --reference | --schema\n\nCommands:\n");
     cli_command command;
     for (size_t i = 0; cli_command_at(i, &command); i++)
         printf("  %-10s%s\n", command.name, command.summary);
@@ -81,7 +82,8 @@ void cli_print_overview(void) {
 }
 
 void cli_print_help(const cli_command *command) {
-    printf("%s\n\nusage: ensue %s SCENE... [FLAGS]\n", command->summary, command->name);
+    printf("%s\n\nusage: ensue %s %s [FLAGS]\n", command->summary, command->name,
+           command->operands ? command->operands : "SCENE...");
     for (size_t g = 0; g < command->group_count; g++) {
         const ens_parameter_table *table = command->groups[g].table;
         printf("\n%s:\n", command->groups[g].title ? command->groups[g].title : "Flags");
@@ -136,7 +138,8 @@ void cli_print_reference(void) {
     print_wrapped(0, VALUE_FORMS);
     cli_command command;
     for (size_t i = 0; cli_command_at(i, &command); i++) {
-        printf("\n## ensue %s\n\n%s. It also takes these flags:", command.name, command.summary);
+        printf("\n## ensue %s\n\n%s.%s", command.name, command.summary,
+               command.group_count > 1 ? " It also takes these flags:" : "\n");
         for (size_t g = 1; g < command.group_count; g++)
             printf(" %s%s", command.groups[g].title, g + 1 < command.group_count ? "," : ".\n");
         print_table(command.groups[0].table);

@@ -61,7 +61,8 @@ static ensue_status examine(ensue_context *context, ens_arena *arena, const ens_
 
 static ensue_status gather(ensue_context *context, ens_arena *arena, const cli_call *call,
                            scene_facts *facts) {
-    ENS_TRY(cli_read_input(context, arena, call, &facts->scene, &facts->shot));
+    ENS_TRY(
+        cli_read_input(context, arena, &call->scenes, &call->options, &facts->scene, &facts->shot));
     facts->box = box_empty();
     for (size_t i = 0; i < facts->scene.objects.count; i++) {
         object_facts object;

@@ -76,9 +76,14 @@ ensue_status cli_default_shot(ensue_context *context, const ens_scene *scene, do
     return ENSUE_OK;
 }
 
-ensue_status cli_read_input(ensue_context *context, ens_arena *arena, const cli_call *call,
-                            ens_scene *scene, ens_shot *shot) {
-    const cli_options *options = &call->options;
+ensue_status cli_shot_for(ensue_context *context, const ens_scene *scene,
+                          const cli_options *options, ens_shot *shot) {
+    ENS_TRY(cli_default_shot(context, scene, options->fps, shot));
+    return apply_options(context, options, shot);
+}
+
+ensue_status cli_read_input(ensue_context *context, ens_arena *arena, const ens_names *paths,
+                            const cli_options *options, ens_scene *scene, ens_shot *shot) {
     *shot = ens_shot_default(0, 0);
     ENS_TRY(apply_options(context, options, shot));
 
@@ -89,11 +94,9 @@ ensue_status cli_read_input(ensue_context *context, ens_arena *arena, const cli_
                                       .unit = options->unit,
                                       .z_up = options->up == CLI_Z_UP};
     *scene = (ens_scene){0};
-    ENS_TRY(ens_read_scenes(context, arena, &call->scenes, &reading, scene));
+    ENS_TRY(ens_read_scenes(context, arena, paths, &reading, scene));
     ens_record_time(context, "read", since);
-
-    ENS_TRY(cli_default_shot(context, scene, options->fps, shot));
-    return apply_options(context, options, shot);
+    return cli_shot_for(context, scene, options, shot);
 }
 
 ensue_status cli_load_maps(ensue_context *context, ens_arena *arena, ens_settings *settings) {

@@ -1,16 +1,14 @@
 // The course of every command that evaluates a scene: read, apply the effect, write.
 #include "cli/input.h"
+#include "cli/output.h"
 #include "cli/report.h"
+#include "cli/shot/shot_file.h"
+#include "cli/terminal.h"
 #include "formats/file.h"
 #include "formats/folder_store.h"
 #include "formats/formats.h"
-#include "formats/inputs.h"
 #include "preview/preview.h"
-#include "scene/select.h"
 #include "scene/spool.h"
-#include "scene/subdivide.h"
-#include <string.h>
-#include <sys/stat.h>
 
 typedef struct job {
     ensue_context *context;
@@ -21,58 +19,14 @@ typedef struct job {
     ens_names scene_outputs, pictures;
 } job;
 
-// Times a stage that poses the scene, leaving the posing to be counted as "frames".
-static double stage_begins(const job *j) {
-    return ens_now() - ens_stage_seconds(j->context, "frames");
-}
-
-static void stage_ends(const job *j, const char *stage, double began) {
-    ens_record_time(j->context, stage, began + ens_stage_seconds(j->context, "frames"));
-}
-
-static bool same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
-static ensue_status check_destination(const job *j, const char *output) {
-    ENS_TRY(ens_check_frames_spare_inputs(j->context, output, j->shot.first, j->shot.last));
-    return ens_check_writable(j->context, output);
-}
-
 static ensue_status sort_outputs(job *j) {
     const cli_options *options = &j->call->options;
+    ENS_TRY(cli_check_outputs(j->context, &options->outputs, options->report, &j->shot));
     for (size_t i = 0; i < options->outputs.count; i++) {
         const char *path = options->outputs.at[i];
-        ENS_TRY(check_destination(j, path));
-        if (options->report &&
-            (strcmp(path, options->report) == 0 || same_file(path, options->report)))
-            return ens_fail(j->context, ENSUE_BAD_SETTING,
-                            "%s is both an output and the report; give --report another name",
-                            path);
-        if (ens_is_preview_path(path)) {
-            ENS_TRY(ens_check_preview_output(j->context, path));
-            ENS_TRY(ENS_PUSH(j->arena, j->pictures, path));
-        } else {
-            ENS_TRY(ens_check_scene_output(j->context, path, &j->shot));
-            ENS_TRY(ENS_PUSH(j->arena, j->scene_outputs, path));
-        }
+        ens_names *kind = ens_is_preview_path(path) ? &j->pictures : &j->scene_outputs;
+        ENS_TRY(ENS_PUSH(j->arena, *kind, path));
     }
-    return options->report ? check_destination(j, options->report) : ENSUE_OK;
-}
-
-static ensue_status choose_and_subdivide(job *j) {
-    ens_objects *objects = &j->scene.objects;
-    if (j->call->options.objects.count) {
-        ens_objects chosen;
-        ENS_TRY(ens_select(j->context, j->arena, &j->scene, "object", &j->call->options.objects,
-                           NULL, &chosen));
-        *objects = chosen;
-    }
-    for (size_t i = 0; i < objects->count; i++)
-        ENS_TRY(ens_object_subdivide(j->context, j->arena, objects->at[i], j->shot.subdivide,
-                                     &objects->at[i]));
     return ENSUE_OK;
 }
 
@@ -81,14 +35,7 @@ static ensue_status apply_effect(job *j, const ens_effect *effect) {
     const ens_scene *input = ens_copy(j->arena, &j->scene, 1, sizeof j->scene);
     ENS_TRY(ens_arena_status(j->arena));
     j->scene = (ens_scene){0};
-    ENS_TRY(effect->apply(j->context, j->arena, input, settings, &j->shot, &j->scene));
-    ens_objects *objects = &j->scene.objects;
-    size_t kept = 0;
-    for (size_t i = 0; i < objects->count; i++)
-        if (objects->at[i]->is_result || !j->call->options.result_only)
-            objects->at[kept++] = objects->at[i];
-    objects->count = kept;
-    return ENSUE_OK;
+    return effect->apply(j->context, j->arena, input, settings, &j->shot, &j->scene);
 }
 
 // Gives the number of frames that were computed, even on a failure.
@@ -106,15 +53,15 @@ static ensue_status compute_frames(const job *j, size_t *done) {
 
 static ensue_status write_frames(job *j, const ens_shot *shot) {
     for (size_t i = 0; i < j->scene_outputs.count; i++) {
-        double began = stage_begins(j);
+        double began = cli_timing_begins(j->context);
         ENS_TRY(ens_write_scene(j->context, j->scene_outputs.at[i], &j->scene, shot));
-        stage_ends(j, "write", began);
+        cli_timing_ends(j->context, "write", began);
     }
     if (j->pictures.count) {
-        double began = stage_begins(j);
+        double began = cli_timing_begins(j->context);
         ENS_TRY(ens_write_previews(j->context, &j->pictures, &j->scene, shot,
                                    cli_settings_for(j->call, &ens_preview_parameters)));
-        stage_ends(j, "preview", began);
+        cli_timing_ends(j->context, "preview", began);
     }
     return ENSUE_OK;
 }
@@ -153,13 +100,15 @@ static ensue_status write_outputs(job *j) {
 
 ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *call) {
     const cli_options *options = &call->options;
+    if (options->save)
+        return cli_save_call(context, arena, call);
     if (!options->outputs.count && !options->report)
         return ens_fail(context, ENSUE_BAD_SETTING,
                         "there is nothing to write; add -o result.glb, -o sheet.png or --report");
     job *j = ENS_NEW(arena, job, 1); // the effect keeps pointers into it
     ENS_TRY(ens_arena_status(arena));
     *j = (job){context, arena, call};
-    ENS_TRY(cli_read_input(context, arena, call, &j->scene, &j->shot));
+    ENS_TRY(cli_read_input(context, arena, &call->scenes, options, &j->scene, &j->shot));
     if (call->command.effect)
         ENS_TRY(cli_load_maps(context, arena,
                               cli_settings_for(call, call->command.effect->parameters)));
@@ -167,11 +116,17 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     if (options->cache)
         ENS_TRY(ens_folder_store(arena, options->cache, &j->shot.store));
 
-    double began = stage_begins(j);
-    ENS_TRY(call->command.effect ? apply_effect(j, call->command.effect) : choose_and_subdivide(j));
-    stage_ends(j, "setup", began);
+    double began = cli_timing_begins(j->context);
+    if (call->command.effect)
+        ENS_TRY(apply_effect(j, call->command.effect));
+    ENS_TRY(cli_choose_objects(context, arena, options, call->command.effect != NULL, &j->scene));
+    cli_timing_ends(j->context, "setup", began);
 
     size_t done;
     ENS_TRY(options->outputs.count ? write_outputs(j) : compute_frames(j, &done));
-    return options->report ? cli_write_report(context, options->report, &j->shot) : ENSUE_OK;
+    if (options->report)
+        ENS_TRY(cli_json_write(context, options->report, cli_report(context, NULL, &j->shot)));
+    for (size_t i = 0; i < options->outputs.count; i++)
+        cli_say(call->terminal, "wrote %s", options->outputs.at[i]);
+    return ENSUE_OK;
 }

@@ -1,7 +1,9 @@
 #include "cli/json.h"
 
 #include "base/utf8.h"
+#include "formats/file.h"
 #include <stdlib.h>
+#include <string.h>
 
 json_t *cli_json_text(const char *text) {
     ENS_SCRATCH(scratch);
@@ -48,4 +50,16 @@ const char *cli_json_finish(ens_arena *arena, json_t *value) {
     const char *text = dumped ? ens_format(arena, "%s\n", dumped) : NULL;
     free(dumped);
     return text;
+}
+
+ensue_status cli_json_write(ensue_context *context, const char *path, json_t *value) {
+    ENS_SCRATCH(scratch);
+    const char *text = cli_json_finish(&scratch, value);
+    return text ? ens_write_file(context, path, text, strlen(text)) : ENSUE_NO_MEMORY;
+}
+
+static void release(void *value) { json_decref(value); }
+
+json_t *cli_json_keep(ens_arena *arena, json_t *value) {
+    return value && ens_arena_defer(arena, release, value) == ENSUE_OK ? value : NULL;
 }

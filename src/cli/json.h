@@ -1,4 +1,4 @@
-// Building JSON for the report and for `info`. A NULL value, left by a failed allocation, makes
+// Building JSON. A NULL value, left by a failed allocation, makes
 // whatever it is added to NULL in turn, so only the outermost value needs checking.
 #pragma once
 
@@ -15,3 +15,7 @@ void cli_json_append(json_t **array, json_t *value);
 void cli_json_set(json_t **object, const char *key, json_t *value);
 // Takes over `value`, and gives it as indented lines; NULL when memory runs out.
 const char *cli_json_finish(ens_arena *arena, json_t *value);
+// Takes over `value`.
+ensue_status cli_json_write(ensue_context *context, const char *path, json_t *value);
+// Has a value last as long as the arena, and gives it back; NULL when memory runs out.
+json_t *cli_json_keep(ens_arena *arena, json_t *value);

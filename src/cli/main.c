@@ -1,4 +1,5 @@
 #include "cli/help.h"
+#include "cli/shot/shot_file.h"
 #include "cli/terminal.h"
 #include "formats/inputs.h"
 #include <malloc.h>
@@ -28,6 +29,7 @@ static int run_call(cli_call *call) {
         return out_of_memory();
     cli_terminal terminal;
     cli_terminal_attach(&terminal, context, &call->options);
+    call->terminal = &terminal;
     ens_arena arena = {0};
     ensue_status status = ens_guard_inputs(context, &arena);
     if (status == ENSUE_OK)
@@ -35,9 +37,6 @@ static int run_call(cli_call *call) {
     ens_arena_free(&arena);
     cli_terminal_finish(&terminal, status);
     ensue_context_destroy(context);
-    for (size_t i = 0; i < call->options.outputs.count; i++)
-        if (status == ENSUE_OK && !call->options.quiet)
-            fprintf(stderr, "wrote %s\n", call->options.outputs.at[i]);
     return exit_status(status);
 }
 
@@ -83,6 +82,8 @@ int main(int argc, char **argv) {
         printf("ensue %s\n", ensue_version());
     } else if (strcmp(argv[1], "--reference") == 0) {
         cli_print_reference();
+    } else if (strcmp(argv[1], "--schema") == 0) {
+        status = cli_print_schema() == ENSUE_OK ? EXIT_DONE : out_of_memory();
     } else {
         status = run_words((ens_names){(const char **)argv + 1, (size_t)argc - 1});
     }

@@ -80,25 +80,6 @@ static ensue_status parse_flag(ensue_context *context, ens_arena *arena, const e
     return ens_settings_set(context, settings, flag->name, value ? value : words->at[++*at]);
 }
 
-// The shared tables describe one struct between them, so they are resolved as one.
-static ensue_status resolve_options(ens_arena *arena, cli_call *call) {
-    const ens_parameter_table *shared[] = {&cli_input_flags, &cli_run_flags, &cli_simulation_flags,
-                                           &cli_object_flags, &cli_info_flags};
-    ENS_LIST(ens_parameter) parameters = {0};
-    ens_settings all = {0};
-    for (size_t t = 0; t < ENS_COUNT(shared); t++) {
-        for (size_t i = 0; i < shared[t]->count; i++)
-            ENS_TRY(ENS_PUSH(arena, parameters, shared[t]->parameters[i]));
-        for (const ens_settings *own = call->settings; own < call->settings + CLI_MOST_GROUPS;
-             own++)
-            for (size_t i = 0; own->table == shared[t] && i < own->assignments.count; i++)
-                ENS_TRY(ENS_PUSH(arena, all.assignments, own->assignments.at[i]));
-    }
-    const ens_parameter_table table = {parameters.at, parameters.count, sizeof(cli_options)};
-    all.table = &table;
-    return ens_settings_resolve(&all, 0, NULL, arena, &call->options);
-}
-
 ensue_status cli_parse(ensue_context *context, ens_arena *arena, const ens_names *words,
                        cli_call *call) {
     *call = (cli_call){0};
@@ -118,7 +99,8 @@ ensue_status cli_parse(ensue_context *context, ens_arena *arena, const ens_names
             ENS_TRY(parse_flag(context, arena, words, &at, call));
     }
     if (!call->scenes.count && !call->wants_help)
-        return ens_fail(context, ENSUE_BAD_SETTING, "%s needs a scene file; see ensue %s --help",
-                        call->command.name, call->command.name);
-    return resolve_options(arena, call);
+        return ens_fail(
+            context, ENSUE_BAD_SETTING, "%s needs %s; see ensue %s --help", call->command.name,
+            call->command.operands ? call->command.operands : "a scene file", call->command.name);
+    return cli_resolve_options(arena, call->settings, call->command.group_count, &call->options);
 }

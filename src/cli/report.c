@@ -1,7 +1,6 @@
 #include "cli/report.h"
 
-#include "cli/json.h"
-#include "formats/file.h"
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -22,45 +21,81 @@ static double peak_bytes(void) {
     return kibibytes * 1024;
 }
 
-static json_t *warnings_json(const ensue_context *context) {
+double cli_timing_begins(const ensue_context *context) {
+    return ens_now() - ens_stage_seconds(context, "frames");
+}
+
+void cli_timing_ends(ensue_context *context, const char *stage, double began) {
+    ens_record_time(context, stage, began + ens_stage_seconds(context, "frames"));
+}
+
+ensue_status cli_mark_record(const ensue_context *context, ens_arena *arena, ens_record *mark) {
+    *mark = *ens_context_record(context);
+    mark->times.at = ens_copy(arena, mark->times.at, mark->times.count, sizeof *mark->times.at);
+    return ens_arena_status(arena);
+}
+
+static json_t *warnings_json(const ensue_context *context, const ens_record *since) {
     json_t *warnings = json_array();
     for (size_t i = 0; ensue_context_warning(context, i); i++)
-        cli_json_append(&warnings, cli_json_text(ensue_context_warning(context, i)));
+        if (ens_context_record(context)->last_warned.at[i] >= since->warning_calls)
+            cli_json_append(&warnings, cli_json_text(ensue_context_warning(context, i)));
     return warnings;
 }
 
+typedef struct timed {
+    double time;
+    size_t place;
+} timed;
+
 static int by_time(const void *a, const void *b) {
-    const ens_event *first = *(const ens_event *const *)a, *second = *(const ens_event *const *)b;
+    const timed *first = a, *second = b;
     if (first->time != second->time)
         return first->time < second->time ? -1 : 1;
-    return (first > second) - (first < second);
+    return (first->place > second->place) - (first->place < second->place);
 }
 
-static json_t *events_json(const ens_record *record, const ens_shot *shot) {
+// Takes over `events`.
+static json_t *in_order_of_time(json_t *events) {
     ENS_SCRATCH(scratch);
-    const ens_event **order = ENS_NEW(&scratch, const ens_event *, record->events.count);
-    if (!order)
+    const size_t count = json_array_size(events);
+    timed *order = ENS_NEW(&scratch, timed, count);
+    if (!cli_json_keep(&scratch, events) || !order)
         return NULL;
-    for (size_t i = 0; i < record->events.count; i++)
-        order[i] = &record->events.at[i];
-    qsort(order, record->events.count, sizeof *order, by_time);
+    for (size_t i = 0; i < count; i++)
+        order[i] =
+            (timed){json_number_value(json_object_get(json_array_get(events, i), "time")), i};
+    qsort(order, count, sizeof *order, by_time);
+    json_t *sorted = json_array();
+    for (size_t i = 0; i < count; i++)
+        cli_json_append(&sorted, json_incref(json_array_get(events, order[i].place)));
+    return sorted;
+}
+
+static json_t *events_json(const ens_record *record, const ens_record *since,
+                           const ens_shot *shot) {
     json_t *events = json_array();
-    for (size_t i = 0; i < record->events.count; i++) {
-        json_t *event = json_pack("{ss}", "kind", order[i]->kind);
-        cli_json_set(&event, "time", cli_json_number(order[i]->time));
-        cli_json_set(&event, "frame", cli_json_number(order[i]->time * shot->fps));
-        cli_json_set(&event, "place", cli_json_vector(order[i]->place));
-        cli_json_set(&event, "strength", cli_json_number(order[i]->strength));
+    for (size_t i = since->events.count; i < record->events.count; i++) {
+        const ens_event *happened = &record->events.at[i];
+        json_t *event = json_pack("{ss}", "kind", happened->kind);
+        cli_json_set(&event, "time", cli_json_number(happened->time));
+        cli_json_set(&event, "frame", cli_json_number(happened->time * shot->fps));
+        cli_json_set(&event, "place", cli_json_vector(happened->place));
+        cli_json_set(&event, "strength", cli_json_number(happened->strength));
         cli_json_append(&events, event);
     }
-    return events;
+    return in_order_of_time(events);
 }
 
-static json_t *seconds_json(const ens_record *record) {
+static json_t *seconds_json(const ens_record *record, const ens_record *since) {
     json_t *seconds =
         json_pack("{sfsfsfsf}", "read", 0.0, "setup", 0.0, "frames", 0.0, "write", 0.0);
-    for (size_t i = 0; i < record->times.count; i++)
-        cli_json_set(&seconds, record->times.at[i].stage, json_real(record->times.at[i].seconds));
+    for (size_t i = 0; i < record->times.count; i++) {
+        const double before = i < since->times.count ? since->times.at[i].seconds : 0;
+        if (record->times.at[i].seconds > before)
+            cli_json_set(&seconds, record->times.at[i].stage,
+                         json_real(record->times.at[i].seconds - before));
+    }
     return seconds;
 }
 
@@ -74,17 +109,63 @@ static void add_row(json_t **report, const ens_row *row) {
     cli_json_set(report, row->list, list);
 }
 
-ensue_status cli_write_report(ensue_context *context, const char *path, const ens_shot *shot) {
-    ENS_SCRATCH(scratch);
+json_t *cli_report(const ensue_context *context, const ens_record *since, const ens_shot *shot) {
+    static const ens_record START = {0};
     const ens_record *record = ens_context_record(context);
+    since = since ? since : &START;
     json_t *report = json_object();
     cli_json_set(&report, "frames", cli_json_number((double)ens_shot_frame_count(shot)));
     cli_json_set(&report, "peak_bytes", cli_json_number(peak_bytes()));
-    cli_json_set(&report, "seconds", seconds_json(record));
-    cli_json_set(&report, "warnings", warnings_json(context));
-    for (size_t i = 0; i < record->rows.count; i++)
+    cli_json_set(&report, "seconds", seconds_json(record, since));
+    cli_json_set(&report, "warnings", warnings_json(context, since));
+    for (size_t i = since->rows.count; i < record->rows.count; i++)
         add_row(&report, &record->rows.at[i]);
-    cli_json_set(&report, "events", events_json(record, shot));
-    const char *text = cli_json_finish(&scratch, report);
-    return text ? ens_write_file(context, path, text, strlen(text)) : ENSUE_NO_MEMORY;
+    cli_json_set(&report, "events", events_json(record, since, shot));
+    return report;
+}
+
+static json_t *add_seconds(json_t *own, json_t *more) {
+    json_t *sum = json_copy(own), *value;
+    const char *stage;
+    json_object_foreach(more, stage, value) {
+        const double before = json_number_value(json_object_get(sum, stage));
+        cli_json_set(&sum, stage, json_real(before + json_number_value(value)));
+    }
+    return sum;
+}
+
+static bool has_text(const json_t *list, const json_t *text) {
+    for (size_t i = 0; json_is_string(text) && i < json_array_size(list); i++)
+        if (json_equal(json_array_get(list, i), text))
+            return true;
+    return false;
+}
+
+static json_t *add_items(json_t *own, const json_t *more, double last_frame) {
+    json_t *list = own ? json_incref(own) : json_array();
+    for (size_t i = 0; i < json_array_size(more); i++) {
+        json_t *item = json_array_get(more, i);
+        const json_t *frame = json_object_get(item, "frame");
+        if (!has_text(list, item) && !(frame && json_number_value(frame) > last_frame))
+            cli_json_append(&list, json_incref(item));
+    }
+    return list;
+}
+
+void cli_report_add(json_t **report, json_t *part, double last_frame) {
+    const char *key;
+    json_t *value;
+    json_object_foreach(part, key, value) {
+        json_t *own = json_object_get(*report, key);
+        if (json_is_array(value)) {
+            json_t *list = add_items(own, value, last_frame);
+            const bool is_unsorted = strcmp(key, "events") == 0 && json_array_size(value);
+            cli_json_set(report, key, is_unsorted ? in_order_of_time(list) : list);
+        } else if (strcmp(key, "seconds") == 0) {
+            cli_json_set(report, key, add_seconds(own, value));
+        } else if (strcmp(key, "peak_bytes") == 0) {
+            cli_json_set(report, key,
+                         cli_json_number(fmax(json_number_value(own), json_number_value(value))));
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -53,6 +54,10 @@ static void draw_bar(cli_terminal *terminal, double done, double now) {
 static bool on_progress(void *user, const char *stage, double done) {
     cli_terminal *terminal = user;
     show_warnings(terminal);
+    if (terminal->span) {
+        stage = terminal->span;
+        done = ens_lerp(terminal->span_from, terminal->span_to, done);
+    }
     double now = ens_now();
     if (strncmp(stage, terminal->stage, sizeof terminal->stage - 1) != 0) {
         snprintf(terminal->stage, sizeof terminal->stage, "%s", stage);
@@ -71,10 +76,23 @@ static bool on_progress(void *user, const char *stage, double done) {
 
 void cli_terminal_attach(cli_terminal *terminal, ensue_context *context,
                          const cli_options *options) {
-    *terminal = (cli_terminal){context, .prints_lines = options->progress,
-                               .has_bar = !options->quiet && isatty(STDERR_FILENO)};
+    *terminal =
+        (cli_terminal){context, .prints_lines = options->progress, .is_quiet = options->quiet,
+                       .has_bar = !options->quiet && isatty(STDERR_FILENO)};
     ensue_context_on_progress(context, on_progress, terminal);
     catch_signals();
+}
+
+void cli_say(cli_terminal *terminal, const char *format, ...) {
+    show_warnings(terminal);
+    if (terminal->is_quiet)
+        return;
+    erase_bar(terminal);
+    va_list values;
+    va_start(values, format);
+    vfprintf(stderr, format, values);
+    va_end(values);
+    fputc('\n', stderr);
 }
 
 void cli_terminal_finish(cli_terminal *terminal, ensue_status status) {

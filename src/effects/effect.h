@@ -18,4 +18,7 @@ typedef struct ens_effect {
     const ens_parameter_table *parameters;
     bool has_history; // it takes --start, --gravity, --wind and --time-scale
     ens_effect_fn apply;
+    // Set by an effect that keeps its simulation in the shot's store, and can then make any frame
+    // on its own: the settings that the simulation does not read. It ends with NULL.
+    const char *const *after_simulation;
 } ens_effect;

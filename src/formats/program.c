@@ -53,9 +53,11 @@ static int remove_entry(const char *path, const struct stat *about, int kind, st
     return 0;
 }
 
-static void remove_folder(void *path) {
+void ens_remove_folder(const char *path) {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
+
+static void remove_folder(void *path) { ens_remove_folder(path); }
 
 ensue_status ens_temporary_folder(ensue_context *context, ens_arena *arena, const char **path) {
     const char *parent = getenv("TMPDIR");

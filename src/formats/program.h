@@ -9,6 +9,8 @@ const char *ens_find_program(ens_arena *arena, const char *name);
 // in ../libexec/ensue from there, as installed. NULL when there is none, or memory runs out.
 const char *ens_find_companion(ens_arena *arena, const char *name);
 
+// Removes a folder and all it holds, as far as it can. Links are not followed.
+void ens_remove_folder(const char *path);
 // Makes an empty folder under TMPDIR, which is removed with all it holds when `arena` is freed.
 ensue_status ens_temporary_folder(ensue_context *context, ens_arena *arena, const char **path);
 

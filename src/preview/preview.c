@@ -6,8 +6,8 @@
 #include "preview/sink.h"
 
 // Everything that lasts for the whole shot.
-typedef struct shoot {
-    const ens_scene *scene;
+struct ens_shoot {
+    const ens_scene *scene, *framed;
     const ens_shot *shot;
     ens_preview_options options;
     ens_coloring coloring;
@@ -19,7 +19,7 @@ typedef struct shoot {
     ens_canvas picture;
     bool has_picture;
     uint64_t fingerprint; // of what the picture shows
-} shoot;
+};
 
 static ens_sink_opener *opener_for(const char *path) {
     if (ens_path_has_extension(path, ".png"))
@@ -43,7 +43,13 @@ ensue_status ens_check_preview_output(ensue_context *context, const char *path) 
     return opener == ens_open_mp4 ? ens_check_ffmpeg(context, path) : ENSUE_OK;
 }
 
-static ens_lens lens_at(const shoot *job, int frame) {
+ensue_status ens_open_sink(ensue_context *context, ens_arena *arena, const char *path,
+                           const ens_reel *reel, ens_sink *sink) {
+    ENS_TRY(ens_check_preview_output(context, path));
+    return opener_for(path)(context, arena, path, reel, sink);
+}
+
+static ens_lens lens_at(const ens_shoot *job, int frame) {
     const ens_preview_options *options = &job->options;
     const ens_stage_space *space = &job->stage.space;
     // Objects that were named are at the stage's centre.
@@ -60,14 +66,21 @@ static ens_lens lens_at(const shoot *job, int frame) {
     return lens;
 }
 
-static ensue_status set_up(ensue_context *context, ens_arena *arena, shoot *job) {
+static size_t place_in_framed(const ens_shoot *job, size_t object) {
+    size_t place = job->framed == job->scene ? object : 0;
+    while (job->framed->objects.at[place] != job->scene->objects.at[object])
+        place++;
+    return place;
+}
+
+static ensue_status set_up(ensue_context *context, ens_arena *arena, ens_shoot *job) {
     ENS_SCRATCH(scratch);
     const ens_preview_options *options = &job->options;
     ens_survey survey;
     ens_subject subject;
     job->coloring.field = options->field;
-    ENS_TRY(ens_survey_shot(context, arena, job->scene, job->shot, &job->coloring, &survey));
-    ENS_TRY(ens_find_subject(&scratch, job->scene, &survey,
+    ENS_TRY(ens_survey_shot(context, arena, job->framed, job->shot, &job->coloring, &survey));
+    ENS_TRY(ens_find_subject(&scratch, job->framed, &survey,
                              options->targets.count ? &options->targets : NULL, &subject));
     if (subject.action.count == 0)
         ens_warn(context,
@@ -79,7 +92,8 @@ static ensue_status set_up(ensue_context *context, ens_arena *arena, shoot *job)
     ENS_TRY(ens_stage_create(context, arena, job->scene, subject.space, subject.floor,
                              options->field ? &job->coloring : NULL, &job->stage));
     for (size_t i = 0; i < job->stage.part_count; i++)
-        job->stage.parts[i].size = (float)(ens_largest_size(&survey, i) / subject.space.radius);
+        job->stage.parts[i].size =
+            (float)(ens_largest_size(&survey, place_in_framed(job, i)) / subject.space.radius);
     ENS_TRY(ens_tracer_create(context, arena, &job->stage, &job->tracer));
     const ens_v3 right = lens_at(job, job->shot->first).right;
     ens_studio_init(&job->studio, atan2f(-right.z, right.x));
@@ -89,7 +103,7 @@ static ensue_status set_up(ensue_context *context, ens_arena *arena, shoot *job)
 }
 
 // Leaves the picture as it is when nothing has moved.
-static ensue_status draw_frame(ensue_context *context, shoot *job, int frame) {
+static ensue_status draw_frame(ensue_context *context, ens_shoot *job, int frame) {
     ENS_SCRATCH(scratch);
     ens_pose *poses;
     ENS_TRY(
@@ -116,7 +130,28 @@ static ensue_status draw_frame(ensue_context *context, shoot *job, int frame) {
     return ENSUE_OK;
 }
 
-static ensue_status send_frame(ensue_context *context, shoot *job, const ens_sink *sinks,
+static ensue_status start_shoot(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                                const ens_scene *framed, const ens_shot *shot,
+                                const ens_settings *settings, ens_shoot **job) {
+    *job = ens_copy(arena, &(ens_shoot){scene, framed, shot}, 1, sizeof **job);
+    return *job ? ens_read_preview_options(context, arena, framed, settings, &(*job)->options)
+                : ENSUE_NO_MEMORY;
+}
+
+ensue_status ens_shoot_create(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                              const ens_scene *framed, const ens_shot *shot,
+                              const ens_settings *settings, ens_shoot **job) {
+    ENS_TRY(start_shoot(context, arena, scene, framed, shot, settings, job));
+    return set_up(context, arena, *job);
+}
+
+ensue_status ens_shoot_frame(ensue_context *context, ens_shoot *job, int frame,
+                             const ens_canvas **picture) {
+    *picture = &job->picture;
+    return draw_frame(context, job, frame);
+}
+
+static ensue_status send_frame(ensue_context *context, ens_shoot *job, const ens_sink *sinks,
                                size_t sink_count, int frame) {
     bool is_drawn = false;
     for (const ens_sink *sink = sinks; sink < sinks + sink_count; sink++) {
@@ -134,18 +169,14 @@ ensue_status ens_write_previews(ensue_context *context, const ens_names *paths,
                                 const ens_scene *scene, const ens_shot *shot,
                                 const ens_settings *settings) {
     ENS_SCRATCH(arena);
-    shoot *job = ENS_NEW(&arena, shoot, 1);
+    ens_shoot *job;
     ens_sink *sinks = ENS_NEW(&arena, ens_sink, paths->count);
-    if (!job || !sinks)
+    if (!sinks)
         return ENSUE_NO_MEMORY;
-    job->scene = scene;
-    job->shot = shot;
-    ENS_TRY(ens_read_preview_options(context, &arena, scene, settings, &job->options));
+    ENS_TRY(start_shoot(context, &arena, scene, scene, shot, settings, &job));
     const ens_reel reel = {shot, job->options.width, job->options.height, job->options.tiles};
-    for (size_t i = 0; i < paths->count; i++) {
-        ENS_TRY(ens_check_preview_output(context, paths->at[i]));
-        ENS_TRY(opener_for(paths->at[i])(context, &arena, paths->at[i], &reel, &sinks[i]));
-    }
+    for (size_t i = 0; i < paths->count; i++)
+        ENS_TRY(ens_open_sink(context, &arena, paths->at[i], &reel, &sinks[i]));
     ENS_TRY(set_up(context, &arena, job));
 
     const size_t frames = ens_shot_frame_count(shot);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/parameters.h"
+#include "preview/canvas.h"
 #include "scene/scene.h"
 #include "scene/shot.h"
 
@@ -16,3 +17,15 @@ ensue_status ens_check_preview_output(ensue_context *context, const char *path);
 ensue_status ens_write_previews(ensue_context *context, const ens_names *paths,
                                 const ens_scene *scene, const ens_shot *shot,
                                 const ens_settings *settings);
+
+// The same pictures one at a time, in any order.
+typedef struct ens_shoot ens_shoot;
+
+// The camera, the floor and a field's range are fitted to `framed` over the whole shot. It holds
+// the scene's objects, and any others that are to be compared with them.
+ensue_status ens_shoot_create(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                              const ens_scene *framed, const ens_shot *shot,
+                              const ens_settings *settings, ens_shoot **job);
+// The picture lasts until the next call.
+ensue_status ens_shoot_frame(ensue_context *context, ens_shoot *job, int frame,
+                             const ens_canvas **picture);

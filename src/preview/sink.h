@@ -11,6 +11,7 @@ typedef struct ens_reel {
     const ens_shot *shot;
     int width, height;
     size_t tiles; // the most frames on a contact sheet
+    int columns;  // of a contact sheet; 0 makes it about square
 } ens_reel;
 
 typedef struct ens_sink {
@@ -25,6 +26,15 @@ typedef ensue_status ens_sink_opener(ensue_context *context, ens_arena *arena, c
                                      const ens_reel *reel, ens_sink *sink);
 
 ens_sink_opener ens_open_sheet, ens_open_png_frames, ens_open_gif, ens_open_mp4;
+// The one that the path's extension picks.
+ens_sink_opener ens_open_sink;
+
+// The frame that a contact sheet of so many tiles shows on one of them.
+int ens_tile_frame(const ens_shot *shot, int tile, int tiles);
+// Writes dark text on a pale panel, in a tile's upper or lower left corner. False, with nothing
+// drawn, if it does not fit.
+bool ens_draw_caption(ens_canvas *canvas, ens_rectangle tile, const char *text, int size,
+                      bool at_foot);
 
 // Fails, naming `path` and the remedy, unless ffmpeg is on PATH.
 ensue_status ens_check_ffmpeg(ensue_context *context, const char *path);

@@ -28,24 +28,36 @@ typedef struct sheet {
     ens_canvas canvas;
 } sheet;
 
+int ens_tile_frame(const ens_shot *shot, int tile, int tiles) {
+    return tiles == 1 ? shot->last : ens_spread_frame(shot, (size_t)tile, (size_t)tiles);
+}
+
 static bool sheet_wants(const void *state, int frame) {
     const sheet *page = state;
-    if (page->tiles == 1)
-        return frame == page->shot->last;
-    return frame == ens_spread_frame(page->shot, (size_t)page->filled, (size_t)page->tiles);
+    return frame == ens_tile_frame(page->shot, page->filled, page->tiles);
+}
+
+bool ens_draw_caption(ens_canvas *canvas, ens_rectangle tile, const char *text, int size,
+                      bool at_foot) {
+    const int gap = size / 2 + 1, width = ens_text_width(text, size) + 2 * gap;
+    const int height = size + 2 * gap;
+    if (width + gap > tile.width)
+        return false;
+    const ens_rectangle panel = {
+        tile.x + gap, tile.y + (at_foot ? tile.height - height - gap : gap), width, height};
+    ens_canvas_fill(canvas, panel, (ens_ink){{255, 255, 255}}, 0.6f);
+    ens_draw_text(canvas, text, panel.x + gap, panel.y + gap + size, size, (ens_ink){{36, 38, 44}});
+    return true;
 }
 
 static void label_tile(sheet *page, ens_rectangle tile, int frame) {
     char text[64];
     snprintf(text, sizeof text, "frame %d  %.2f s", frame, ens_frame_time(page->shot, frame));
-    const int size = (int)fmax(7, tile.width / 50.0), gap = size / 2 + 1;
-    if (ens_text_width(text, size) + 3 * gap > tile.width)
-        snprintf(text, sizeof text, "%d", frame);
-    const ens_rectangle panel = {tile.x + gap, tile.y + gap, ens_text_width(text, size) + 2 * gap,
-                                 size + 2 * gap};
-    ens_canvas_fill(&page->canvas, panel, (ens_ink){{255, 255, 255}}, 0.6f);
-    ens_draw_text(&page->canvas, text, panel.x + gap, panel.y + gap + size, size,
-                  (ens_ink){{36, 38, 44}});
+    const int size = (int)fmax(7, fmin(tile.width / 50.0, tile.height / 25.0));
+    if (ens_draw_caption(&page->canvas, tile, text, size, false))
+        return;
+    snprintf(text, sizeof text, "%d", frame);
+    ens_draw_caption(&page->canvas, tile, text, size, false);
 }
 
 static ensue_status add_tile(ensue_context *context, void *state, int frame,
@@ -77,7 +89,8 @@ ensue_status ens_open_sheet(ensue_context *context, ens_arena *arena, const char
                             const ens_reel *reel, ens_sink *sink) {
     const size_t frames = ens_shot_frame_count(reel->shot);
     const int tiles = (int)(reel->tiles < frames ? reel->tiles : frames);
-    const int columns = count_columns(tiles), rows = (tiles + columns - 1) / columns;
+    const int columns = reel->columns ? reel->columns : count_columns(tiles);
+    const int rows = (tiles + columns - 1) / columns;
     const int width = columns * (reel->width + GUTTER) - GUTTER;
     const int height = rows * (reel->height + GUTTER) - GUTTER;
     if ((double)width * height > MOST_SHEET_PIXELS)

@@ -159,8 +159,4 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",  "--food", "Apple", "--knife",
-                                      "Knife", "--curl", "0",     NULL};
-
-const ens_sample ens_apple_sample = {"apple", "An apple on a spit is peeled in one ribbon", build,
-                                     COMMAND};
+const ens_sample ens_apple_sample = {"apple", "An apple on a spit is peeled in one ribbon", build};

@@ -52,8 +52,5 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ENS_PUSH(arena, scene->objects, cheese);
 }
 
-static const char *const COMMAND[] = {"chop", "--food", "Cheddar", "--knife", "Knife", "--give",
-                                      "0.08", "--bend", "50",      "--curl",  "35",    NULL};
-
 const ens_sample ens_cheddar_sample = {"cheddar", "Soft cheese gives, and its slices curl away",
-                                       build, COMMAND};
+                                       build};

@@ -61,7 +61,4 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",       "--food", "Cheese",      "--knife", "Grater",
-                                      "--collider", "Board",  "--direction", "-3,4,0",  NULL};
-
-const ens_sample ens_cheese_sample = {"cheese", "A block of cheese is grated", build, COMMAND};
+const ens_sample ens_cheese_sample = {"cheese", "A block of cheese is grated", build};

@@ -43,9 +43,4 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",       "--food",      "Carrot", "--knife",
-                                      "Knife",      "--collider",  "Board",  "--friction",
-                                      "Board=0.04", "--variation", "0.35",   NULL};
-
-const ens_sample ens_chop_sample = {"chop", "A chef's knife rocks through a carrot", build,
-                                    COMMAND};
+const ens_sample ens_chop_sample = {"chop", "A chef's knife rocks through a carrot", build};

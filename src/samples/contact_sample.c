@@ -227,7 +227,4 @@ const ens_sample ens_contact_sample = {
     .name = "contact",
     .summary = "A hamster is squashed against the floor, a hand, its own paws and a jar",
     .build = build,
-    .command = (const char *const[]){"contact", "--skin", "Hamster", "--collider", "Hand",
-                                     "--inside", "Jar", "--part", "paw.*", "--ground", "0",
-                                     "--quality", "draft", "--size", "480x360", NULL},
 };

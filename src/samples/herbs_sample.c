@@ -75,10 +75,4 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {
-    "chop",     "--food", "Mint*",          "--knife",      "Knife", "--collider",   "Board",
-    "--recut",  "--hold", "none",           "--stick-time", "0.9",   "--stick-size", "0.018",
-    "--detail", "0",      "--inside-color", "0.4,0.62,0.2", NULL};
-
-const ens_sample ens_herbs_sample = {"herbs", "Mint is minced, and sticks to the knife", build,
-                                     COMMAND};
+const ens_sample ens_herbs_sample = {"herbs", "Mint is minced, and sticks to the knife", build};

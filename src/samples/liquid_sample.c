@@ -134,7 +134,4 @@ const ens_sample ens_liquid_sample = {
     .name = "liquid",
     .summary = "A monster of running tar roars and swipes, and its face stays crisp",
     .build = build,
-    .command = (const char *const[]){"liquid", "--character", "Monster", "--morph", "_MORPH",
-                                     "--ground", "0", "--voxel", "0.026", "--emission", "0.007",
-                                     "--size", "512x512", NULL},
 };

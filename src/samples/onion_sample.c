@@ -125,9 +125,4 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ens_kitchen_stage(context, arena, roles, ENS_COUNT(roles), view, SECONDS, scene);
 }
 
-static const char *const COMMAND[] = {"chop",       "--food",   "Onion",  "--knife", "Knife",
-                                      "--collider", "Board",    "--kerf", "0.0005",  "--friction",
-                                      "Board=1",    "--bounce", "0",      NULL};
-
-const ens_sample ens_onion_sample = {"onion", "A red onion is slit both ways and diced", build,
-                                     COMMAND};
+const ens_sample ens_onion_sample = {"onion", "A red onion is slit both ways and diced", build};

@@ -133,13 +133,8 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return add_camera(arena, scene);
 }
 
-static const char *const COMMAND[] = {"plates", "--skin",  "Horse",    "--preset",
-                                      "bronze", "--alive", "4:0,36:1", "--collider",
-                                      "Plinth", "--size",  "500x500",  NULL};
-
 const ens_sample ens_plates_sample = {
     .name = "plates",
     .summary = "A bronze horse comes to life and rears",
     .build = build,
-    .command = COMMAND,
 };

@@ -95,7 +95,5 @@ static ensue_status build(ensue_context *context, ens_arena *arena, ens_scene *s
     return ENS_PUSH(arena, scene->objects, sausage);
 }
 
-static const char *const COMMAND[] = {"chop", "--food", "Sausage", "--knife", "Knife", NULL};
-
 const ens_sample ens_sausage_sample = {"sausage", "A skinned sausage is sliced as it wriggles",
-                                       build, COMMAND};
+                                       build};

@@ -92,3 +92,22 @@ ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose) {
     mesh->points = points;
     return ENSUE_OK;
 }
+
+ensue_status ens_pose_from_samples(ensue_context *context, const ens_object *object,
+                                   const ens_shot *shot, ens_sample_loader load, double time,
+                                   ens_arena *arena, ens_pose *pose) {
+    const ens_interval at = ens_interval_at((time * shot->fps - shot->first) * shot->samples,
+                                            ens_shot_sample_count(shot));
+    if (object->motion == ENS_CHANGING) {
+        const int later = at.share > 0.5;
+        ENS_TRY(load(context, object, at.sample + later, arena, pose));
+        return ens_pose_drift(arena, (at.share - later) / (shot->fps * shot->samples), pose);
+    }
+    ENS_TRY(load(context, object, at.sample, arena, pose));
+    if (at.share == 0)
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
+    ens_pose next;
+    ENS_TRY(load(context, object, at.sample + 1, &scratch, &next));
+    return ens_pose_blend(arena, &next, at.share, pose);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/scene.h"
+#include "scene/shot.h"
 
 // Where a time falls among evenly spaced samples.
 typedef struct ens_interval {
@@ -20,3 +21,12 @@ ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share
 const float *ens_point_field(const ens_mesh *mesh, const char *name);
 // Moves the points along their vx, vy and vz, if they have them.
 ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose);
+
+typedef ensue_status (*ens_sample_loader)(ensue_context *context, const ens_object *object,
+                                          size_t sample, ens_arena *arena, ens_pose *pose);
+
+// An object's pose at any time, from its poses at the shot's samples. Rigid and deforming objects
+// are blended, changing ones drift from the nearest sample, and beyond the ends the nearest holds.
+ensue_status ens_pose_from_samples(ensue_context *context, const ens_object *object,
+                                   const ens_shot *shot, ens_sample_loader load, double time,
+                                   ens_arena *arena, ens_pose *pose);

@@ -232,8 +232,9 @@ static ensue_status load_array(ensue_context *context, const spool *cache, ens_a
     return stored.resident ? ENSUE_OK : read_at(context, cache, stored.offset, data, stored.size);
 }
 
-static ensue_status load_pose(ensue_context *context, const spooled *state, size_t sample,
+static ensue_status load_pose(ensue_context *context, const ens_object *object, size_t sample,
                               ens_arena *arena, ens_pose *pose) {
+    const spooled *state = object->state;
     spool *cache = state->cache;
     ENS_TRY(simulate_through(context, cache, sample));
     stored_pose stored = {0};
@@ -265,21 +266,8 @@ static ensue_status load_pose(ensue_context *context, const spooled *state, size
 static ensue_status pose_spooled(ensue_context *context, const ens_object *object, double time,
                                  ens_arena *arena, ens_pose *pose) {
     const spooled *state = object->state;
-    const ens_shot *shot = &state->cache->shot;
-    const ens_interval at = ens_interval_at((time * shot->fps - shot->first) * shot->samples,
-                                            ens_shot_sample_count(shot));
-    if (object->motion == ENS_CHANGING) {
-        const int later = at.share > 0.5;
-        ENS_TRY(load_pose(context, state, at.sample + later, arena, pose));
-        return ens_pose_drift(arena, (at.share - later) / (shot->fps * shot->samples), pose);
-    }
-    ENS_TRY(load_pose(context, state, at.sample, arena, pose));
-    if (at.share == 0)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    ens_pose next;
-    ENS_TRY(load_pose(context, state, at.sample + 1, &scratch, &next));
-    return ens_pose_blend(arena, &next, at.share, pose);
+    return ens_pose_from_samples(context, object, &state->cache->shot, load_pose, time, arena,
+                                 pose);
 }
 
 ensue_status ens_scene_spool(ensue_context *context, ens_arena *arena, const ens_shot *shot,

@@ -140,6 +140,15 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     return ENS_PUSH(arena, result->objects, object);
 }
 
-const ens_effect ens_liquid_effect = {"liquid",
-                                      "Make a character of flowing tar, honey, slime, mud or water",
-                                      &ens_liquid_parameters, true, apply};
+static const char *const AFTER_SIMULATION[] = {
+    "detail",    "grain",   "simplify", "carry-color",      "tint",
+    "roughness", "clarity", "memory",   "checkpoint-every", NULL};
+
+const ens_effect ens_liquid_effect = {
+    .name = "liquid",
+    .summary = "Make a character of flowing tar, honey, slime, mud or water",
+    .parameters = &ens_liquid_parameters,
+    .has_history = true,
+    .apply = apply,
+    .after_simulation = AFTER_SIMULATION,
+};

@@ -1,0 +1,14 @@
+# yaml-language-server: $schema=../docs/shot.schema.json
+# A monster of running tar roars and swipes, and its face stays crisp.
+version: 1
+demo: liquid
+effects:
+  - liquid:
+      character: Monster
+      morph: _MORPH
+      ground: 0
+      voxel: 0.026
+      emission: 0.007
+pictures:
+  size: 512x512
+outputs: [out/liquid.glb, out/liquid.gif]

@@ -1,0 +1,118 @@
+// Doing one task of a plan.
+#include "cli/bake/plan.h"
+
+#include "cli/output.h"
+#include "cli/report.h"
+#include "formats/file.h"
+#include "formats/formats.h"
+
+// A file that holds the whole shot may keep rigs, so it is written from the effect itself if that
+// made any.
+static bool needs_effect(const cli_task *task) {
+    return task->kind == CLI_WRITE && !ens_path_is_sequence(task->path) && task->take->last &&
+           task->take->last->has_rigs;
+}
+
+static ensue_status write_output(cli_plan *plan, const cli_task *task) {
+    ENS_SCRATCH(scratch);
+    const ens_scene *source;
+    ENS_TRY(cli_take_scene(plan, task->take, &source));
+    ens_scene scene = *source;
+    if (needs_effect(task)) {
+        ENS_TRY(cli_stage_apply(plan, task->take->last, &source));
+        scene = *source;
+        ENS_TRY(cli_choose_objects(plan->context, &scratch, &task->take->settings->options, true,
+                                   &scene));
+    }
+    ens_shot shot = plan->shot;
+    shot.first = task->first;
+    shot.last = task->last;
+    const double began = cli_timing_begins(plan->context);
+    ENS_TRY(ens_write_scene(plan->context, task->path, &scene, &shot));
+    cli_timing_ends(plan->context, "write", began);
+    return ENSUE_OK;
+}
+
+static ensue_status add_receipts(cli_task *const *tasks, size_t count, double last_frame,
+                                 json_t **report) {
+    for (size_t i = 0; i < count; i++) {
+        ENS_SCRATCH(scratch);
+        json_t *receipt;
+        ENS_TRY(cli_receipt_read(&scratch, tasks[i], &receipt));
+        cli_report_add(report, json_object_get(receipt, "report"), last_frame);
+    }
+    return ENSUE_OK;
+}
+
+// Stages that feed another run on past the last frame that is written.
+static ensue_status add_stages(const cli_plan *plan, const cli_stage *stage, double last_frame,
+                               json_t **report) {
+    if (!stage)
+        return ENSUE_OK;
+    ENS_TRY(add_stages(plan, stage->before, plan->shot.last, report));
+    ENS_TRY(add_receipts(&stage->simulation, stage->simulation != NULL, last_frame, report));
+    return add_receipts(stage->blocks.at, stage->blocks.count, last_frame, report);
+}
+
+static ensue_status write_report(const cli_plan *plan, const cli_task *task) {
+    const cli_take *take = task->take;
+    json_t *report = json_deep_copy(plan->reading);
+    ensue_status status = add_stages(plan, take->last, INFINITY, &report);
+    if (status == ENSUE_OK)
+        status = add_receipts(take->tasks.at, take->tasks.count, INFINITY, &report);
+    if (status == ENSUE_OK)
+        return cli_json_write(plan->context, task->path, report);
+    json_decref(report);
+    return status;
+}
+
+static ensue_status work(cli_plan *plan, const cli_task *task, json_t **layout) {
+    switch (task->kind) {
+    case CLI_SIMULATE:
+        return cli_stage_simulate(plan, task);
+    case CLI_BAKE:
+        return cli_stage_bake(plan, task, layout);
+    case CLI_WRITE:
+        return write_output(plan, task);
+    case CLI_RENDER:
+        return cli_render(plan, task);
+    case CLI_ASSEMBLE:
+        return cli_assemble(plan, task);
+    default:
+        return write_report(plan, task);
+    }
+}
+
+static ensue_status work_and_sign(cli_plan *plan, cli_task *task) {
+    ENS_SCRATCH(scratch);
+    ens_record mark;
+    ENS_TRY(cli_mark_record(plan->context, &scratch, &mark));
+    json_t *layout = NULL;
+    const ensue_status status = work(plan, task, &layout);
+    if (layout && !cli_json_keep(&scratch, layout))
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(status);
+    if (task->kind == CLI_WRITE) { // if the effect ran again, its events are known already
+        mark.events = ens_context_record(plan->context)->events;
+        mark.rows = ens_context_record(plan->context)->rows;
+    }
+    ENS_TRY(cli_receipt_write(plan->context, task,
+                              json_pack("{so sO*}", "report",
+                                        cli_report(plan->context, &mark, &plan->shot), "layout",
+                                        layout)));
+    task->is_missing = false;
+    return ENSUE_OK;
+}
+
+ensue_status cli_task_do(cli_plan *plan, cli_task *task) {
+    ENS_TRY(work_and_sign(plan, task));
+    // What needs the effect itself is written now, to save running it twice.
+    for (size_t t = 0; task->kind == CLI_BAKE && t < plan->takes.count; t++) {
+        const cli_take *take = &plan->takes.at[t];
+        const bool is_whole = take->last == task->stage && take->last->blocks.count == 1;
+        for (size_t i = 0; is_whole && i < take->tasks.count; i++)
+            if (take->tasks.at[i]->is_missing && needs_effect(take->tasks.at[i]))
+                ENS_TRY(work_and_sign(plan, take->tasks.at[i]));
+    }
+    return ENSUE_OK;
+}
