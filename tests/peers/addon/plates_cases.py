@@ -110,7 +110,10 @@ class Moving(Case):
         [baked] = made(self.effect, "baked")
         np.testing.assert_allclose(plate_centres(baked), at_rest, atol=1e-3)
         self.scene.frame_set(8)
-        np.testing.assert_allclose(plate_centres(baked), bent, atol=1e-3)
+        # The two have different meshes beneath the plates, and so differ where the skin folds.
+        gaps = np.linalg.norm(plate_centres(baked) - bent, axis=1)
+        self.assertLess(np.percentile(gaps, 90), 1e-4)
+        self.assertLess(gaps.max(), 0.03)  # a tenth of a plate's width
 
     def test_the_preview_goes_on_after_reopening(self):
         ops.crack()

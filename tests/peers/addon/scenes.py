@@ -5,6 +5,7 @@ import time
 import unittest
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 from ensue import child, jobs, messages
@@ -23,6 +24,13 @@ def named(name):
 def ball(name, radius, location=(0, 0, 0), rings=24):
     bpy.ops.mesh.primitive_uv_sphere_add(segments=2 * rings, ring_count=rings, radius=radius,
                                          location=location)
+    editable = bmesh.new()  # Blender lists a sphere's faces in another order at each run
+    editable.from_mesh(bpy.context.object.data)
+    for elements, centre in ((editable.verts, lambda each: each.co),
+                             (editable.faces, bmesh.types.BMFace.calc_center_median)):
+        order = sorted(elements, key=lambda each: centre(each).to_tuple(4))
+        elements.sort(key={each: at for at, each in enumerate(order)}.get)
+    editable.to_mesh(bpy.context.object.data)
     return named(name)
 
 
