@@ -134,6 +134,11 @@ class AsSaved(CliTest):
         self.put("m.ply", small_files.ply("ascii").replace(b"\n1.0 ", b"\n12,345 "))
         self.assertIn("12,345 is ambiguous", self.refusal("m.ply"))
 
+    def test_a_vertex_behind_an_unseen_character_is_not_skipped(self):
+        for line in ["v\xa05 5 5", "\u200bv 5 5 5", "\x1b[32mv 5 5 5"]:
+            self.put("m.obj", f"{line}\n{TRIANGLE}")
+            self.assertIn("line 1: there is a no-break space", self.refusal("m.obj"))
+
     def test_other_files_are_not_embedded(self):
         # It has the few header bytes that a TGA needs, and nothing else marks one.
         private = struct.pack("<3B9x2H2B", 0, 0, 3, 4, 4, 8, 0) + b"private words, " * 9
