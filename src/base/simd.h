@@ -11,6 +11,9 @@
 #define ENS_VECTORIZED
 #endif
 
+// The same for one whose work is in the functions that it calls, which become part of each version.
+#define ENS_VECTORIZED_WHOLE ENS_VECTORIZED __attribute__((flatten))
+
 // The next loop's iterations are independent.
 #define ENS_EACH_LANE _Pragma("omp simd")
 

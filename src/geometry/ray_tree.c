@@ -2,6 +2,7 @@
 
 #include "base/lanes.h"
 #include "base/pool.h"
+#include "base/simd.h"
 #include "geometry/ray.h"
 #include <float.h>
 
@@ -146,8 +147,8 @@ static inline unsigned entered_boxes(const ens_ray *r, const fork *four) {
     return lanes_bits(first <= last + lanes_abs(last) * (4 * FLT_EPSILON));
 }
 
-bool ens_ray_tree_cast(const ens_ray_tree *tree, ens_v3 origin, ens_v3 direction, float from,
-                       float to, ens_hit *hit) {
+ENS_VECTORIZED_WHOLE bool ens_ray_tree_cast(const ens_ray_tree *tree, ens_v3 origin,
+                                            ens_v3 direction, float from, float to, ens_hit *hit) {
     ens_ray r;
     if (tree->fork_count == 0 || !ens_ray_aim(origin, direction, from, to, &r))
         return false;

@@ -1,6 +1,8 @@
 #include "scene/deform.h"
 
+#include "base/lanes.h"
 #include "base/pool.h"
+#include "base/simd.h"
 #include <string.h>
 
 enum { POINTS_A_TASK = 4096 };
@@ -57,65 +59,46 @@ ensue_status ens_deform_by_morphs(ens_arena *arena, const ens_rigging *rigging,
     return ENSUE_OK;
 }
 
-// x, y, z and a spare, so that each step of skinning is one instruction.
-typedef float lanes __attribute__((vector_size(16)));
-
-typedef struct joint_matrix {
-    lanes x, y, z, origin;
-} joint_matrix;
-
 typedef struct turned_attribute {
     const ens_attribute *from;
     float *to;
 } turned_attribute;
 
 typedef struct skin_job {
-    const ens_skin *skin;
-    const joint_matrix *matrices;
+    ens_skin skin;
+    const ens_frame *matrices;
     const ens_groups *point_corners;
     const ens_v3 *from;
     ens_v3 *to;
     ENS_LIST(turned_attribute) attributes;
 } skin_job;
 
-static lanes to_lanes(ens_d3 v) { return (lanes){(float)v.x, (float)v.y, (float)v.z}; }
+static inline ens_lanes unit(ens_lanes a) { return lanes_unit(a, a); }
 
-static inline lanes rolled(lanes a) { return (lanes){a[1], a[2], a[0], a[3]}; }
-
-static inline lanes cross(lanes a, lanes b) { return rolled(a * rolled(b) - rolled(a) * b); }
-
-static inline lanes combine(const joint_matrix *m, ens_v3 by) {
-    return m->x * by.x + m->y * by.y + m->z * by.z;
-}
-
-static inline lanes unit(lanes a) {
-    const lanes squares = a * a;
-    const float length = sqrtf(squares[0] + squares[1] + squares[2]);
-    return length > 0 ? a / length : a;
-}
-
-static joint_matrix blend_joints(const skin_job *job, size_t point) {
-    const ens_skin *skin = job->skin;
-    joint_matrix blend = {{0}};
+static inline ens_frame blend_joints(const skin_job *job, size_t point) {
+    // Half a frame, which with AVX2 is one register.
+    typedef float half __attribute__((vector_size(32), aligned(16), may_alias));
+    const ens_skin *skin = &job->skin;
+    union {
+        half halves[2];
+        ens_frame frame;
+    } blend = {0};
     for (uint32_t entry = skin->start[point]; entry < skin->start[point + 1]; entry++) {
-        const joint_matrix *joint = &job->matrices[skin->joints[entry]];
-        const float weight = skin->weights[entry];
-        blend.x += joint->x * weight;
-        blend.y += joint->y * weight;
-        blend.z += joint->z * weight;
-        blend.origin += joint->origin * weight;
+        const half *joint = (const half *)&job->matrices[skin->joints[entry]];
+        blend.halves[0] += joint[0] * skin->weights[entry];
+        blend.halves[1] += joint[1] * skin->weights[entry];
     }
-    return blend;
+    return blend.frame;
 }
 
 static inline void turn_attribute(const skin_job *job, const turned_attribute *attribute,
-                                  joint_matrix m, size_t point) {
+                                  ens_frame m, size_t point) {
     const float *from = attribute->from->values;
     const size_t width = attribute->from->width;
     const ens_role role = attribute->from->role;
     // Normals take the cofactors, which keep them at right angles to a stretched surface.
     if (role == ENS_ROLE_NORMAL)
-        m = (joint_matrix){cross(m.y, m.z), cross(m.z, m.x), cross(m.x, m.y)};
+        m = (ens_frame){lanes_cross(m.y, m.z), lanes_cross(m.z, m.x), lanes_cross(m.x, m.y)};
 
     const uint32_t own = (uint32_t)point, *element = &own, *end = element + 1;
     if (attribute->from->domain == ENS_ON_CORNERS) {
@@ -123,24 +106,23 @@ static inline void turn_attribute(const skin_job *job, const turned_attribute *a
         end = job->point_corners->items + job->point_corners->start[point + 1];
     }
     // Away from creases a point's corners agree, and one result serves them all.
-    lanes turned = {0};
+    ens_lanes turned = {0};
     for (ens_v3 last = v3(0, 0, 0); element < end; element++) {
         const ens_v3 vector = load_vector(from + *element * width);
         if (!v3_equal(vector, last))
-            turned = is_unit(role) ? unit(combine(&m, vector)) : combine(&m, vector);
+            turned = is_unit(role) ? unit(frame_vector(&m, vector)) : frame_vector(&m, vector);
         last = vector;
         memcpy(attribute->to + *element * width, &turned, sizeof(ens_v3));
     }
 }
 
-static ensue_status skin_points(void *user, size_t begin, size_t end) {
-    const skin_job *job = user;
+ENS_VECTORIZED_WHOLE static ensue_status skin_points(void *user, size_t begin, size_t end) {
+    const skin_job job = *(const skin_job *)user;
     for (size_t point = begin; point < end; point++) {
-        const joint_matrix m = blend_joints(job, point);
-        const lanes moved = combine(&m, job->from[point]) + m.origin;
-        job->to[point] = v3(moved[0], moved[1], moved[2]);
-        for (size_t i = 0; i < job->attributes.count; i++)
-            turn_attribute(job, &job->attributes.at[i], m, point);
+        const ens_frame m = blend_joints(&job, point);
+        job.to[point] = lanes_v3(frame_point(&m, job.from[point]));
+        for (size_t i = 0; i < job.attributes.count; i++)
+            turn_attribute(&job, &job.attributes.at[i], m, point);
     }
     return ENSUE_OK;
 }
@@ -155,17 +137,17 @@ ensue_status ens_deform_by_skin(ensue_context *context, ens_arena *arena, const 
                                 ens_mesh *mesh) {
     ENS_SCRATCH(scratch);
     const ens_mesh from = *mesh;
-    joint_matrix *matrices = ENS_NEW_RAW(&scratch, joint_matrix, skin->joint_count);
+    ens_frame *matrices = ENS_NEW_RAW(&scratch, ens_frame, skin->joint_count);
     mesh->points = ENS_NEW_RAW(arena, ens_v3, from.point_count);
     if (!matrices || !mesh->points)
         return ENSUE_NO_MEMORY;
     for (uint32_t joint = 0; joint < skin->joint_count; joint++) {
         const ens_affine *m = &transforms[joint];
-        matrices[joint] =
-            (joint_matrix){to_lanes(m->x), to_lanes(m->y), to_lanes(m->z), to_lanes(m->origin)};
+        matrices[joint] = (ens_frame){lanes(to_v3(m->x)), lanes(to_v3(m->y)), lanes(to_v3(m->z)),
+                                      lanes(to_v3(m->origin))};
     }
 
-    skin_job job = {skin, matrices, point_corners, from.points, mesh->points};
+    skin_job job = {*skin, matrices, point_corners, from.points, mesh->points};
     for (uint32_t i = 0; i < from.attribute_count; i++) {
         ens_attribute attribute = from.attributes[i];
         if (!turns_with_skin(&attribute))

@@ -69,8 +69,9 @@ static ensue_status create_arrays(ensue_plates *handle) {
                                        .point_normals = ENS_NEW(arena, ens_v3, mesh->point_count),
                                        .corner_normals = ENS_NEW(arena, ens_v3, mesh->corner_count),
                                        .separation = ENS_NEW(arena, float, mesh->point_count),
-                                       .buckle = ENS_NEW(arena, float, mesh->point_count),
-                                       .pieces = ENS_NEW(arena, int32_t, mesh->face_count)};
+                                       .buckle = ENS_NEW(arena, float, mesh->point_count)};
+    if (handle->plates->chips.all)
+        handle->shape.pieces = ENS_NEW(arena, int32_t, mesh->face_count);
     handle->weights = ENS_NEW(arena, float, 3 * (size_t)mesh->corner_count);
     handle->skin_corners = ENS_NEW(arena, int32_t, 3 * (size_t)mesh->corner_count);
     ENS_TRY(ens_arena_status(arena));
@@ -151,10 +152,10 @@ const float *ensue_plates_values(const ensue_plates *plates, ensue_plates_field 
 
 const int32_t *ensue_plates_labels(const ensue_plates *plates, ensue_plates_label label) {
     const ens_result_faces *result = &plates->plates->statue.result;
-    const int32_t *const labels[] = {[ENSUE_PLATES_PIECE] = plates->shape.pieces,
-                                     [ENSUE_PLATES_SIDE] = result->sides,
-                                     [ENSUE_PLATES_SKIN_FACE] =
-                                         (const int32_t *)result->origins.faces,
-                                     [ENSUE_PLATES_SKIN_CORNERS] = plates->skin_corners};
+    const int32_t *const labels[] = {
+        [ENSUE_PLATES_PIECE] = plates->shape.pieces ? plates->shape.pieces : result->pieces,
+        [ENSUE_PLATES_SIDE] = result->sides,
+        [ENSUE_PLATES_SKIN_FACE] = (const int32_t *)result->origins.faces,
+        [ENSUE_PLATES_SKIN_CORNERS] = plates->skin_corners};
     return (size_t)label < ENS_COUNT(labels) ? labels[label] : NULL;
 }

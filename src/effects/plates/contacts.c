@@ -17,8 +17,9 @@ typedef struct touch {
     uint32_t edge, node;
 } touch;
 
-void ens_contacts_place(ens_contacts *contacts, uint32_t number, const ens_plate_fit *fit,
-                        const ens_plate_state *state) {
+ENS_VECTORIZED_WHOLE void ens_contacts_place(ens_contacts *contacts, uint32_t number,
+                                             const ens_plate_fit *fit,
+                                             const ens_plate_state *state) {
     const ens_outlines outlines = *contacts->outlines;
     const ens_plate *plate = &contacts->statue->plates[number];
     const ens_placing placing = ens_place_plate(plate, fit, state, 0);
@@ -32,6 +33,9 @@ void ens_contacts_place(ens_contacts *contacts, uint32_t number, const ens_plate
     const uint32_t first = outlines.first[number], end = outlines.first[number + 1];
     ens_placed_edge *edges = contacts->edges;
     for (uint32_t node = first; node < end; node++) {
+        ens_prefetch_ahead(&outlines.points[node]);
+        ens_prefetch_ahead(&outlines.on_skin[node]);
+        ens_prefetch_ahead(&edges[node]);
         const ens_spot spot =
             ens_place_point(&placing, &outlines.points[node], outlines.on_skin[node]);
         edges[node].at = spot.at;
@@ -184,7 +188,20 @@ static void meet_third_plate(ens_contacts *contacts, uint32_t seam, touch t, flo
                                  mobility[meeting->plates[0]] + mobility[meeting->plates[1]] > 0;
 }
 
-void ens_contacts_find(ens_contacts *contacts, uint32_t number, const float *mobility) {
+void ens_contacts_prefetch(const ens_contacts *contacts, uint32_t number) {
+    const ens_range probes = contacts->seams[number].probes;
+    for (uint32_t i = probes.first; i < probes.end; i++) {
+        const uint32_t node = contacts->probes[i].node;
+        ens_prefetch_ahead(&contacts->probes[i]);
+        __builtin_prefetch(&contacts->edges[node].at);
+        __builtin_prefetch(&contacts->edges[node].per_along);
+        __builtin_prefetch(&contacts->outlines->links[node]);
+    }
+    __builtin_prefetch(&contacts->meetings[number].last_gaps);
+}
+
+ENS_VECTORIZED_WHOLE void ens_contacts_find(ens_contacts *contacts, uint32_t number,
+                                            const float *mobility) {
     const ens_seam *seam = &contacts->seams[number];
     ens_meeting *meeting = &contacts->meetings[number];
     if (!mobility || mobility[seam->plates[0]] + mobility[seam->plates[1]] == 0) {

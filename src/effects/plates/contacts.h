@@ -64,6 +64,8 @@ ensue_status ens_contacts_create(ens_arena *arena, const ens_statue *statue,
 
 void ens_contacts_place(ens_contacts *contacts, uint32_t number, const ens_plate_fit *fit,
                         const ens_plate_state *state);
+// Starts to load the edges of a seam.
+void ens_contacts_prefetch(const ens_contacts *contacts, uint32_t number);
 // Fills the meetings of a seam, once all plates are placed. Those with no `mobility` do not meet
 // each other, and with NULL none do.
 void ens_contacts_find(ens_contacts *contacts, uint32_t number, const float *mobility);

@@ -1,5 +1,6 @@
 #include "effects/plates/front.h"
 
+#include "base/pool.h"
 #include <string.h>
 
 // Distance along the skin. A part that is not joined to the start is entered at its nearest point.
@@ -63,12 +64,26 @@ ensue_status ens_front_create(ens_arena *arena, const ens_pattern *pattern,
     return ENSUE_OK;
 }
 
-void ens_front_follow(ens_front *front, const ens_v3 *points, double alive) {
+typedef struct holding {
+    const ens_v3 *points;
+    ens_v3 *held;
+} holding;
+
+static ensue_status hold_points(void *user, size_t begin, size_t end) {
+    const holding *work = user;
+    memcpy(work->held + begin, work->points + begin, (end - begin) * sizeof *work->held);
+    return ENSUE_OK;
+}
+
+ensue_status ens_front_follow(ensue_context *context, ens_front *front, const ens_v3 *points,
+                              double alive) {
     if (alive >= 1 || !front->has_held)
-        memcpy(front->held, points, front->point_count * sizeof *points);
+        ENS_TRY(ens_parallel_for(context, front->point_count, 16384, hold_points,
+                                 &(holding){points, front->held}));
     front->has_held = true;
     if (alive >= 1 || alive <= 0)
         front->freezing = alive >= 1;
+    return ENSUE_OK;
 }
 
 const ens_v3 *ens_front_blend(ens_front *front, const ens_v3 *points, double alive, double width) {

@@ -201,12 +201,14 @@ ensue_status ens_outlines_create(ens_arena *arena, const ens_pattern *pattern,
     return ENSUE_OK;
 }
 
-void ens_outline_feel(ens_outlines *outlines, const ens_statue *statue,
-                      const ens_posed_skin *surface, uint32_t plate, ens_plate_fit *fit) {
+ENS_VECTORIZED_WHOLE void ens_outline_feel(ens_outlines *outlines, const ens_statue *statue,
+                                           const ens_posed_skin *surface, uint32_t plate,
+                                           ens_plate_fit *fit) {
     float farthest = 0;
     ens_lanes lean[2] = {{0}, {0}};
     for (uint32_t node = outlines->first[plate]; node < outlines->first[plate + 1]; node++) {
         const ens_plate_point *point = &outlines->points[node];
+        ens_prefetch_ahead(point);
         const ens_spot spot = outlines->on_skin[node] = ens_skin_spot(surface, &point->anchor);
         const ens_lanes miss = spot.at - frame_point(&fit->frame, point->rest);
         farthest = most(farthest, lanes_dot(miss, miss));

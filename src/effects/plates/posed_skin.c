@@ -15,6 +15,9 @@ typedef struct posing {
 
 static inline ens_lanes area_vector(const ens_v3 *points, const uint32_t *corners, uint32_t count) {
     const ens_lanes first = lanes(points[corners[0]]);
+    if (count == 3)
+        return lanes_cross(lanes(points[corners[1]]) - first, lanes(points[corners[2]]) - first) *
+               0.5f;
     if (count == 4)
         return lanes_cross(lanes(points[corners[2]]) - first,
                            lanes(points[corners[3]]) - lanes(points[corners[1]])) *
@@ -26,17 +29,18 @@ static inline ens_lanes area_vector(const ens_v3 *points, const uint32_t *corner
     return sum * 0.5f;
 }
 
-static ensue_status measure_faces(void *user, size_t begin, size_t end) {
+ENS_VECTORIZED_WHOLE static ensue_status measure_faces(void *user, size_t begin, size_t end) {
     const posing *pose = user;
     const ens_mesh mesh = pose->surface->mesh;
+    const ens_v3 *points = pose->points;
     ens_lanes *faces = pose->surface->faces;
     float total = 0;
     for (size_t f = begin; f < end; f++) {
-        ens_lanes face = area_vector(pose->points, &mesh.corner_point[mesh.face_start[f]],
-                                     ens_face_size(&mesh, (uint32_t)f));
-        face[3] = lanes_length(face);
-        total += face[3];
-        faces[f] = face;
+        const ens_lanes face = area_vector(points, &mesh.corner_point[mesh.face_start[f]],
+                                           ens_face_size(&mesh, (uint32_t)f));
+        const float area = lanes_length(face);
+        total += area;
+        faces[f] = __builtin_shufflevector(face, lanes_all(area), 0, 1, 2, 4);
     }
     return isfinite(total) ? ENSUE_OK : ENSUE_BAD_INPUT;
 }
@@ -45,11 +49,10 @@ static inline ens_lanes fan_sum(const ens_posed_skin *surface, size_t point) {
     ens_lanes sum = {0};
     for (uint32_t i = surface->fan_start[point]; i < surface->fan_start[point + 1]; i++)
         sum += surface->faces[surface->fans[i].face] * surface->fans[i].weight;
-    sum[3] = 0;
-    return sum;
+    return __builtin_shufflevector(sum, (ens_lanes){0}, 0, 1, 2, 4);
 }
 
-static ensue_status place_spots(void *user, size_t begin, size_t end) {
+ENS_VECTORIZED_WHOLE static ensue_status place_spots(void *user, size_t begin, size_t end) {
     const posing *pose = user;
     const ens_posed_skin surface = *pose->surface;
     for (size_t p = begin; p < end; p++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/lanes.h"
+#include "base/simd.h"
 #include "effects/plates/sheet.h"
 
 typedef struct ens_spot {
@@ -31,11 +32,26 @@ ensue_status ens_posed_skin_create(ensue_context *context, ens_arena *arena, con
 ensue_status ens_posed_skin_move(ensue_context *context, ens_posed_skin *surface,
                                  const ens_v3 *points);
 
-// The normal is a little short between points, so that layers offset along it stay parallel.
+// A whole spot, which with AVX2 is one register.
+typedef float ens_spot_lanes __attribute__((vector_size(32), aligned(16), may_alias));
+
+// Blends the first `width` of three skin points. `weights` are the second's and the third's. The
+// normal is a little short between points, so that layers offset along it stay parallel.
+ENS_INLINE ens_spot ens_blend_spots(const ens_spot *spots, const uint32_t points[3],
+                                    const float weights[2], uint32_t width) {
+    const ens_spot_lanes *whole = (const ens_spot_lanes *)spots, first = whole[points[0]];
+    union {
+        ens_spot_lanes whole;
+        ens_spot parts;
+    } blend = {first};
+    if (width == 2)
+        blend.whole = first + (whole[points[1]] - first) * weights[0];
+    if (width == 3)
+        blend.whole = first + ((whole[points[1]] - first) * weights[0] +
+                               (whole[points[2]] - first) * weights[1]);
+    return blend.parts;
+}
+
 static inline ens_spot ens_skin_spot(const ens_posed_skin *surface, const ens_anchor *anchor) {
-    const ens_spot *a = &surface->spots[anchor->point[0]], *b = &surface->spots[anchor->point[1]];
-    const ens_spot *c = &surface->spots[anchor->point[2]];
-    const float u = anchor->weight[1], v = anchor->weight[2];
-    return (ens_spot){a->at + ((b->at - a->at) * u + (c->at - a->at) * v),
-                      a->normal * anchor->weight[0] + b->normal * u + c->normal * v};
+    return ens_blend_spots(surface->spots, anchor->point, anchor->weight + 1, 3);
 }

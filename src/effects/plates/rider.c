@@ -43,21 +43,24 @@ static ens_quat best_rotation(ens_lanes x, ens_lanes y, ens_lanes z) {
     return quat_unit((ens_quat){m[best][0], m[best][1], m[best][2], m[best][3]});
 }
 
-void ens_fit_plate(const ens_statue *statue, const ens_posed_skin *surface, uint32_t number,
-                   ens_plate_fit *fit) {
+ENS_VECTORIZED_WHOLE void ens_fit_plate(const ens_statue *statue, const ens_posed_skin *surface,
+                                        uint32_t number, ens_plate_fit *fit) {
     const ens_plate *plate = &statue->plates[number];
     ens_lanes area = {0};
-    for (uint32_t i = plate->area_terms.first; i < plate->area_terms.end; i++)
+    for (uint32_t i = plate->area_terms.first; i < plate->area_terms.end; i++) {
+        ens_prefetch_ahead(&statue->area_terms[i]);
         area += surface->faces[statue->area_terms[i].face] * statue->area_terms[i].share;
+    }
     fit->stretch = (area[3] - plate->area) / (plate->width * plate->width);
     area[3] = 0;
 
     // Summing about one of its own points keeps the precision far from the origin.
-    const ens_lanes base = surface->spots[statue->fit_terms[plate->fit_terms.first].point].at;
+    const ens_lanes base = surface->spots[statue->fit_points[plate->fit_terms.first]].at;
     ens_lanes centre = {0}, x = {0}, y = {0}, z = {0};
     for (uint32_t i = plate->fit_terms.first; i < plate->fit_terms.end; i++) {
         const ens_fit_term *term = &statue->fit_terms[i];
-        const ens_lanes at = surface->spots[term->point].at - base;
+        const ens_lanes at = surface->spots[statue->fit_points[i]].at - base;
+        ens_prefetch_ahead(term);
         centre += at * term->share;
         x += at * term->moment.x;
         y += at * term->moment.y;

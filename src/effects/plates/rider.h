@@ -28,12 +28,20 @@ typedef struct ens_placing {
     float give;
 } ens_placing;
 
+// Starts to load what an array holds for the next plate or so. The processor's own look-ahead gives
+// up when the reading pauses between plates.
+static inline void ens_prefetch_ahead(const void *element) {
+    enum { BYTES = 2048 };
+    __builtin_prefetch(
+        (const void *)((uintptr_t)element + BYTES)); // NOLINT: it may be past the end
+}
+
 // Starts to load the skin under a plate, which lies scattered in memory.
 static inline void ens_prefetch_spots(const ens_statue *statue, const ens_posed_skin *surface,
                                       uint32_t plate) {
     const ens_range terms = statue->plates[plate].fit_terms;
     for (uint32_t i = terms.first; i < terms.end; i++)
-        __builtin_prefetch(&surface->spots[statue->fit_terms[i].point]);
+        __builtin_prefetch(&surface->spots[statue->fit_points[i]]);
 }
 
 // Fills the frame and the stretch.

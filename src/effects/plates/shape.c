@@ -48,21 +48,41 @@ static inline ens_quartet turn(const wide_frame *frame, ens_quartet v) {
     return quartet_madd(quartet_madd(quartet_scale(frame->x, v.x), frame->y, v.y), frame->z, v.z);
 }
 
+ENS_INLINE placed_group spots_at(const ens_spot *spots, const ens_group_place *places,
+                                 uint32_t width) {
+    ens_spot four[4];
+    for (int i = 0; i < 4; i++) {
+        uint32_t points[3] = {0};
+        float weights[3] = {0};
+        for (uint32_t place = 0; place < width; place++) {
+            points[place] = places[place].points[i];
+            weights[place] = places[place].weights[i];
+        }
+        four[i] = ens_blend_spots(spots, points, weights + 1, width);
+    }
+    return (placed_group){quartet(four[0].at, four[1].at, four[2].at, four[3].at),
+                          quartet(four[0].normal, four[1].normal, four[2].normal, four[3].normal)};
+}
+
 // ens_place_point, four at a time. Gives the lift that would clear them all of the skin.
-static float place_groups(const shaping *s, ens_range groups, const ens_placing *placing,
+static float place_groups(const shaping *s, const ens_plate *plate, const ens_placing *placing,
                           placed_group *restrict placed) {
     const wide_frame own = widen(&placing->own);
     const ens_lanes give = lanes_all(placing->give), zero = {0};
-    const ens_posed_skin surface = s->plates->surface;
+    const ens_spot *spots = s->plates->surface.spots;
+    const ens_group_place *places = &s->statue->places[plate->places.first];
+    const uint8_t *width = &s->statue->group_widths[plate->groups.first];
     ens_lanes lift = zero;
-    for (const ens_point_group *group = &s->statue->groups[groups.first];
-         group < &s->statue->groups[groups.end]; group++) {
-        const ens_spot a = ens_skin_spot(&surface, &group->anchors[0]),
-                       b = ens_skin_spot(&surface, &group->anchors[1]);
-        const ens_spot c = ens_skin_spot(&surface, &group->anchors[2]),
-                       d = ens_skin_spot(&surface, &group->anchors[3]);
-        const ens_quartet skin = quartet(a.at, b.at, c.at, d.at),
-                          skin_normal = quartet(a.normal, b.normal, c.normal, d.normal);
+    for (const ens_point_group *group = &s->statue->groups[plate->groups.first],
+                               *end = &s->statue->groups[plate->groups.end];
+         group < end; group++, places += *width++) {
+        ens_prefetch_ahead(&group->rest);
+        ens_prefetch_ahead(&group->normal.y);
+        ens_prefetch_ahead(places);
+        const placed_group on_skin = *width == 1   ? spots_at(spots, places, 1)
+                                     : *width == 2 ? spots_at(spots, places, 2)
+                                                   : spots_at(spots, places, 3);
+        const ens_quartet skin = on_skin.at, skin_normal = on_skin.normal;
         const ens_quartet at =
             quartet_add(quartet_madd(turn(&own, group->rest), skin, give), own.origin);
         const ens_quartet normal = quartet_madd(turn(&own, group->normal), skin_normal, give);
@@ -80,6 +100,8 @@ static inline void store_group(const shaping *s, uint32_t first, uint32_t count,
                                const ens_point_group *group, const placed_group *placed,
                                ens_quartet shading, ens_lanes buckle) {
     shading = quartet_unit(shading);
+    ens_prefetch_ahead(&s->out.points[first]);
+    ens_prefetch_ahead(&s->out.point_normals[first]);
     quartet_store(&s->out.points[first], placed->at, count);
     quartet_store(&s->out.point_normals[first], shading, count);
     lanes_store(&s->out.buckle[first], buckle, count);
@@ -175,7 +197,6 @@ static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plat
                 misfit = state->firmness * fit->misfit * plate->width;
     const float curve =
         most(most(fabsf(fit->curve[0][0]), fabsf(fit->curve[1][1])), fabsf(fit->curve[0][1]));
-    const float inset = s->statue->insets[s->statue->points[plate->points.first].anchor.point[0]];
     const ens_buckle buckle = ens_buckle_plate(plate, state, settings);
     const float dip = most(-buckle.curl, 0) / 2; // of an edge that curls down, from point to point
     return (plate_shape){
@@ -187,7 +208,7 @@ static plate_shape begin_shape(const shaping *s, uint32_t number, const ens_plat
                       (slid + misfit) *
                           (slid * most(1.5f * curve * plate->width, 0.25f) + 1.5f * misfit) * curve,
         .presence = s->statue->encases ? (float)ens_smoothstep(0.95, 0.3, fit->life) : 1,
-        .root = fit->frame.origin - fit->frame.z * inset};
+        .root = fit->frame.origin - fit->frame.z * plate->inset};
 }
 
 static void shape_plate(const shaping *s, uint32_t number, placed_group *placed) {
@@ -196,8 +217,7 @@ static void shape_plate(const shaping *s, uint32_t number, placed_group *placed)
     const ens_plate_state state =
         ens_plate_state_blend(&plates->states_before[number], &plates->states[number], s->share);
     plate_shape shape = begin_shape(s, number, &state);
-    const float lift =
-        place_groups(s, plate->groups, &shape.placing, placed) - plate->clearance / 3;
+    const float lift = place_groups(s, plate, &shape.placing, placed) - plate->clearance / 3;
     const float loosened = (float)plates->settings.lift * state.separation *
                            (1 + hypotf(plate->loose[0], plate->loose[1])) / 2;
     shape.lift = most(least(lift, MOST_LIFT * plate->span), loosened * plate->span);
@@ -214,7 +234,7 @@ static void shape_plate(const shaping *s, uint32_t number, placed_group *placed)
     }
 }
 
-static ensue_status shape_some(void *user, size_t begin, size_t end) {
+ENS_VECTORIZED_WHOLE static ensue_status shape_some(void *user, size_t begin, size_t end) {
     ENS_SCRATCH(scratch);
     const shaping *s = user;
     ENS_LIST(placed_group) placed = {0};
@@ -225,6 +245,14 @@ static ensue_status shape_some(void *user, size_t begin, size_t end) {
             ens_prefetch_spots(s->statue, &s->plates->surface, (uint32_t)plate + 1);
         shape_plate(s, (uint32_t)plate, placed.at);
     }
+    return ENSUE_OK;
+}
+
+static ensue_status clear_under_fields(void *user, size_t begin, size_t end) {
+    const shaping *s = user;
+    const size_t first = s->statue->result.first_under_point + begin;
+    memset(s->out.separation + first, 0, (end - begin) * sizeof(float));
+    memset(s->out.buckle + first, 0, (end - begin) * sizeof(float));
     return ENSUE_OK;
 }
 
@@ -250,8 +278,7 @@ static void number_pieces(const shaping *s) {
 ensue_status ens_shape_plates(ens_plates *plates, float share, const ens_plates_shape *shape) {
     const ens_statue *statue = &plates->statue;
     const ens_result_faces *result = &statue->result;
-    const uint32_t first_under = result->first_under_point,
-                   under_count = result->mesh.point_count - first_under;
+    const uint32_t first_under = result->first_under_point;
     shaping s = {
         plates,
         statue,
@@ -263,8 +290,8 @@ ensue_status ens_shape_plates(ens_plates *plates, float share, const ens_plates_
         ens_parallel_for(plates->context, statue->plate_count, ENS_PLATE_GRAIN, shape_some, &s);
     ENS_TRY(ens_under_sink(plates->context, &s.under)); // even after a failure, to clear the sinks
     ENS_TRY(shaped);
-    memset(shape->separation + first_under, 0, under_count * sizeof(float));
-    memset(shape->buckle + first_under, 0, under_count * sizeof(float));
+    ENS_TRY(ens_parallel_for(plates->context, result->mesh.point_count - first_under, 16384,
+                             clear_under_fields, &s));
     if (shape->corner_normals)
         ENS_TRY(ens_parallel_for(plates->context,
                                  result->mesh.corner_count - result->first_under_corner, 16384,

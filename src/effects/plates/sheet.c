@@ -329,35 +329,48 @@ ensue_status ens_sheet_separate_regions(ens_sheet *sheet) {
     return ENSUE_OK;
 }
 
+typedef struct splitter {
+    ens_sheet *sheet, old;
+    uint32_t *latest; // each point's newest copy
+    uint32_t *first_of_origin;
+} splitter;
+
+static ensue_status split_off(splitter *s, const uint32_t *triangles, uint32_t count) {
+    const ens_sheet *old = &s->old;
+    const size_t first = s->sheet->points.count;
+    for (uint32_t width = 1; width <= 3; width++)
+        for (uint32_t corner = 0; corner < 3 * count; corner++) {
+            const uint32_t p = ens_sheet_triangle(old, triangles[corner / 3])[corner % 3];
+            if ((s->latest[p] != ENS_NONE && s->latest[p] >= first) ||
+                ens_anchor_width(&old->anchors.at[p]) != width)
+                continue;
+            const uint32_t copy = s->latest[p] = (uint32_t)s->sheet->points.count;
+            ENS_TRY(add_point(s->sheet, old->points.at[p], old->anchors.at[p], old->beside.at[p]));
+            uint32_t *origin = &s->first_of_origin[old->origins.at[p]];
+            s->sheet->origins.at[copy] = *origin = *origin == ENS_NONE ? copy : *origin;
+        }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t t = triangles[i], *p = ens_sheet_triangle(old, t);
+        ENS_TRY(add_triangle(s->sheet, s->latest[p[0]], s->latest[p[1]], s->latest[p[2]],
+                             old->sources.at[t], old->labels.at[t]));
+    }
+    return ENSUE_OK;
+}
+
 ensue_status ens_sheet_split(ens_sheet *sheet) {
     ENS_SCRATCH(scratch);
-    ens_sheet old;
+    splitter s = {sheet, .latest = ens_alloc_none(&scratch, sheet->points.count),
+                  .first_of_origin = ens_alloc_none(&scratch, sheet->points.count)};
     ens_groups regions;
-    ENS_TRY(ens_sheet_copy(&scratch, sheet, &old));
-    ENS_TRY(ens_group_by(&scratch, old.labels.at, ens_sheet_triangle_count(&old), old.label_count,
-                         &regions));
-    uint32_t *latest = ens_alloc_none(&scratch, old.points.count); // each point's newest copy
-    uint32_t *first_of_origin = ens_alloc_none(&scratch, old.points.count);
+    ENS_TRY(ens_sheet_copy(&scratch, sheet, &s.old));
+    ENS_TRY(ens_group_by(&scratch, sheet->labels.at, ens_sheet_triangle_count(sheet),
+                         sheet->label_count, &regions));
     ENS_TRY(ens_arena_status(&scratch));
     sheet->points.count = sheet->anchors.count = sheet->origins.count = sheet->beside.count = 0;
     sheet->corners.count = sheet->sources.count = sheet->labels.count = 0;
-    for (uint32_t label = 0; label < old.label_count; label++) {
-        const size_t first = sheet->points.count;
-        for (uint32_t i = regions.start[label]; i < regions.start[label + 1]; i++) {
-            const uint32_t t = regions.items[i], *p = ens_sheet_triangle(&old, t);
-            for (int k = 0; k < 3; k++) {
-                if (latest[p[k]] != ENS_NONE && latest[p[k]] >= first)
-                    continue;
-                const uint32_t copy = latest[p[k]] = (uint32_t)sheet->points.count;
-                ENS_TRY(add_point(sheet, old.points.at[p[k]], old.anchors.at[p[k]],
-                                  old.beside.at[p[k]]));
-                uint32_t *origin = &first_of_origin[old.origins.at[p[k]]];
-                sheet->origins.at[copy] = *origin = *origin == ENS_NONE ? copy : *origin;
-            }
-            ENS_TRY(add_triangle(sheet, latest[p[0]], latest[p[1]], latest[p[2]], old.sources.at[t],
-                                 label));
-        }
-    }
+    for (uint32_t label = 0; label < regions.count; label++)
+        ENS_TRY(split_off(&s, regions.items + regions.start[label],
+                          regions.start[label + 1] - regions.start[label]));
     return ENSUE_OK;
 }
 
@@ -365,10 +378,12 @@ uint32_t *ens_sheet_region_points(ens_arena *arena, const ens_sheet *sheet) {
     uint32_t *first = ENS_NEW_RAW(arena, uint32_t, sheet->label_count + 1);
     if (!first)
         return NULL;
-    uint32_t label = 0;
-    for (uint32_t t = 0; t < ens_sheet_triangle_count(sheet); t++)
-        while (label <= sheet->labels.at[t])
-            first[label++] = ens_sheet_triangle(sheet, t)[0];
+    uint32_t label = 0, end = 0; // of the points so far
+    for (size_t corner = 0; corner < sheet->corners.count; corner++) {
+        while (label <= sheet->labels.at[corner / 3])
+            first[label++] = end;
+        end = sheet->corners.at[corner] < end ? end : sheet->corners.at[corner] + 1;
+    }
     while (label <= sheet->label_count)
         first[label++] = (uint32_t)sheet->points.count;
     return first;

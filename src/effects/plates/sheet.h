@@ -38,6 +38,11 @@ static inline uint32_t ens_sheet_next(uint32_t corner) {
     return corner % 3 == 2 ? corner - 2 : corner + 1;
 }
 
+// How many of its places have weight.
+static inline uint32_t ens_anchor_width(const ens_anchor *anchor) {
+    return anchor->weight[2] > 0 ? 3 : anchor->weight[1] > 0 ? 2 : 1;
+}
+
 static inline float ens_anchor_value(const ens_anchor *anchor, const float *values) {
     return anchor->weight[0] * values[anchor->point[0]] +
            anchor->weight[1] * values[anchor->point[1]] +
@@ -80,7 +85,8 @@ ensue_status ens_sheet_cut(ens_sheet *sheet, const uint32_t *point_labels, uint3
 // Makes each connected part of a region a region of its own, keeping their order.
 ensue_status ens_sheet_separate_regions(ens_sheet *sheet);
 
-// Gives each region its own points, in the order of the regions. Unused points go.
+// Gives each region its own points, in the order of the regions. Unused points go. Within a
+// region they are in order of their anchors' widths.
 ensue_status ens_sheet_split(ens_sheet *sheet);
 // Of a split sheet, each region's first point and then their total; NULL when memory runs out.
 uint32_t *ens_sheet_region_points(ens_arena *arena, const ens_sheet *sheet);

@@ -67,9 +67,9 @@ static float life_of(const ens_plates *plates, uint32_t plate) {
     const ens_range terms = plates->statue.plates[plate].fit_terms;
     float life = 0, whole = 0;
     for (uint32_t i = terms.first; i < terms.end; i++) {
-        const ens_fit_term *term = &plates->statue.fit_terms[i];
-        life += term->share * plates->front.life[term->point];
-        whole += term->share;
+        const float share = plates->statue.fit_terms[i].share;
+        life += share * plates->front.life[plates->statue.fit_points[i]];
+        whole += share;
     }
     return life / whole;
 }
@@ -114,8 +114,11 @@ static ensue_status part_plates(void *user, size_t begin, size_t end) {
 static ensue_status find_contacts(void *user, size_t begin, size_t end) {
     const stepping *step = user;
     ens_crowd *crowd = &step->plates->crowd;
-    for (uint32_t seam = (uint32_t)begin; seam < end; seam++)
+    for (uint32_t seam = (uint32_t)begin; seam < end; seam++) {
+        if (seam + 1 < end)
+            ens_contacts_prefetch(&crowd->contacts, seam + 1);
         ens_contacts_find(&crowd->contacts, seam, step->collides ? crowd->mobility : NULL);
+    }
     return ENSUE_OK;
 }
 
@@ -180,7 +183,8 @@ static ensue_status move_plates(stepping *step, double time) {
     if (step->liveliness > 0) {
         ENS_TRY(ens_parallel_for(plates->context, plates->crowd.contacts.seam_count,
                                  4 * ENS_PLATE_GRAIN, find_contacts, step));
-        ens_crowd_step(&plates->crowd, step->seconds, (float)plates->settings.bounce);
+        ENS_TRY(ens_crowd_step(plates->context, &plates->crowd, step->seconds,
+                               (float)plates->settings.bounce));
     }
     ENS_TRY(for_each_plate(step, take_pushes));
     for (uint32_t plate = 0; plate < plates->statue.plate_count; plate++)
@@ -225,7 +229,7 @@ ensue_status ens_plates_step(ens_plates *plates, const ens_v3 *points,
     if (seconds == 0 || !moves_plates_alike(settings, &plates->stepped_with))
         plates->still_for = 0;
     plates->stepped_with = *settings;
-    ens_front_follow(&plates->front, points, settings->alive);
+    ENS_TRY(ens_front_follow(plates->context, &plates->front, points, settings->alive));
     ENS_TRY(ens_plates_ride(plates, points, settings));
 
     stepping step = {plates, (float)(seconds > 0 ? fmin(seconds, LONGEST_STEP) : SETTLING_STEP)};

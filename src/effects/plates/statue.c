@@ -18,6 +18,7 @@ typedef struct builder {
     float *point_areas, *face_areas;
     uint32_t *fit_term_of_point, *area_term_of_face; // the latest of each
     ENS_LIST(ens_fit_term) fit_terms;
+    ens_indices fit_points;
     ENS_LIST(ens_area_term) area_terms;
 } builder;
 
@@ -110,8 +111,8 @@ static ensue_status add_fit_terms(builder *b, ens_plate *plate) {
             uint32_t *index = &b->fit_term_of_point[point->anchor.point[i]];
             if (*index == ENS_NONE || *index < plate->fit_terms.first) {
                 *index = (uint32_t)b->fit_terms.count;
-                ENS_TRY(ENS_PUSH(b->arena, b->fit_terms,
-                                 (ens_fit_term){.point = point->anchor.point[i]}));
+                ENS_TRY(ENS_PUSH(b->arena, b->fit_terms, (ens_fit_term){0}));
+                ENS_TRY(ENS_PUSH(b->arena, b->fit_points, point->anchor.point[i]));
             }
             ens_fit_term *term = &b->fit_terms.at[*index];
             const float share = b->point_areas[p] * point->anchor.weight[i];
@@ -143,6 +144,7 @@ static void place_points(const builder *b, uint32_t number) {
         plate->rigidity += rigidity ? share * ens_anchor_value(&point->anchor, rigidity) : 0;
     }
     plate->rigidity = rigidity ? (float)ens_clamp(plate->rigidity, 0, 1) : 1;
+    plate->inset = b->statue->insets[b->statue->points[plate->points.first].anchor.point[0]];
     plate->span = fminf(plate->width, room / 3) * (0.3f + 0.7f * plate->flatness);
     plate->gyration = fmaxf(sqrtf(plate->spread[0] + plate->spread[2]), plate->width / 4);
 }
@@ -190,39 +192,60 @@ static ensue_status add_plates(builder *b) {
     for (uint32_t plate = 0, triangle = 0; plate < b->statue->plate_count; plate++)
         ENS_TRY(add_plate(b, plate, &triangle));
     b->statue->fit_terms = b->fit_terms.at;
+    b->statue->fit_points = b->fit_points.at;
     b->statue->area_terms = b->area_terms.at;
     return ENSUE_OK;
 }
 
-static ens_point_group group_points(const ens_statue *statue, uint32_t first, uint32_t end) {
-    ens_point_group group;
+typedef ENS_LIST(ens_group_place) group_places;
+
+static ensue_status add_group(ens_arena *arena, ens_statue *statue, uint32_t number,
+                              ens_range points, group_places *places) {
+    ens_point_group *group = &statue->groups[number];
     ens_lanes rest[4], normal[4];
+    ens_group_place own[3];
+    uint32_t width = 1;
     for (uint32_t i = 0; i < 4; i++) {
-        const ens_plate_point *point = &statue->points[first + i < end ? first + i : first];
+        const ens_plate_point *point =
+            &statue->points[points.first + i < points.end ? points.first + i : points.first];
         rest[i] = lanes(point->rest);
         normal[i] = lanes(point->normal);
-        group.thickness[i] = point->thickness;
-        group.anchors[i] = point->anchor;
+        group->thickness[i] = point->thickness;
+        for (int place = 0; place < 3; place++) {
+            own[place].points[i] = point->anchor.point[place];
+            own[place].weights[i] = point->anchor.weight[place];
+        }
+        width = ens_anchor_width(&point->anchor) > width ? ens_anchor_width(&point->anchor) : width;
     }
-    group.rest = quartet(rest[0], rest[1], rest[2], rest[3]);
-    group.normal = quartet(normal[0], normal[1], normal[2], normal[3]);
-    return group;
+    group->rest = quartet(rest[0], rest[1], rest[2], rest[3]);
+    group->normal = quartet(normal[0], normal[1], normal[2], normal[3]);
+    statue->group_widths[number] = (uint8_t)width;
+    for (uint32_t place = 0; place < width; place++)
+        ENS_TRY(ENS_PUSH(arena, *places, own[place]));
+    return ENSUE_OK;
 }
 
 static ensue_status add_groups(ens_arena *arena, ens_statue *statue) {
-    statue->groups =
-        ENS_NEW_RAW(arena, ens_point_group, statue->point_count / 4 + statue->shard_count);
+    const size_t most_groups = statue->point_count / 4 + statue->shard_count;
+    statue->groups = ENS_NEW_RAW(arena, ens_point_group, most_groups);
+    statue->group_widths = ENS_NEW_RAW(arena, uint8_t, most_groups);
     ENS_TRY(ens_arena_status(arena));
+    group_places places = {0};
     uint32_t count = 0;
-    for (ens_shard *shard = statue->shards; shard < statue->shards + statue->shard_count; shard++) {
-        shard->groups.first = count;
-        for (uint32_t p = shard->points.first; p < shard->points.end; p += 4)
-            statue->groups[count++] = group_points(statue, p, shard->points.end);
-        shard->groups.end = count;
+    for (ens_plate *plate = statue->plates; plate < statue->plates + statue->plate_count; plate++) {
+        plate->groups.first = count;
+        plate->places.first = (uint32_t)places.count;
+        for (ens_shard *shard = &statue->shards[plate->shards.first];
+             shard < &statue->shards[plate->shards.end]; shard++) {
+            shard->groups.first = count;
+            for (ens_range left = shard->points; left.first < left.end; left.first += 4)
+                ENS_TRY(add_group(arena, statue, count++, left, &places));
+            shard->groups.end = count;
+        }
+        plate->groups.end = count;
+        plate->places.end = (uint32_t)places.count;
     }
-    for (ens_plate *plate = statue->plates; plate < statue->plates + statue->plate_count; plate++)
-        plate->groups = (ens_range){statue->shards[plate->shards.first].groups.first,
-                                    statue->shards[plate->shards.end - 1].groups.end};
+    statue->places = places.at;
     return ENSUE_OK;
 }
 

@@ -26,14 +26,18 @@ typedef struct ens_plate_point {
 typedef struct ens_point_group {
     ens_quartet rest, normal;
     ens_lanes thickness;
-    ens_anchor anchors[4];
 } ens_point_group;
+
+// One of the places in a group's four anchors. Most groups need only one or two.
+typedef struct ens_group_place {
+    uint32_t points[4];
+    float weights[4];
+} ens_group_place;
 
 // A plate's centre and turn are linear in the skin's points, so it is fitted to those directly.
 typedef struct ens_fit_term {
     ens_v3 moment; // the point's share of the plate's area, times where that lies in its frame
     float share;
-    uint32_t point;
 } ens_fit_term;
 
 typedef struct ens_area_term {
@@ -42,7 +46,7 @@ typedef struct ens_area_term {
 } ens_area_term;
 
 typedef struct ens_plate {
-    ens_range shards, points, groups, fit_terms, area_terms;
+    ens_range shards, points, groups, places, fit_terms, area_terms;
     float area, width;
     float span;      // its width, or less on a thin part: what its sliding and buckling scale with
     ens_v3 facing;   // its area vector over its area
@@ -50,6 +54,7 @@ typedef struct ens_plate {
     float gyration;  // the radius that its mass turns at
     float flatness;  // 1, down to 0 for a plate that wraps round a limb and so is caught on it
     float clearance; // the least between its underside and the skin beneath, at rest
+    float inset;     // of the skin beneath, at one of its points
     float rigidity;  // the map's share of the setting
     float loose[2];  // the way that it tilts when parted; up to 1 long
     float crest;     // 1 if its middle rises as it buckles, -1 if that stays low
@@ -87,7 +92,10 @@ typedef struct ens_statue {
     ens_shard *shards;
     ens_plate_point *points;
     ens_point_group *groups;
+    uint8_t *group_widths; // how many places each group has
+    ens_group_place *places;
     ens_fit_term *fit_terms;
+    uint32_t *fit_points; // of the skin, for each term
     ens_area_term *area_terms;
     float width; // of a plate of average area
     bool is_solid, encases;

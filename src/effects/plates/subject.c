@@ -28,7 +28,10 @@ static bool same_indices(const uint32_t *a, const uint32_t *b, size_t count) {
 ensue_status ens_plates_subject_pose(ensue_context *context, const ens_plates_subject *subject,
                                      double time, ens_arena *arena, const ens_v3 **points) {
     ens_pose pose;
-    ENS_TRY(ens_object_pose(context, subject->skin, time, arena, &pose));
+    ens_object bare = *subject->skin;
+    if (bare.rigging) // turning the normals would take longer than moving the points
+        bare.mesh.attribute_count = 0;
+    ENS_TRY(ens_object_pose(context, &bare, time, arena, &pose));
     const ens_mesh *rest = &subject->faces, *now = &pose.mesh;
     if (now->point_count != rest->point_count || now->face_count != rest->face_count ||
         now->corner_count != rest->corner_count ||

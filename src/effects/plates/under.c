@@ -24,7 +24,7 @@ static ens_spot inset_spot(const placing *from, size_t point) {
     return spot;
 }
 
-static ensue_status place_points(void *user, size_t begin, size_t end) {
+ENS_VECTORIZED_WHOLE static ensue_status place_points(void *user, size_t begin, size_t end) {
     const placing from = *(const placing *)user;
     for (size_t p = begin; p < end; p += 4) {
         ens_spot s[4];
@@ -76,7 +76,8 @@ static inline void sink_below(const ens_under *under, uint32_t point, ens_spot p
         ;
 }
 
-void ens_under_press(const ens_under *under, uint32_t start, ens_spot plane, float spacing) {
+ENS_VECTORIZED_WHOLE void ens_under_press(const ens_under *under, uint32_t start, ens_spot plane,
+                                          float spacing) {
     const ens_geodesic_mesh *rings = &under->statue->under_rings;
     const uint32_t nearest = walk_to_nearest(under, start, plane.at);
     sink_below(under, nearest, plane);
