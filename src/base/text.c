@@ -7,16 +7,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+// A host may have set a locale with a decimal comma.
+__attribute__((format(printf, 3, 0))) static int print_plainly(char *text, size_t size,
+                                                               const char *format, va_list values) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return -1;
+    locale_t hosts = uselocale(plain);
+    const int length = vsnprintf(text, size, format, values);
+    uselocale(hosts);
+    freelocale(plain);
+    return length;
+}
+
 char *ens_format(ens_arena *arena, const char *format, ...) {
     va_list values;
     va_start(values, format);
-    int length = vsnprintf(NULL, 0, format, values);
+    int length = print_plainly(NULL, 0, format, values);
     va_end(values);
     size_t size = length < 0 ? SIZE_MAX : (size_t)length + 1;
     char *text = ENS_NEW_RAW(arena, char, size);
     if (text) {
         va_start(values, format);
-        vsnprintf(text, size, format, values);
+        print_plainly(text, size, format, values);
         va_end(values);
     }
     return text;

@@ -1,6 +1,7 @@
 // `ensue info`: what a scene holds at its first frame.
 #include "cli/input.h"
 #include "cli/json.h"
+#include "cli/terminal.h"
 #include "geometry/measure.h"
 #include "geometry/topology.h"
 #include <stdio.h>
@@ -77,8 +78,11 @@ static ensue_status gather(ensue_context *context, ens_arena *arena, const cli_c
 }
 
 static void print_names(ens_arena *arena, const char *title, const ens_names *names) {
-    if (names->count)
-        printf("%s: %s\n", title, ens_join_names(arena, names));
+    if (!names->count)
+        return;
+    printf("%s: ", title);
+    cli_put_text(stdout, ens_join_names(arena, names));
+    putchar('\n');
 }
 
 static void print_size(ens_box box) {
@@ -87,10 +91,11 @@ static void print_size(ens_box box) {
 }
 
 static void print_object(ens_arena *arena, const object_facts *facts) {
-    printf("\n%s: %s%s\n  %u points, %u faces, %u shell%s, %s, ", facts->object->name,
-           MOTIONS[facts->object->motion], facts->visible ? "" : ", hidden at the first frame",
-           facts->points, facts->faces, facts->shells, facts->shells == 1 ? "" : "s",
-           facts->closed ? "closed" : "not closed");
+    putchar('\n');
+    cli_put_text(stdout, facts->object->name);
+    printf(": %s%s\n  %u points, %u faces, %u shell%s, %s, ", MOTIONS[facts->object->motion],
+           facts->visible ? "" : ", hidden at the first frame", facts->points, facts->faces,
+           facts->shells, facts->shells == 1 ? "" : "s", facts->closed ? "closed" : "not closed");
     print_size(facts->box);
     print_names(arena, "  within", &facts->object->groups);
     print_names(arena, "  attributes", &facts->attributes);
@@ -106,8 +111,10 @@ static void print_text(ens_arena *arena, const scene_facts *facts) {
     print_names(arena, "cameras", &facts->cameras);
     for (size_t i = 0; i < facts->scene.clips.count; i++) {
         const ens_clip *clip = &facts->scene.clips.at[i];
-        printf("clip %zu: %s, frames %.0f-%.0f\n", i, clip->name ? clip->name : "",
-               round(clip->start * shot->fps), round(clip->end * shot->fps));
+        printf("clip %zu: ", i);
+        cli_put_text(stdout, clip->name ? clip->name : "");
+        printf(", frames %.0f-%.0f\n", round(clip->start * shot->fps),
+               round(clip->end * shot->fps));
     }
     for (size_t i = 0; i < facts->objects.count; i++)
         print_object(arena, &facts->objects.at[i]);

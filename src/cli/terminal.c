@@ -28,11 +28,36 @@ static void erase_bar(cli_terminal *terminal) {
     terminal->bar_is_drawn = false;
 }
 
+void cli_put_text(FILE *stream, const char *text) {
+    enum { DELETE = 0x7f, C1_LEAD = 0xc2, C1_END = 0xa0 }; // the C1 controls, in UTF-8
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        const bool is_c1 = at[0] == C1_LEAD && at[1] > DELETE && at[1] < C1_END;
+        at += is_c1;
+        if (*at == '\n')
+            fputs("\n  ", stream);
+        else if (is_c1 || *at == DELETE || (*at < ' ' && *at != '\t'))
+            fprintf(stream, "\\x%02x", *at);
+        else
+            fputc(*at, stream);
+    }
+}
+
+// Standard error has no buffer, and other programs may share it, so a line goes out at once.
+static void put_line(const char *opening, const char *text) {
+    char line[BUFSIZ] = "";
+    FILE *stream = fmemopen(line, sizeof line - 1, "w");
+    if (stream) {
+        cli_put_text(stream, text);
+        fclose(stream);
+    }
+    fprintf(stderr, "%s%s\n", opening, stream ? line : "out of memory");
+}
+
 static void show_warnings(cli_terminal *terminal) {
     const char *warning;
     while ((warning = ensue_context_warning(terminal->context, terminal->warnings_shown))) {
         erase_bar(terminal);
-        fprintf(stderr, "ensue: warning: %s\n", warning);
+        put_line("ensue: warning: ", warning);
         terminal->warnings_shown++;
     }
 }
@@ -99,5 +124,5 @@ void cli_terminal_finish(cli_terminal *terminal, ensue_status status) {
     erase_bar(terminal);
     show_warnings(terminal);
     if (status != ENSUE_OK)
-        fprintf(stderr, "ensue: %s\n", ensue_context_message(terminal->context, status));
+        put_line("ensue: ", ensue_context_message(terminal->context, status));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
+#include <stdio.h>
 
 typedef struct cli_terminal {
     ensue_context *context;
@@ -17,6 +18,9 @@ typedef struct cli_terminal {
 // Shows the context's progress and warnings from now on. `terminal` must last while it works.
 void cli_terminal_attach(cli_terminal *terminal, ensue_context *context,
                          const cli_options *options);
+// For text that may hold names from a file. Control characters are spelt out, and further lines are
+// indented, so that no name can steer the terminal or pass for a message.
+void cli_put_text(FILE *stream, const char *text);
 // Prints a line, unless the run is quiet.
 void cli_say(cli_terminal *terminal, const char *format, ...) ENS_PRINTF(2);
 // Takes the bar away, then prints the remaining warnings, and the error if there was one.

@@ -1,15 +1,14 @@
-// A file is written under a hidden name that follows from its own, and is locked meanwhile. One
-// that is there but not locked was left by a run that was killed, and the next run removes it.
+// A file is written under a hidden name that follows from its own, so that the next run to write it
+// finds what a killed one left.
 #include "formats/file.h"
 
-#include "base/random.h"
 #include "base/text.h"
 #include "formats/inputs.h"
+#include "formats/locks.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,41 +58,20 @@ static void discard_output(void *thing) {
         close(output->lock);
 }
 
-// The host is part of it, because a network disk may not show one machine another's locks.
-static uint64_t temporary_key(const char *name) {
-    char host[256] = "";
-    gethostname(host, sizeof host - 1);
-    uint64_t key = 0;
-    for (const char *c = host; *c; c++)
-        key = ens_hash(key + (uint8_t)*c);
-    for (const char *c = name; *c; c++)
-        key = ens_hash(key + (uint8_t)*c);
-    return key;
-}
-
-static bool still_has_name(int file, const char *path) {
-    struct stat opened, named;
-    return fstat(file, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&
-           opened.st_ino == named.st_ino;
-}
-
 static void remove_if_abandoned(const char *path) {
     const int file = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return;
-    if (flock(file, LOCK_EX | LOCK_NB) == 0 && still_has_name(file, path))
+    if (ens_lock_abandoned(file, path))
         unlink(path);
     close(file);
 }
 
-// Gives -1 on failure, with EEXIST if another run has the name. A disk without locks is no failure.
+// Gives -1 on failure, with EEXIST if another run has the name.
 static int create_locked(const char *path) {
     remove_if_abandoned(path);
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return -1;
-    // Before it was locked, another run may have taken it for abandoned.
-    if ((flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) && still_has_name(file, path))
+    if (file < 0 || ens_lock_new(file, path))
         return file;
     close(file);
     errno = EEXIST;
@@ -102,7 +80,7 @@ static int create_locked(const char *path) {
 
 static ensue_status create_temporary(ensue_context *context, ens_arena *arena, ens_output *output) {
     const char *name = ens_path_name(output->path), *extension = strrchr(name, '.');
-    for (uint64_t key = temporary_key(name);; key++) {
+    for (uint64_t key = ens_temporary_key(name);; key++) {
         const char *path =
             ens_format(arena, "%.*s.ensue-%016" PRIx64 "%s", (int)(name - output->path),
                        output->path, key, extension ? extension : "");

@@ -1,9 +1,12 @@
 #include "formats/program.h"
 
 #include "formats/file.h"
+#include "formats/locks.h"
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -57,20 +60,64 @@ void ens_remove_folder(const char *path) {
     nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
-static void remove_folder(void *path) { ens_remove_folder(path); }
+typedef struct held_folder {
+    char *path;
+    int lock; // -1 until the folder is this run's
+} held_folder;
+
+static void release_folder(void *thing) {
+    const held_folder *folder = thing;
+    if (folder->lock < 0)
+        return;
+    ens_remove_folder(folder->path);
+    close(folder->lock);
+}
+
+static int open_folder(const char *path) {
+    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static void remove_abandoned(const char *parent, const char *prefix) {
+    DIR *listing = opendir(parent);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        char path[PATH_MAX];
+        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
+            snprintf(path, sizeof path, "%s/%s", parent, entry->d_name) >= PATH_MAX)
+            continue;
+        const int folder = open_folder(path);
+        if (folder < 0)
+            continue;
+        if (ens_lock_abandoned(folder, path))
+            ens_remove_folder(path);
+        close(folder);
+    }
+    if (listing)
+        closedir(listing);
+}
 
 ensue_status ens_temporary_folder(ensue_context *context, ens_arena *arena, const char **path) {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
-    char *folder = ens_format(arena, "%s/ensue-XXXXXX", parent);
-    if (!folder)
-        return ENSUE_NO_MEMORY;
-    if (!mkdtemp(folder))
-        return ens_fail(context, ENSUE_FAILED,
-                        "cannot make a folder in %s: %s; set TMPDIR to a folder with room", parent,
-                        strerror(errno));
-    *path = folder;
-    return ens_arena_defer(arena, remove_folder, folder);
+    const char *prefix = ens_format(arena, "ensue-%016" PRIx64 "-", ens_temporary_key(""));
+    held_folder *folder = ens_copy(arena, &(held_folder){.lock = -1}, 1, sizeof *folder);
+    ENS_TRY(prefix && folder ? ens_arena_defer(arena, release_folder, folder) : ENSUE_NO_MEMORY);
+    remove_abandoned(parent, prefix);
+    while (folder->lock < 0) {
+        *path = folder->path = ens_format(arena, "%s/%sXXXXXX", parent, prefix);
+        if (!folder->path)
+            return ENSUE_NO_MEMORY;
+        const bool is_made = mkdtemp(folder->path);
+        const int lock = is_made ? open_folder(folder->path) : -1;
+        if (!is_made || (lock < 0 && errno != ENOENT))
+            return ens_fail(context, ENSUE_FAILED,
+                            "cannot make a folder in %s: %s; set TMPDIR to a folder with room",
+                            parent, strerror(errno));
+        if (lock >= 0 && ens_lock_new(lock, folder->path))
+            folder->lock = lock;
+        else if (lock >= 0)
+            close(lock);
+    }
+    return ENSUE_OK;
 }
 
 // Gives 0 or an error number.

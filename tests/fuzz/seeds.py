@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import small_files
+from support import small_files, small_shots
 from support.cli import ENSUE
 from support.gltf import TETRAHEDRON, Glb
 
@@ -24,6 +24,10 @@ def made_by_hand():
     yield "pc2", small_files.pc2(TETRAHEDRON)
     for encoding in ["ascii", "binary_little_endian", "binary_big_endian"]:
         yield "ply", small_files.ply(encoding)
+    for path in sorted(Path("examples").glob("*.yaml")):
+        yield "shot", path.read_bytes()
+    for setting in ["plates.count=[3, 4]", "frames=", "pictures.view=top"]:
+        yield "shot", f"{small_shots.SHOT}#set {setting}".encode()
     for gltf in small_files.gltfs().values():
         yield "gltf", json_then_buffer(gltf.json, gltf.data)
 

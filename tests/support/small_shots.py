@@ -6,6 +6,27 @@ from support.gltf import Builder, turn
 
 PICTURE = "--size 24x16 --quality draft"
 
+SHOT = """version: 1
+inputs: [worm.gltf]
+frames: 1-2
+cache: out/cache
+effects:
+  - contact:
+      skin: &body Worm
+      collider: Ball
+      bulge-map: a.png
+      strength: {0: 0, 2: 0.75}
+      overrides:
+        Ball: {softness: 0.5}
+  - plates: {skin: *body, count: [4, 5], gravity: [0, -9.5, 0]}
+pictures:
+  size: 24x16
+  quality: draft
+farm: {frames-per-task: 1, memory: 0.5}
+outputs: ["out/a.#.ply", out/a.glb, out/a.png]
+report: out/report.json
+"""
+
 # Name: command. All that one writes is under out/.
 COMMANDS = {
     "obj": "convert a.obj a.pc2 --frames 0-1 -o out/a.#.obj -o out/a.glb -o out/a.pc2",
@@ -18,6 +39,11 @@ COMMANDS = {
     "preview": f"preview set.gltf character.gltf {PICTURE} --camera auto -o out/a.png -o out/a.gif",
     "field": f"preview text.ply {PICTURE} --color piece --frames 0-1 -o out/a.#.png",
     "video": f"preview text.ply {PICTURE} -o out/a.mp4",
+    "vdb": "convert worm.gltf --object Ball --frames 0 -o out/a.vdb",
+    "shot": "run shot.yaml",
+    "shot-afresh": "run shot.yaml --no-cache --set plates.count=4",
+    "shot-save": "run shot.yaml --set plates.count=4 --save out/a.yaml",
+    "submit": "submit shot.yaml --openjd out/a.json",
     "chop": "chop kitchen.gltf --food Fruit --knife Knife --inside apple --inside-resolution 64 "
             "-o out/a.glb",
     "chop-bend": "chop kitchen.gltf --food Fruit --knife Knife --give 0.1 --bend 20 --kerf 0.002 "
@@ -98,6 +124,7 @@ def worm(rows):
 def write_inputs(folder, ensue, rows=6):
     """`ensue` runs the program in that folder. More rows make finer meshes."""
     small_files.write_all(folder)
+    (folder / "shot.yaml").write_text(SHOT)
     kitchen(rows).save(folder / "kitchen.gltf")
     worm(rows).save(folder / "worm.gltf")
     for frame, name in enumerate(["text.ply", "a.obj"]):
