@@ -2,6 +2,7 @@
 # pinned release. Jolt's flags and definitions go to the shim alone, so that no other code is
 # compiled for instructions that the processor may lack.
 include(CheckCSourceRuns)
+include(CheckLinkerFlag)
 set(jolt_version 5.5.0)
 set(jolt_shim ${PROJECT_SOURCE_DIR}/src/dynamics/jolt.cpp)
 
@@ -57,6 +58,13 @@ function(ensue_use_installed_jolt)
   set_property(SOURCE ${jolt_shim} PROPERTY COMPILE_DEFINITIONS "${definitions}")
   if("JPH_USE_AVX2" IN_LIST definitions)
     target_compile_definitions(ensue_common INTERFACE ENSUE_NEEDS_AVX2)
+    # A library cannot check before Jolt's initialisers run, as the program does. With this mark the
+    # loader refuses it on an older processor, and its host gets an error rather than a crash.
+    check_linker_flag(C LINKER:-z,x86-64-v3,--fatal-warnings ENSUE_CAN_MARK_PROCESSOR)
+    if(ENSUE_CAN_MARK_PROCESSOR)
+      target_link_options(ensue_common INTERFACE
+        "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:SHELL:-z x86-64-v3>")
+    endif()
   endif()
 endfunction()
 
