@@ -5,9 +5,10 @@
 //                kill     SIGKILL                  interrupt  SIGINT
 //   FAULT_AT=N   It happens at the Nth chance. Without this the run forks at every chance, and the
 //                child meets the fault in a copy of the working folder, ../trial.
-//   FAULT_SEEN   A file of the call stacks that have had their turn, which are then passed over.
-//   FAULT_ROOM   The size in bytes that no file can grow past.
-//   FAULT_LOG    The file that gets a line for each ending; see trials.py.
+//   FAULT_DEFER  It never forks, and only logs each chance, as it does when a fork would not be
+//   whole. FAULT_SEEN   A file of the call stacks that have had their turn, which are then passed
+//   over. FAULT_ROOM   The size in bytes that no file can grow past. FAULT_LOG    The file that
+//   gets a line for each ending; see trials.py.
 //
 // It also takes its locale from the environment, as a host of the library may.
 #include "faults/faults.h"
@@ -103,7 +104,7 @@ static bool strikes(const char *kind) {
     const long chance = ++chances;
     if (fault_at ? chance != fault_at : trace_stack())
         return false;
-    if (!fault_at && !world_is_alone()) {
+    if (!fault_at && (getenv("FAULT_DEFER") || !world_is_alone())) {
         start_line("deferred", chance);
         end_line();
         return false;

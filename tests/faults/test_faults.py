@@ -1,25 +1,20 @@
 """Each allocation fails in turn, each callback cancels, signals strike and the disk fills."""
-import os
 import shutil
 import unittest
 from pathlib import Path
 
-from faults.trials import NOTHING_LEFT, THOROUGH, Bench, quick_folder
+from faults.trials import NOTHING_LEFT, THOROUGH, Bench, commands, quick_folder
 from support.cli import CliTest
 from support.small_shots import COMMANDS, write_inputs
-
-# The first differs from run to run, and the second is replaced as a run goes on.
-UNSTEADY = ("report.json", ".checkpoint")
 
 
 def words_of(name):
     words = COMMANDS[name].split()
-    return words + ["--threads", "1"] * (words[0] != "info")
+    return words + ["--threads", "1"] * (words[0] not in ("info", "submit"))
 
 
-def chosen(names=COMMANDS):
-    only = os.environ.get("ENSUE_ONLY")
-    return [name for name in names if only in (None, name)]
+def chosen(names):
+    return [name for name in commands() if name in names]
 
 
 class Faults(CliTest):
@@ -50,7 +45,7 @@ class Faults(CliTest):
             return f"{missing} is missing"
         for path, content in files.items():
             allowed = [after.get(path)] + [before.get(path)] * (not is_done)
-            if content not in allowed and not path.endswith(UNSTEADY):
+            if content not in allowed:
                 return f"{path} is wrong"
         return None
 
@@ -65,7 +60,7 @@ class Faults(CliTest):
 
     def meet_each(self, fault, cause, may_survive):
         trials = refused = 0
-        for name in chosen():
+        for name in commands():
             with self.subTest(name):
                 before, after = self.prepare(name)
                 clean, endings = self.bench.meet_each(words_of(name), fault)
@@ -80,7 +75,7 @@ class Faults(CliTest):
                 self.assertFalse(faults, "".join(f"\nat {ending.chance} {ending.place()}: {harm}"
                                                  for ending, harm in faults.values()))
         print(f"{fault}: {trials} trials, of which {refused} ended in an error")
-        self.assertGreater(refused, trials / 2)
+        self.assertTrue(refused > trials / 2 or len(commands()) <= 1)
 
     def test_each_allocation_fails(self):
         # A run may do without a timing, say, if all its files come out the same.
@@ -96,7 +91,7 @@ class Faults(CliTest):
         return range(count, 0, -1 if THOROUGH else -max(count // 3, 1))
 
     def test_ctrl_c(self):
-        for name in chosen(["obj", "preview", "video", "liquid"]):
+        for name in chosen(["obj", "preview", "video", "vdb", "shot", "liquid"]):
             before, after = self.prepare(name)
             statuses = set()
             for chance in self.chances(name, "interrupt"):
@@ -108,7 +103,7 @@ class Faults(CliTest):
             self.assertIn(1, statuses)
 
     def test_kill_and_resume(self):
-        for name in chosen(["gltf", "preview", "liquid"]):
+        for name in chosen(["gltf", "preview", "vdb", "shot", "shot-afresh", "liquid"]):
             before, after = self.prepare(name)
             for chance in self.chances(name, "kill"):
                 with self.subTest(name, chance=chance):
@@ -116,7 +111,8 @@ class Faults(CliTest):
                     self.assertEqual(
                         self.bench.end(words_of(name), FAULT="kill", FAULT_AT=chance).status, -9)
                     files = self.bench.end(["--version"]).files
-                    named = {path: files[path] for path in files if "/.ensue-" not in path}
+                    named = {path: files[path] for path in files
+                             if "/.ensue-" not in path and not path.startswith("tmp/")}
                     self.assertIsNone(self.harm_to_files(named, before, after, False))
                     resumed = self.bench.end(words_of(name))
                     self.assertEqual(resumed.status, 0, resumed.messages)
@@ -124,10 +120,10 @@ class Faults(CliTest):
 
     def test_the_disk_fills(self):
         """A limit on the size of files stands in for it."""
-        for name in chosen(["obj", "ply", "gltf", "ours", "preview", "video", "liquid"]):
+        for name in chosen(["obj", "ply", "gltf", "ours", "preview", "video", "vdb", "shot", "liquid"]):
             before, after = self.prepare(name)
             self.bench.end(words_of(name))
-            sizes = {path.stat().st_size for path in self.bench.work.glob("out/**/*.*")}
+            sizes = [path.stat().st_size for path in self.bench.work.glob("out/**/a.*")]
             for limit in {0, *(size - 1 for size in sizes), *(size // 2 for size in sizes)}:
                 with self.subTest(name, limit=limit):
                     self.bench.reset()

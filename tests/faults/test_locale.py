@@ -3,7 +3,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from faults.trials import Bench, quick_folder
+from faults.trials import Bench, commands, quick_folder
 from support.cli import CliTest
 from support.small_shots import COMMANDS, write_inputs
 
@@ -23,8 +23,9 @@ class Locale(CliTest):
             path.write_text(path.read_text().replace(word, word.upper()))
         with quick_folder() as folder:
             bench = Bench(Path(folder), self.folder)
-            for name, command in COMMANDS.items():
-                words = command.replace("--report out/report.json", "").split() + ["--fps", "23.5"]
+            for name in commands():
+                words = COMMANDS[name].split()
+                words += ["--set", "fps=23.5"] if "shot.yaml" in words else ["--fps", "23.5"]
                 with self.subTest(name):
                     endings = []
                     for settings in [{}, turkish]:

@@ -11,6 +11,7 @@ ROWS = 40
 LARGER = {
     "gltf": "worm.gltf --subdivide 1",
     "preview": "worm.gltf --size 96x64",
+    "shot-afresh": "--set report=",
     "chop": "--inside-resolution 256",
     "chop-shatter": "--shards 24 --until rest",
     "plates": "--count 150",

@@ -1,5 +1,6 @@
 """Runs ensue-faulty, and reads what it logs."""
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -7,11 +8,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support.cli import ENSUE
+from support.small_shots import COMMANDS
 
 FAULTY = str(Path(ENSUE).with_name("ensue-faulty"))
 NOTHING_LEFT = "0 blocks, 0 files, 0 programs"
 # ./run faults sets this, to give every allocation its turn and not only each call stack's first.
 THOROUGH = bool(os.environ.get("ENSUE_THOROUGH"))
+# Files whose bytes are not compared: they hold timings, or are replaced as a run goes on.
+UNSTEADY = re.compile(r"report\.json$|^out/cache/(?!farm).*\.json$|\.checkpoint$")
+
+
+def commands():
+    """Those that this build can run: one with sanitizers has no ensue-vdb."""
+    has_vdb = Path(ENSUE).with_name("ensue-vdb").exists()
+    return [name for name in COMMANDS
+            if os.environ.get("ENSUE_ONLY", name) == name and (has_vdb or name != "vdb")]
 
 
 def quick_folder():
@@ -70,7 +81,9 @@ class Bench:
         """The clean run's ending, and one for each chance of the fault."""
         self.reset()
         seen = {} if THOROUGH or fault != "memory" else {"FAULT_SEEN": self.folder / "seen"}
-        _, lines = self.run(words, FAULT=fault, **seen)
+        # A farm's plan has absolute paths, which would lead out of a copy of the folder.
+        defer = {"FAULT_DEFER": 1} if words[0] == "submit" else {}
+        _, lines = self.run(words, FAULT=fault, **seen, **defer)
         endings = {}
         for kind, chance, stack, *rest in lines[:-1]:
             if kind == "struck":
@@ -87,4 +100,5 @@ class Bench:
 def ending_of(line):
     _, chance, stack, status, left, messages, *files = line
     return Ending(int(chance), stack, int(status), left, messages,
-                  dict(entry.rsplit(":", 1) for entry in files))
+                  {path: "" if UNSTEADY.search(path) else content
+                   for path, content in (entry.rsplit(":", 1) for entry in files)})
