@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(Ensue VERSION 0.1.0 LANGUAGES C CXX)
+project(Ensue VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Chop, contact, plates and liquid effects on an animated scene")
 
 option(ENSUE_TESTS "Build the tests" OFF)
 option(ENSUE_WERROR "Treat warnings as errors" OFF)
@@ -51,7 +52,8 @@ add_library(ensue_static STATIC $<TARGET_OBJECTS:ensue_objects>)
 target_link_libraries(ensue_static PUBLIC ensue_common)
 add_library(ensue_shared SHARED $<TARGET_OBJECTS:ensue_objects>)
 target_link_libraries(ensue_shared PRIVATE ensue_common)
-target_include_directories(ensue_shared PUBLIC include)
+target_include_directories(ensue_shared PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+add_library(Ensue::ensue ALIAS ensue_shared)
 target_link_options(ensue_shared PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(ensue_static ensue_shared PROPERTIES OUTPUT_NAME ensue)
@@ -65,6 +67,7 @@ target_link_libraries(ensue PRIVATE ensue_static)
 include(cmake/BlenderFiles.cmake)
 include(cmake/Vdb.cmake)
 include(cmake/Blender.cmake)
+include(cmake/Install.cmake)
 
 # The benchmarks build this when they need it.
 add_executable(ensue-kernels EXCLUDE_FROM_ALL bench/kernels/main.c)
@@ -73,4 +76,5 @@ target_link_libraries(ensue-kernels PRIVATE ensue_static)
 if(ENSUE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples/c EXCLUDE_FROM_ALL) # for clang-tidy
 endif()

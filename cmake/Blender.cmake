@@ -36,7 +36,7 @@ add_custom_command(OUTPUT ensue-blender.zip
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DFOLDER=${addon_folder}
           -DZIP=${PROJECT_BINARY_DIR}/ensue-blender.zip -DORIGINAL=$<TARGET_FILE:ensue>
           -DVERSION=${PROJECT_VERSION} -DPROCESSOR=${CMAKE_SYSTEM_PROCESSOR} -DSTRIP=${CMAKE_STRIP}
-          -DJOLT=${jolt_folder} -DJOLT_SOURCE=${joltphysics_SOURCE_DIR}
+          -DJOLT_LICENCE=${jolt_licence}
           -P ${PROJECT_SOURCE_DIR}/cmake/BlenderZip.cmake
   DEPENDS ensue ensue_blender_program ensue_blender_library ensue_dump_parameters ${addon_sources}
           blender/blender_manifest.toml.in cmake/BlenderZip.cmake LICENSE

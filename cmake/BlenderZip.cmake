@@ -51,18 +51,6 @@ function(add_package_licence library)
   add_licence(${name} /usr/share/doc/${owner}/copyright)
 endfunction()
 
-# conda keeps a package's licence in its cache, and not in the prefix.
-function(add_jolt_licence)
-  set(file ${JOLT_SOURCE}/LICENSE)
-  file(GLOB record ${JOLT}/prefix/conda-meta/jolt-physics-*.json)
-  if(record)
-    file(READ ${record} text)
-    string(JSON extracted ERROR_VARIABLE missing GET "${text}" extracted_package_dir)
-    set(file ${extracted}/info/licenses/LICENSE)
-  endif()
-  add_licence(libJolt ${file})
-endfunction()
-
 file(MAKE_DIRECTORY ${package}/bin)
 add_binary(${FOLDER}/ensue)
 add_binary(${FOLDER}/libensue.so)
@@ -74,7 +62,7 @@ foreach(library ${libraries})
     add_package_licence(${library})
   endif()
 endforeach()
-add_jolt_licence()
+add_licence(libJolt "${JOLT_LICENCE}")
 
 execute_process(COMMAND ${CMAKE_COMMAND} -E tar cf ${FOLDER}/packing.zip --format=zip ensue
   WORKING_DIRECTORY ${FOLDER}/package COMMAND_ERROR_IS_FATAL ANY)

@@ -1,6 +1,7 @@
 # Finds Jolt: the system's; else conda-forge's, installed under the build folder; else it builds the
 # pinned release. Jolt's flags and definitions go to the shim alone, so that no other code is
-# compiled for instructions that the processor may lack.
+# compiled for instructions that the processor may lack. If Ensue must bring Jolt along, this sets
+# jolt_licence, and jolt_private_library unless it is linked in.
 include(CheckCSourceRuns)
 include(CheckLinkerFlag)
 set(jolt_version 5.5.0)
@@ -36,6 +37,16 @@ function(ensue_install_conda_jolt)
   endif()
 endfunction()
 
+# conda keeps a package's licence in its cache, which may later be cleaned, and not in the prefix.
+function(ensue_copy_conda_licence records)
+  file(GLOB record ${records}/jolt-physics-*.json)
+  file(READ ${record} json)
+  string(JSON extracted ERROR_VARIABLE missing GET "${json}" extracted_package_dir)
+  if(EXISTS ${extracted}/info/licenses/LICENSE)
+    file(COPY ${extracted}/info/licenses/LICENSE DESTINATION ${jolt_folder})
+  endif()
+endfunction()
+
 # An installed Jolt has one configuration, whatever ours is, and its headers must be read with that
 # one's definitions.
 function(ensue_use_installed_jolt)
@@ -53,6 +64,9 @@ function(ensue_use_installed_jolt)
   if(EXISTS ${folder}/../conda-meta AND library MATCHES "/libJolt[.]so$")
     file(COPY ${library} DESTINATION ${jolt_folder}/lib)
     set(library ${jolt_folder}/lib/libJolt.so)
+    set(jolt_private_library ${library} PARENT_SCOPE)
+    ensue_copy_conda_licence(${folder}/../conda-meta)
+    set(jolt_licence ${jolt_folder}/LICENSE PARENT_SCOPE)
   endif()
   target_link_libraries(ensue_common INTERFACE ${library})
   set_property(SOURCE ${jolt_shim} PROPERTY COMPILE_DEFINITIONS "${definitions}")
@@ -83,6 +97,7 @@ function(ensue_build_jolt)
   FetchContent_Declare(JoltPhysics GIT_REPOSITORY https://github.com/jrouwe/JoltPhysics
     GIT_TAG v${jolt_version} GIT_SHALLOW TRUE SOURCE_SUBDIR Build)
   FetchContent_MakeAvailable(JoltPhysics)
+  set(jolt_licence ${joltphysics_SOURCE_DIR}/LICENSE PARENT_SCOPE)
   target_link_libraries(ensue_common INTERFACE $<LINK_ONLY:Jolt>)
   set_property(SOURCE ${jolt_shim} PROPERTY COMPILE_DEFINITIONS
     $<TARGET_PROPERTY:Jolt,INTERFACE_COMPILE_DEFINITIONS>)

@@ -14,4 +14,3 @@ target_include_directories(ensue-vdb SYSTEM PRIVATE ${OpenVDB_INCLUDE_DIR})
 target_link_libraries(ensue-vdb PRIVATE ensue_static ${OpenVDB_LIBRARY} ${TBB_LIBRARY}
   $<$<BOOL:${Imath_LIBRARY}>:${Imath_LIBRARY}>)
 set_source_files_properties(tools/vdb/file.cpp PROPERTIES COMPILE_OPTIONS -O1)
-install(TARGETS ensue-vdb DESTINATION libexec/ensue)

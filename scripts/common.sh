@@ -9,6 +9,7 @@ TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender lo
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
 TEST_PACKAGES+=(python3-yaml python3-jsonschema slurmctld slurmd slurm-client munge)
+PACKAGING_PACKAGES=(dpkg-dev file)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
 
 install_packages() {
@@ -50,7 +51,7 @@ configure() {
 
 build() {
     configure build
-    cmake --build build --target ensue ensue_shared ensue_static ensue_blender
+    cmake --build build --target ensue ensue_shared ensue_static ensue_blender ensue_printouts
 }
 
 # Keeps ensue-usd in step with the library, once ./run setup usd has added it.

@@ -82,6 +82,10 @@ int main(int argc, char **argv) {
         printf("ensue %s\n", ensue_version());
     } else if (strcmp(argv[1], "--reference") == 0) {
         cli_print_reference();
+    } else if (strcmp(argv[1], "--man") == 0) {
+        cli_print_man_page();
+    } else if (strcmp(argv[1], "--completion") == 0) {
+        cli_print_completion();
     } else if (strcmp(argv[1], "--schema") == 0) {
         status = cli_print_schema() == ENSUE_OK ? EXIT_DONE : out_of_memory();
     } else {
