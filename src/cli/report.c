@@ -141,24 +141,23 @@ static bool has_text(const json_t *list, const json_t *text) {
     return false;
 }
 
-static json_t *add_items(json_t *own, const json_t *more, double last_frame) {
+static json_t *add_items(json_t *own, const json_t *more) {
     json_t *list = own ? json_incref(own) : json_array();
     for (size_t i = 0; i < json_array_size(more); i++) {
         json_t *item = json_array_get(more, i);
-        const json_t *frame = json_object_get(item, "frame");
-        if (!has_text(list, item) && !(frame && json_number_value(frame) > last_frame))
+        if (!has_text(list, item))
             cli_json_append(&list, json_incref(item));
     }
     return list;
 }
 
-void cli_report_add(json_t **report, json_t *part, double last_frame) {
+void cli_report_add(json_t **report, json_t *part) {
     const char *key;
     json_t *value;
     json_object_foreach(part, key, value) {
         json_t *own = json_object_get(*report, key);
         if (json_is_array(value)) {
-            json_t *list = add_items(own, value, last_frame);
+            json_t *list = add_items(own, value);
             const bool is_unsorted = strcmp(key, "events") == 0 && json_array_size(value);
             cli_json_set(report, key, is_unsorted ? in_order_of_time(list) : list);
         } else if (strcmp(key, "seconds") == 0) {

@@ -12,5 +12,5 @@ void cli_timing_ends(ensue_context *context, const char *stage, double began);
 ensue_status cli_mark_record(const ensue_context *context, ens_arena *arena, ens_record *mark);
 // What was recorded since a mark, or with NULL all of it. NULL when memory runs out.
 json_t *cli_report(const ensue_context *context, const ens_record *since, const ens_shot *shot);
-// Adds another report's times and lists, but for what it has past a frame.
-void cli_report_add(json_t **report, json_t *part, double last_frame);
+// Adds another report's times and lists.
+void cli_report_add(json_t **report, json_t *part);

@@ -73,14 +73,12 @@ static size_t place_in_framed(const ens_shoot *job, size_t object) {
     return place;
 }
 
-static ensue_status set_up(ensue_context *context, ens_arena *arena, ens_shoot *job) {
+static ensue_status set_up(ensue_context *context, ens_arena *arena, const ens_survey *survey,
+                           ens_shoot *job) {
     ENS_SCRATCH(scratch);
     const ens_preview_options *options = &job->options;
-    ens_survey survey;
     ens_subject subject;
-    job->coloring.field = options->field;
-    ENS_TRY(ens_survey_shot(context, arena, job->framed, job->shot, &job->coloring, &survey));
-    ENS_TRY(ens_find_subject(&scratch, job->framed, &survey,
+    ENS_TRY(ens_find_subject(&scratch, job->framed, survey,
                              options->targets.count ? &options->targets : NULL, &subject));
     if (subject.action.count == 0)
         ens_warn(context,
@@ -93,7 +91,7 @@ static ensue_status set_up(ensue_context *context, ens_arena *arena, ens_shoot *
                              options->field ? &job->coloring : NULL, &job->stage));
     for (size_t i = 0; i < job->stage.part_count; i++)
         job->stage.parts[i].size =
-            (float)(ens_largest_size(&survey, place_in_framed(job, i)) / subject.space.radius);
+            (float)(ens_largest_size(survey, place_in_framed(job, i)) / subject.space.radius);
     ENS_TRY(ens_tracer_create(context, arena, &job->stage, &job->tracer));
     const ens_v3 right = lens_at(job, job->shot->first).right;
     ens_studio_init(&job->studio, atan2f(-right.z, right.x));
@@ -134,15 +132,32 @@ static ensue_status start_shoot(ensue_context *context, ens_arena *arena, const 
                                 const ens_scene *framed, const ens_shot *shot,
                                 const ens_settings *settings, ens_shoot **job) {
     *job = ens_copy(arena, &(ens_shoot){scene, framed, shot}, 1, sizeof **job);
-    return *job ? ens_read_preview_options(context, arena, framed, settings, &(*job)->options)
-                : ENSUE_NO_MEMORY;
+    ENS_TRY(*job ? ens_read_preview_options(context, arena, framed, settings, &(*job)->options)
+                 : ENSUE_NO_MEMORY);
+    (*job)->coloring.field = (*job)->options.field;
+    return ENSUE_OK;
+}
+
+ensue_status ens_shoot_survey(ensue_context *context, ens_arena *arena, const ens_scene *framed,
+                              const ens_shot *shot, const ens_settings *settings,
+                              ens_bytes *surveyed) {
+    ENS_SCRATCH(scratch);
+    ens_shoot *job;
+    ens_survey survey;
+    ENS_TRY(start_shoot(context, &scratch, framed, framed, shot, settings, &job));
+    ENS_TRY(ens_survey_shot(context, &scratch, framed, shot, &job->coloring, &survey));
+    return ens_survey_pack(arena, &survey, &job->coloring, surveyed);
 }
 
 ensue_status ens_shoot_create(ensue_context *context, ens_arena *arena, const ens_scene *scene,
-                              const ens_scene *framed, const ens_shot *shot,
-                              const ens_settings *settings, ens_shoot **job) {
+                              const ens_scene *framed, const ens_bytes *surveyed,
+                              const ens_shot *shot, const ens_settings *settings, ens_shoot **job) {
+    ens_survey survey;
     ENS_TRY(start_shoot(context, arena, scene, framed, shot, settings, job));
-    return set_up(context, arena, *job);
+    if (!ens_survey_unpack(surveyed, framed, &survey, &(*job)->coloring))
+        return ens_fail(context, ENSUE_BAD_INPUT,
+                        "the shot's framing is damaged; remove its cache");
+    return set_up(context, arena, &survey, *job);
 }
 
 ensue_status ens_shoot_frame(ensue_context *context, ens_shoot *job, int frame,
@@ -177,7 +192,9 @@ ensue_status ens_write_previews(ensue_context *context, const ens_names *paths,
     const ens_reel reel = {shot, job->options.width, job->options.height, job->options.tiles};
     for (size_t i = 0; i < paths->count; i++)
         ENS_TRY(ens_open_sink(context, &arena, paths->at[i], &reel, &sinks[i]));
-    ENS_TRY(set_up(context, &arena, job));
+    ens_survey survey;
+    ENS_TRY(ens_survey_shot(context, &arena, scene, shot, &job->coloring, &survey));
+    ENS_TRY(set_up(context, &arena, &survey, job));
 
     const size_t frames = ens_shot_frame_count(shot);
     for (size_t step = 0; step < frames; step++) {

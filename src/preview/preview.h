@@ -21,11 +21,16 @@ ensue_status ens_write_previews(ensue_context *context, const ens_names *paths,
 // The same pictures one at a time, in any order.
 typedef struct ens_shoot ens_shoot;
 
-// The camera, the floor and a field's range are fitted to `framed` over the whole shot. It holds
-// the scene's objects, and any others that are to be compared with them.
+// Goes through the whole shot once, for all that will render it. The camera, the floor and a
+// field's range are fitted to `framed`: the scene's objects, and any that are to be compared with
+// them. Of the settings only `color` has a say.
+ensue_status ens_shoot_survey(ensue_context *context, ens_arena *arena, const ens_scene *framed,
+                              const ens_shot *shot, const ens_settings *settings,
+                              ens_bytes *surveyed);
+// The scenes, the shot and the surveyed bytes must last as long as `arena`.
 ensue_status ens_shoot_create(ensue_context *context, ens_arena *arena, const ens_scene *scene,
-                              const ens_scene *framed, const ens_shot *shot,
-                              const ens_settings *settings, ens_shoot **job);
+                              const ens_scene *framed, const ens_bytes *surveyed,
+                              const ens_shot *shot, const ens_settings *settings, ens_shoot **job);
 // The picture lasts until the next call.
 ensue_status ens_shoot_frame(ensue_context *context, ens_shoot *job, int frame,
                              const ens_canvas **picture);

@@ -2,6 +2,7 @@
 
 #include "preview/stage.h"
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_MOMENTS = 97, MIN_MOMENTS = 5, POINT_BUDGET = 200000, MAX_SPREAD_POINTS = 400 };
 
@@ -152,4 +153,49 @@ ensue_status ens_survey_shot(ensue_context *context, ens_arena *arena, const ens
             ENS_TRY(survey_moment(arena, scene, poses, moment++, fingerprints, survey));
     }
     return ens_coloring_check(context, coloring);
+}
+
+// After it come the glimpses, the points and the field's name.
+typedef struct packed_head {
+    uint64_t moment_count, object_count, point_count, role;
+    double low, high;
+} packed_head;
+
+ensue_status ens_survey_pack(ens_arena *arena, const ens_survey *survey,
+                             const ens_coloring *coloring, ens_bytes *bytes) {
+    const packed_head head = {survey->moment_count, survey->object_count, survey->points.count,
+                              coloring->role,       coloring->low,        coloring->high};
+    const char *name = coloring->name ? coloring->name : "";
+    *bytes = (ens_bytes){0};
+    ENS_TRY(ens_bytes_append(arena, bytes, &head, sizeof head));
+    ENS_TRY(ens_bytes_append(arena, bytes, survey->glimpses,
+                             head.moment_count * head.object_count * sizeof(ens_glimpse)));
+    ENS_TRY(ens_bytes_append(arena, bytes, survey->points.at, head.point_count * sizeof(ens_d3)));
+    return ens_bytes_append(arena, bytes, name, strlen(name) + 1);
+}
+
+bool ens_survey_unpack(const ens_bytes *bytes, const ens_scene *scene, ens_survey *survey,
+                       ens_coloring *coloring) {
+    const packed_head *head = (const packed_head *)bytes->at;
+    if (bytes->count <= sizeof *head || bytes->at[bytes->count - 1] != '\0' ||
+        head->moment_count < 1 || head->moment_count > MAX_MOMENTS ||
+        head->object_count != scene->objects.count || head->point_count > bytes->count)
+        return false;
+    const size_t glimpses = head->moment_count * head->object_count, points = head->point_count;
+    const size_t points_at = sizeof *head + glimpses * sizeof(ens_glimpse);
+    const size_t name_at = points_at + points * sizeof(ens_d3);
+    if (name_at >= bytes->count)
+        return false;
+    *survey = (ens_survey){head->moment_count,
+                           head->object_count,
+                           (ens_glimpse *)(bytes->at + sizeof *head),
+                           {(ens_d3 *)(bytes->at + points_at), points, points}};
+    for (const ens_glimpse *seen = survey->glimpses; seen < survey->glimpses + glimpses; seen++)
+        if (seen->first > points || seen->count > points - seen->first)
+            return false;
+    coloring->name = coloring->field ? (const char *)bytes->at + name_at : NULL;
+    coloring->role = (ens_role)head->role;
+    coloring->low = head->low;
+    coloring->high = head->high;
+    return true;
 }

@@ -31,3 +31,11 @@ int ens_spread_frame(const ens_shot *shot, size_t index, size_t count);
 // The survey's size has a bound, however long the shot. `coloring` sees every frame.
 ensue_status ens_survey_shot(ensue_context *context, ens_arena *arena, const ens_scene *scene,
                              const ens_shot *shot, ens_coloring *coloring, ens_survey *survey);
+
+// A survey with its field's range as bytes, for another process of the same build.
+ensue_status ens_survey_pack(ens_arena *arena, const ens_survey *survey,
+                             const ens_coloring *coloring, ens_bytes *bytes);
+// The results point into the bytes, which must be aligned as an arena's are. False if they are not
+// a survey of this scene.
+bool ens_survey_unpack(const ens_bytes *bytes, const ens_scene *scene, ens_survey *survey,
+                       ens_coloring *coloring);

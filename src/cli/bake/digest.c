@@ -21,6 +21,11 @@ cli_digest cli_digest_number(cli_digest digest, double number) {
     return cli_digest_bytes(digest, &number, sizeof number);
 }
 
+cli_digest cli_digest_frames(cli_digest digest, const ens_shot *shot) {
+    const double frames[] = {shot->first, shot->last, shot->samples};
+    return cli_digest_bytes(digest, frames, sizeof frames);
+}
+
 ensue_status cli_digest_file(ensue_context *context, const char *path, cli_digest *digest) {
     ENS_SCRATCH(scratch);
     uint8_t *piece = ENS_NEW_RAW(&scratch, uint8_t, PIECE_SIZE);

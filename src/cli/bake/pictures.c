@@ -29,6 +29,18 @@ static ensue_status gather_takes(cli_plan *plan, ens_arena *arena, const ens_sce
     return ENSUE_OK;
 }
 
+ensue_status cli_frame(cli_plan *plan, const cli_task *task) {
+    ENS_SCRATCH(scratch);
+    const double began = cli_timing_begins(plan->context);
+    const ens_scene *framed;
+    ens_bytes surveyed;
+    ENS_TRY(gather_takes(plan, &scratch, &framed));
+    ENS_TRY(ens_shoot_survey(plan->context, &scratch, framed, &plan->shot,
+                             &task->take->settings->pictures, &surveyed));
+    cli_timing_ends(plan->context, "preview", began);
+    return ens_write_file(plan->context, task->path, surveyed.at, surveyed.count);
+}
+
 static ensue_status set_up(cli_plan *plan, cli_take *take, ens_shoot **shoot) {
     *shoot = cli_plan_warm(plan, take);
     if (*shoot)
@@ -36,8 +48,10 @@ static ensue_status set_up(cli_plan *plan, cli_take *take, ens_shoot **shoot) {
     const ens_scene *scene, *framed;
     ENS_TRY(cli_take_scene(plan, take, &scene));
     ENS_TRY(gather_takes(plan, &plan->warm.arena, &framed));
-    ENS_TRY(ens_shoot_create(plan->context, &plan->warm.arena, scene, framed, &plan->shot,
-                             &take->settings->pictures, shoot));
+    ens_bytes surveyed;
+    ENS_TRY(ens_read_file(plan->context, &plan->warm.arena, take->framing->path, &surveyed));
+    ENS_TRY(ens_shoot_create(plan->context, &plan->warm.arena, scene, framed, &surveyed,
+                             &plan->shot, &take->settings->pictures, shoot));
     plan->warm.thing = *shoot;
     return ENSUE_OK;
 }

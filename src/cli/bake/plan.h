@@ -14,6 +14,7 @@ typedef enum cli_task_kind {
     CLI_SIMULATE, // runs an effect that keeps its simulation in a store
     CLI_BAKE,     // keeps frames of a stage's result
     CLI_WRITE,    // writes frames of a take to a scene output
+    CLI_FRAME,    // surveys all takes, to aim the camera
     CLI_RENDER,   // keeps pictures of a take
     CLI_ASSEMBLE, // writes those of all takes to a picture output
     CLI_REPORT,
@@ -31,9 +32,15 @@ typedef struct cli_task {
     const char *id;      // its receipt's path within the cache
     const char *receipt; // and from the current folder
     bool is_missing;
+    bool is_new; // this process did it
 } cli_task;
 
 typedef ENS_LIST(cli_task *) cli_tasks;
+
+// Whether it writes outside the cache.
+static inline bool cli_is_output(const cli_task *task) {
+    return task->kind == CLI_WRITE || task->kind == CLI_ASSEMBLE || task->kind == CLI_REPORT;
+}
 
 // An effect with its settings and all that comes before it. Takes share those that are the same.
 struct cli_stage {
@@ -54,6 +61,7 @@ struct cli_take {
     const cli_take_settings *settings;
     cli_stage *last; // NULL with no effects
     cli_digest identity;
+    const cli_task *framing;
     const char *frames;     // the pattern of its pictures in the cache
     cli_tasks tasks;        // that make its outputs
     const ens_scene *scene; // once it has been read back
@@ -147,6 +155,7 @@ ensue_status cli_blocks_open(cli_plan *plan, const cli_stage *stage, ens_objects
 
 // pictures.c
 
+ensue_status cli_frame(cli_plan *plan, const cli_task *task);
 ensue_status cli_render(cli_plan *plan, const cli_task *task);
 ensue_status cli_assemble(const cli_plan *plan, const cli_task *task);
 

@@ -14,7 +14,7 @@ enum { DIGEST_LENGTH = 16 };
 // Another shot may write over an output, so its time counts. In the cache only sizes do, and it can
 // be copied. The stamp is empty if a file is missing.
 static ensue_status stamp_files(const cli_task *task, char stamp[DIGEST_LENGTH + 1]) {
-    const bool is_output = task->kind != CLI_BAKE && task->kind != CLI_RENDER;
+    const bool is_output = cli_is_output(task);
     const bool is_sequence =
         task->path && task->kind != CLI_REPORT && ens_path_is_sequence(task->path);
     cli_digest digest = 0;
@@ -93,7 +93,8 @@ ensue_status cli_find_missing(cli_plan *plan) {
 
 // The cache may be a folder that holds other things too.
 static bool is_ours(const char *name) {
-    static const char *const KINDS[] = {"demo", "simulation", "pictures", "output", "farm", NULL};
+    static const char *const KINDS[] = {"demo",   "simulation", "framing", "pictures",
+                                        "output", "farm",       NULL};
     char kind[NAME_MAX + 1];
     const char *dash = strrchr(name, '-');
     if (!dash || strlen(dash + 1) != DIGEST_LENGTH ||

@@ -3,7 +3,6 @@
 
 #include "cli/terminal.h"
 #include "formats/program.h"
-#include <string.h>
 
 static ensue_status run_step(cli_plan *plan, const cli_step *step, cli_terminal *terminal) {
     const size_t count = cli_missing_count(step);
@@ -20,36 +19,32 @@ static ensue_status run_step(cli_plan *plan, const cli_step *step, cli_terminal 
     return status;
 }
 
-static void say_what_was_done(const cli_step *step, size_t missing, double seconds,
-                              cli_terminal *terminal) {
-    const cli_task_kind kind = step->tasks.at[0]->kind;
-    if (kind == CLI_WRITE || kind == CLI_ASSEMBLE || kind == CLI_REPORT) {
-        for (size_t i = 0; i < step->tasks.count; i++)
-            if (i == 0 || strcmp(step->tasks.at[i]->path, step->tasks.at[i - 1]->path) != 0)
-                cli_say(terminal, missing ? "wrote %s" : "%s is up to date",
-                        step->tasks.at[i]->path);
-    } else if (!missing) {
-        cli_say(terminal, "%s: cached", step->name);
-    } else if (missing == step->tasks.count) {
-        cli_say(terminal, "%s: made in %.1f s", step->name, seconds);
-    } else {
-        cli_say(terminal, "%s: %zu of %zu made in %.1f s, the rest cached", step->name, missing,
-                step->tasks.count, seconds);
+static void list_outputs(const cli_tasks *tasks, cli_terminal *terminal) {
+    bool is_new = false;
+    for (size_t i = 0; i < tasks->count; i++) {
+        const char *path = tasks->at[i]->path;
+        is_new |= tasks->at[i]->is_new;
+        if (i + 1 < tasks->count && tasks->at[i + 1]->path == path)
+            continue; // more frames of the same sequence
+        cli_say(terminal, is_new ? "wrote %s" : "%s is up to date", path);
+        is_new = false;
     }
 }
 
 static ensue_status run_plan(cli_plan *plan, cli_terminal *terminal) {
-    // A task may do a later step's along with its own, so they are counted first.
-    size_t *missing = ENS_NEW(plan->arena, size_t, plan->steps.count);
-    if (!missing)
-        return ENSUE_NO_MEMORY;
-    for (size_t s = 0; s < plan->steps.count; s++)
-        missing[s] = cli_missing_count(&plan->steps.at[s]);
-    for (size_t s = 0; s < plan->steps.count; s++) {
+    for (const cli_step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++) {
+        const size_t missing = cli_missing_count(step), count = step->tasks.count;
         const double began = ens_now();
-        ENS_TRY(run_step(plan, &plan->steps.at[s], terminal));
-        if (plan->steps.at[s].tasks.count)
-            say_what_was_done(&plan->steps.at[s], missing[s], ens_now() - began, terminal);
+        ENS_TRY(run_step(plan, step, terminal));
+        if (!count || cli_is_output(step->tasks.at[0]))
+            list_outputs(&step->tasks, terminal);
+        else if (!missing)
+            cli_say(terminal, "%s: cached", step->name);
+        else if (missing == count)
+            cli_say(terminal, "%s: made in %.1f s", step->name, ens_now() - began);
+        else
+            cli_say(terminal, "%s: %zu of %zu made in %.1f s, the rest cached", step->name, missing,
+                    count, ens_now() - began);
     }
     return ENSUE_OK;
 }

@@ -33,33 +33,30 @@ static ensue_status write_output(cli_plan *plan, const cli_task *task) {
     return ENSUE_OK;
 }
 
-static ensue_status add_receipts(cli_task *const *tasks, size_t count, double last_frame,
-                                 json_t **report) {
+static ensue_status add_receipts(cli_task *const *tasks, size_t count, json_t **report) {
     for (size_t i = 0; i < count; i++) {
         ENS_SCRATCH(scratch);
         json_t *receipt;
         ENS_TRY(cli_receipt_read(&scratch, tasks[i], &receipt));
-        cli_report_add(report, json_object_get(receipt, "report"), last_frame);
+        cli_report_add(report, json_object_get(receipt, "report"));
     }
     return ENSUE_OK;
 }
 
-// Stages that feed another run on past the last frame that is written.
-static ensue_status add_stages(const cli_plan *plan, const cli_stage *stage, double last_frame,
-                               json_t **report) {
+static ensue_status add_stages(const cli_stage *stage, json_t **report) {
     if (!stage)
         return ENSUE_OK;
-    ENS_TRY(add_stages(plan, stage->before, plan->shot.last, report));
-    ENS_TRY(add_receipts(&stage->simulation, stage->simulation != NULL, last_frame, report));
-    return add_receipts(stage->blocks.at, stage->blocks.count, last_frame, report);
+    ENS_TRY(add_stages(stage->before, report));
+    ENS_TRY(add_receipts(&stage->simulation, stage->simulation != NULL, report));
+    return add_receipts(stage->blocks.at, stage->blocks.count, report);
 }
 
 static ensue_status write_report(const cli_plan *plan, const cli_task *task) {
     const cli_take *take = task->take;
     json_t *report = json_deep_copy(plan->reading);
-    ensue_status status = add_stages(plan, take->last, INFINITY, &report);
+    ensue_status status = add_stages(take->last, &report);
     if (status == ENSUE_OK)
-        status = add_receipts(take->tasks.at, take->tasks.count, INFINITY, &report);
+        status = add_receipts(take->tasks.at, take->tasks.count, &report);
     if (status == ENSUE_OK)
         return cli_json_write(plan->context, task->path, report);
     json_decref(report);
@@ -74,6 +71,8 @@ static ensue_status work(cli_plan *plan, const cli_task *task, json_t **layout) 
         return cli_stage_bake(plan, task, layout);
     case CLI_WRITE:
         return write_output(plan, task);
+    case CLI_FRAME:
+        return cli_frame(plan, task);
     case CLI_RENDER:
         return cli_render(plan, task);
     case CLI_ASSEMBLE:
@@ -101,6 +100,7 @@ static ensue_status work_and_sign(cli_plan *plan, cli_task *task) {
                                         cli_report(plan->context, &mark, &plan->shot), "layout",
                                         layout)));
     task->is_missing = false;
+    task->is_new = true;
     return ENSUE_OK;
 }
 

@@ -101,7 +101,7 @@ static ensue_status parse_value(ensue_context *context, ens_arena *arena, const 
     const char *yaml = is_bare_list ? ens_format(arena, "[%s]", text) : text;
     ENS_TRY(ens_arena_status(arena));
     const ensue_status status =
-        cli_yaml_parse(context, arena, entry->origin, (const uint8_t *)yaml, strlen(yaml), node);
+        cli_yaml_parse(context, arena, entry->origin, (const uint8_t *)yaml, strlen(yaml), 1, node);
     return status == ENSUE_BAD_INPUT ? ENSUE_BAD_SETTING : status;
 }
 

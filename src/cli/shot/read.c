@@ -200,13 +200,11 @@ static ensue_status check_version(const reading *r, const cli_node *root, bool *
     return ENSUE_OK;
 }
 
-ensue_status cli_shot_parse(ensue_context *context, ens_arena *arena, const char *path,
-                            const uint8_t *bytes, size_t size, cli_shot_file *file) {
+static ensue_status read_shot(ensue_context *context, ens_arena *arena, const char *path,
+                              const cli_node *root, cli_shot_file *file) {
     const reading r = {context, arena, file};
-    const cli_node *root;
     bool has_version = false;
     ENS_TRY(cli_shot_create(arena, path, file));
-    ENS_TRY(cli_yaml_parse(context, arena, path, bytes, size, &root));
     ENS_TRY(check_version(&r, root, &has_version));
     for (size_t i = 0; i < pair_count(root); i++) {
         const cli_node *key = key_at(root, i), *value = value_at(root, i);
@@ -222,6 +220,33 @@ ensue_status cli_shot_parse(ensue_context *context, ens_arena *arena, const char
     return has_version ? ENSUE_OK
                        : FAIL(&r, root, "a shot file states its format; add \"version: %d\"",
                               CLI_SHOT_VERSION);
+}
+
+// Editors differ on how wide a tab is. A file must say the same at each width that makes a valid
+// shot of it. If none does, the complaint is that of the last width tried.
+ensue_status cli_shot_parse(ensue_context *context, ens_arena *arena, const char *path,
+                            const uint8_t *bytes, size_t size, cli_shot_file *file) {
+    static const size_t TAB_WIDTHS[] = {2, 8, 4};
+    const size_t tries = size && memchr(bytes, '\t', size) ? ENS_COUNT(TAB_WIDTHS) : 1;
+    const cli_node *valid = NULL;
+    ensue_status status = ENSUE_OK;
+    for (size_t i = 0; i < tries; i++) {
+        const cli_node *root = NULL;
+        status = cli_yaml_parse(context, arena, path, bytes, size, TAB_WIDTHS[i], &root);
+        if (status == ENSUE_OK)
+            status = read_shot(context, arena, path, root, valid ? &(cli_shot_file){0} : file);
+        if (status == ENSUE_BAD_INPUT)
+            continue;
+        ENS_TRY(status);
+        const size_t line = valid ? cli_yaml_difference(valid, root) : 0;
+        if (line)
+            return ens_fail(context, ENSUE_BAD_INPUT,
+                            "%s:%zu: what this belongs to depends on the width of a tab; indent "
+                            "with spaces",
+                            path, line);
+        valid = root;
+    }
+    return valid ? ENSUE_OK : status;
 }
 
 ensue_status cli_shot_read(ensue_context *context, ens_arena *arena, const char *path,

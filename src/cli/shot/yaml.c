@@ -208,42 +208,20 @@ static ensue_status expand_tabs(ens_arena *arena, const char *text, size_t width
     return ENSUE_OK;
 }
 
-// The line on which two trees first differ, or 0.
-static size_t first_difference(const cli_node *a, const cli_node *b) {
+size_t cli_yaml_difference(const cli_node *a, const cli_node *b) {
     if (a->kind != b->kind || (a->kind == CLI_TEXT && strcmp(a->text, b->text) != 0))
-        return a->line;
+        return a->line > b->line ? a->line : b->line;
     size_t line = 0;
     for (size_t i = 0; !line && i < a->items.count && i < b->items.count; i++)
-        line = first_difference(a->items.at[i], b->items.at[i]);
+        line = cli_yaml_difference(a->items.at[i], b->items.at[i]);
     const cli_node *longer = a->items.count > b->items.count ? a : b, *other = longer == a ? b : a;
     return line || a->items.count == b->items.count ? line
                                                     : longer->items.at[other->items.count]->line;
 }
 
-// Editors show a tab as 4 or 8 columns. A file that is valid both ways must mean the same.
-static ensue_status parse_with_tabs(reader r, const char *text, const cli_node **root) {
-    ENS_SCRATCH(scratch);
-    ens_bytes narrow = {0}, wide = {0};
-    ENS_TRY(expand_tabs(&scratch, text, 4, &narrow));
-    ENS_TRY(expand_tabs(&scratch, text, 8, &wide));
-    if (narrow.count == wide.count)
-        return parse(r, &narrow, root);
-    const cli_node *other = NULL;
-    const ensue_status other_status = parse(r, &wide, &other), status = parse(r, &narrow, root);
-    if (status == ENSUE_NO_MEMORY || other_status == ENSUE_NO_MEMORY)
-        return ENSUE_NO_MEMORY;
-    if (other_status != ENSUE_OK)
-        return status;
-    if (status != ENSUE_OK)
-        *root = other;
-    const size_t line = first_difference(*root, other);
-    return line ? fail_at(&r, line,
-                          "what this belongs to depends on the width of a tab; indent with spaces")
-                : ENSUE_OK;
-}
-
 ensue_status cli_yaml_parse(ensue_context *context, ens_arena *arena, const char *name,
-                            const uint8_t *bytes, size_t size, const cli_node **root) {
+                            const uint8_t *bytes, size_t size, size_t tab_width,
+                            const cli_node **root) {
     ENS_SCRATCH(scratch);
     const reader r = {context, arena, name};
     if (size > CLI_YAML_MOST_BYTES)
@@ -254,5 +232,7 @@ ensue_status cli_yaml_parse(ensue_context *context, ens_arena *arena, const char
     const size_t mark = size >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     const char *text = ens_text_copy(&scratch, size ? (const char *)bytes + mark : "", size - mark);
     text = text ? ens_as_utf8(&scratch, text) : NULL;
-    return text ? parse_with_tabs(r, text, root) : ENSUE_NO_MEMORY;
+    ens_bytes expanded = {0};
+    ENS_TRY(text ? expand_tabs(&scratch, text, tab_width, &expanded) : ENSUE_NO_MEMORY);
+    return parse(r, &expanded, root);
 }

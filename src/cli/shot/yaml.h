@@ -22,4 +22,7 @@ typedef struct cli_node {
 
 // Parses one document, which messages call `name`. A key given twice is an error.
 ensue_status cli_yaml_parse(ensue_context *context, ens_arena *arena, const char *name,
-                            const uint8_t *bytes, size_t size, const cli_node **root);
+                            const uint8_t *bytes, size_t size, size_t tab_width,
+                            const cli_node **root);
+// The line on which two trees first differ, or 0.
+size_t cli_yaml_difference(const cli_node *a, const cli_node *b);
