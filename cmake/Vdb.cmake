@@ -13,4 +13,6 @@ target_include_directories(ensue-vdb PRIVATE tools)
 target_include_directories(ensue-vdb SYSTEM PRIVATE ${OpenVDB_INCLUDE_DIR})
 target_link_libraries(ensue-vdb PRIVATE ensue_static ${OpenVDB_LIBRARY} ${TBB_LIBRARY}
   $<$<BOOL:${Imath_LIBRARY}>:${Imath_LIBRARY}>)
+# OpenVDB's templates have static data, which must be one with the library's own.
+set_target_properties(ensue-vdb PROPERTIES CXX_VISIBILITY_PRESET default)
 set_source_files_properties(tools/vdb/file.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,6 +1,5 @@
 #include "converter.h"
 
-#include "base/random.h"
 #include "formats/cache/cache.h"
 #include "formats/converter.h"
 #include "formats/file.h"
@@ -24,16 +23,6 @@ converter_space converter_space_of(double unit, bool z_up) {
     space.to_world = ens_file_to_world(&(ens_read_options){.unit = unit, .z_up = z_up});
     affine_invert(&space.to_world, &space.to_file);
     return space;
-}
-
-uint64_t converter_digest(const uint8_t *bytes, size_t size) {
-    uint64_t digest = size;
-    for (size_t at = 0; at < size; at += sizeof digest) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < sizeof word ? size - at : sizeof word);
-        digest = ens_hash(digest + word + 1);
-    }
-    return digest;
 }
 
 static ensue_status read_file(ensue_context *context, ens_arena *arena, char **words,

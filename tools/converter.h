@@ -23,6 +23,3 @@ typedef struct converter_space {
 
 // A unit of 0 is a metre.
 converter_space converter_space_of(double unit, bool z_up);
-
-// Tells contents apart, though not against someone who means them to clash.
-uint64_t converter_digest(const uint8_t *bytes, size_t size);

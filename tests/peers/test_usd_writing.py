@@ -60,7 +60,7 @@ class Writing(UsdTest):
                        'uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:scale"]'),
                   meta=CENTIMETRES)
         frames = self.frames("chop", "shot.usda", "--food", "Cheese", "--knife", "Knife",
-                             "--direction", "0,-1,0", "--give", 0, "--bend", 0, "--inside",
+                             "--direction", "0,-1,0", "--inside",
                              "cheese", "--inside-resolution", 64, "-o", "cut.usdz")
         stage = self.assert_shows("cut.usdz", frames, [1, 10])
         self.assertEqual([stage["unit"], stage["up"], stage["rate"]], [0.01, "Z", 24])

@@ -8,6 +8,7 @@ import numpy as np
 
 from support import small_shots
 from support.cli import ENSUE, CliTest, Ply
+from support.gltf import Builder
 from support.peers import farthest_stray, run
 
 try:
@@ -57,7 +58,7 @@ class Writing(VdbTest):
     def test_the_liquid_has_its_level_set_velocity_and_texture_coordinates(self):
         small_shots.worm(8).save(self.folder / "worm.gltf")
         self.ensue("liquid", "worm.gltf", "--character", "Worm", "--voxel", 0.06, "--detail", 2,
-                   "--preroll", 2, "--cross-fade", 1, "--frames", "2-3", "-o", "tar.##.vdb",
+                   "--simplify", 0, "--preroll", 2, "--cross-fade", 1, "--frames", "2-3", "-o", "tar.##.vdb",
                    "-o", "tar.ensue")
         ply = self.frame("convert", "tar.ensue", "--object", "Liquid", "--frames", 3)
         grids, voxel = self.grids("tar.03.vdb"), 0.03
@@ -82,8 +83,9 @@ class Writing(VdbTest):
         self.assertEqual(seen["grids"], {"surface": "FLOAT", "velocity": "VECTOR_FLOAT",
                                          "rest": "VECTOR_FLOAT", "rest2": "VECTOR_FLOAT",
                                          "rest_blend": "FLOAT"})
-        self.assertLess(farthest_stray(np.array(seen["points"]), ply.points), voxel)
-        self.assertLess(farthest_stray(ply.points, np.array(seen["points"])), voxel)
+        diagonal = np.sqrt(3) * voxel  # each mesh has a point in every cell that it crosses
+        self.assertLess(farthest_stray(np.array(seen["points"]), ply.points), diagonal)
+        self.assertLess(farthest_stray(ply.points, np.array(seen["points"])), diagonal)
 
         self.ensue("convert", "tar.ensue", "--frames", 3, "--threads", 1, "-o", "again.vdb")
         self.assertEqual(*((self.folder / name).read_bytes() for name in ("again.vdb", "tar.03.vdb")))
@@ -142,8 +144,31 @@ class Reading(VdbTest):
             self.assert_kept_out(ply, centre, 0.5, 0.08)
 
     def test_it_stops_falling_pieces(self):
-        small_shots.worm(8).save(self.folder / "worm.gltf")
-        self.fail("todo")
+        gltf = Builder()
+        gltf.node(name="Crumb", mesh=gltf.mesh(*small_shots.box([-0.1, 0.3, -0.1], [0.1, 0.4, 0.1])))
+        knife = gltf.node(name="Knife",
+                          mesh=gltf.mesh(*small_shots.box([-0.001, 0, -0.2], [0.001, 0.1, 0.2])))
+        gltf.keys(knife, "translation", [0, 2, 4], [[0, 0.5, 0], [0, 0.28, 0], [0, 0.5, 0]])
+        gltf.save(self.folder / "crumb.gltf")
+        centre, inputs = self.rising_ball(2, (0, -2.01, 0), 0.001, 17)
+        words = ["--food", "Crumb", "--knife", "Knife", "--ground", -5, "--inside", "plain",
+                 "--frames", 16, "--result-only"]
+        free = self.frame("chop", "crumb.gltf", *words)
+        self.assertLess(np.linalg.norm(free.points - centre, axis=1).min(), 1.8)
+        for rock in inputs:
+            ply = self.frame("chop", "crumb.gltf", rock, "--collider", "rock*", *words)
+            self.assert_kept_out(ply, centre, 2, 0.02)
+
+    def test_chips_land_on_it(self):
+        small_shots.worm(6).save(self.folder / "worm.gltf")
+        centre, inputs = self.rising_ball(4, (0, -4.05, 0), 0.001, 25)
+        words = ["--skin", "Worm", "--preset", "clay", "--count", 12, "--crumble", 1, "--ground", -9,
+                 "--frames", 24, "--result-only"]
+        free = self.frame("plates", "worm.gltf", *words, "--collider", "Cleaver")
+        self.assertLess(np.linalg.norm(free.points - centre, axis=1).min(), 3.5)
+        for rock in inputs:
+            ply = self.frame("plates", "worm.gltf", rock, "--collider", "rock*", *words)
+            self.assert_kept_out(ply, centre, 4, 0.03)
 
     def test_what_is_no_level_set_is_refused(self):
         fog = vdb.FloatGrid()

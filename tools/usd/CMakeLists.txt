@@ -36,7 +36,7 @@ target_compile_options(usd_shims PRIVATE -O1 -Wno-deprecated)
 
 add_executable(ensue-usd)
 target_link_libraries(ensue-usd PRIVATE usd_shims usd_logic ${ENSUE_BUILD}/libensue.a
-  jansson png stb z Threads::Threads m)
+  jansson png stb xxhash z Threads::Threads m)
 # An old-style search path also serves USD's own libraries, so they find the prefix's libstdc++
 # whatever LD_LIBRARY_PATH says.
 target_link_options(ensue-usd PRIVATE LINKER:--disable-new-dtags,--gc-sections,--as-needed

@@ -124,10 +124,13 @@ bool usd_package(const char *path, const char *const *files, const char *const *
     return writer.Save();
 }
 
-void usd_define(usd_layer *layer, const char *prim, const char *type) {
+bool usd_define(usd_layer *layer, const char *prim, const char *type) {
     const SdfPath path(prim);
+    if (layer->layer->HasSpec(path))
+        return false;
     SdfPrimSpec::New(layer->layer->GetPrimAtPath(path.GetParentPath()), path.GetName(),
                      SdfSpecifierDef, type);
+    return true;
 }
 
 void usd_note(usd_layer *layer, const char *path, const char *key, const char *type,

@@ -22,7 +22,8 @@ bool usd_package(const char *path, const char *const *files, const char *const *
 // Values are packed numbers, with a quaternion's real part last. Those of a token, a string or an
 // asset are its characters, and of a token[] are pointers to them. `count` is for arrays alone.
 
-void usd_define(usd_layer *layer, const char *prim, const char *type);
+// False if there is such a prim already.
+bool usd_define(usd_layer *layer, const char *prim, const char *type);
 // Sets metadata of a prim or an attribute, or of the layer if `path` is "/".
 void usd_note(usd_layer *layer, const char *path, const char *key, const char *type,
               const void *value);

@@ -6,8 +6,10 @@
 #include "formats/inputs.h"
 #include "names.h"
 #include "reader.h"
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_OBJECTS = 250000, MOST_SAMPLES = 1000000, SLOWEST_FPS = 10, FASTEST_FPS = 120 };
 static const double SAME_SAMPLE = 1e-3; // frames
@@ -249,9 +251,23 @@ static ensue_status check_usd(const usd_reader *reader) {
                     usd_error());
 }
 
-static ensue_status open_stage(usd_reader *reader, usd_prim **root) {
+// USD opens a package only if its extension is in lower case, so another gets a link that has one.
+static ensue_status name_for_usd(const usd_reader *reader, const char *cache, const char **path) {
+    *path = reader->path;
+    if (!ens_path_has_extension(*path, ".usdz") || strcmp(strrchr(*path, '.'), ".usdz") == 0)
+        return ENSUE_OK;
+    char target[PATH_MAX];
+    const char *link = ens_path_beside(reader->arena, cache, "package.usdz");
+    if (link && realpath(*path, target) && symlink(target, link) == 0)
+        *path = link;
+    return ens_arena_status(reader->arena);
+}
+
+static ensue_status open_stage(usd_reader *reader, const char *cache, usd_prim **root) {
+    const char *path;
+    ENS_TRY(name_for_usd(reader, cache, &path));
     usd_start(ens_thread_count(reader->context), pass_warning, reader);
-    *root = usd_open(reader->path, &reader->stage);
+    *root = usd_open(path, &reader->stage);
     ENS_TRY(check_usd(reader));
     const usd_stage_info *stage = &reader->stage;
     if (!*root || !(isnormal(stage->unit) && stage->unit > 0) ||
@@ -274,7 +290,7 @@ ensue_status converter_read(ensue_context *context, ens_arena *arena, const char
         return ENSUE_NO_MEMORY;
     *reader = (usd_reader){context, arena, path};
     usd_prim *root;
-    ENS_TRY(open_stage(reader, &root));
+    ENS_TRY(open_stage(reader, cache, &root));
     ens_scene scene = {.fps = fps_of(&reader->stage),
                        .source_unit = reader->space.unit,
                        .source_z_up = reader->space.z_up};

@@ -67,14 +67,13 @@ static void describe_stage(const job *j) {
 
 static ensue_status enter_group(usd_writer *writer, const char *name, usd_place **place) {
     usd_place *parent = *place;
-    for (size_t i = 0; i < parent->children.count; i++) {
-        *place = parent->children.at[i];
-        if ((*place)->is_group && strcmp((*place)->name, name) == 0)
+    for (size_t i = parent->groups.count; i-- > 0;) {
+        *place = parent->groups.at[i];
+        if (strcmp((*place)->name, name) == 0)
             return ENSUE_OK;
     }
     ENS_TRY(usd_add_prim(writer, parent, name, "Xform", place));
-    (*place)->is_group = true;
-    return ENSUE_OK;
+    return ENS_PUSH(writer->arena, parent->groups, *place);
 }
 
 static ensue_status begin_track(job *j, const ens_object *object, size_t sample, track *own) {

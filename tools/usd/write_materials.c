@@ -4,6 +4,7 @@
 #include "writer.h"
 #include <inttypes.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { LONGEST_PICTURE_NAME = 64 };
 // The preview surface has no tinted glass, so the clearest liquid keeps this much of its colour.
@@ -41,7 +42,7 @@ static ensue_status write_picture(usd_writer *writer, const ens_image *image, co
     ens_arena *arena = writer->arena;
     const char *word = usd_identifier(arena, image->name ? image->name : "");
     const char *digest =
-        ens_format(arena, "_%08" PRIx32, (uint32_t)converter_digest(image->bytes, image->size));
+        ens_format(arena, "_%08" PRIx32, (uint32_t)XXH3_64bits(image->bytes, image->size));
     ENS_TRY(ens_arena_status(arena));
     const char *repeat = strstr(word, digest);
     const int length = repeat ? (int)(repeat - word) : (int)strnlen(word, LONGEST_PICTURE_NAME);

@@ -19,13 +19,6 @@ char *usd_identifier(ens_arena *arena, const char *name) {
     return word;
 }
 
-static bool is_taken(const usd_place *parent, const char *path) {
-    for (size_t i = 0; i < parent->children.count; i++)
-        if (strcmp(parent->children.at[i]->path, path) == 0)
-            return true;
-    return false;
-}
-
 void usd_put(const usd_writer *writer, const char *prim, const char *name, const char *type,
              const void *value) {
     usd_set(usd_declare(writer->layer, prim, name, type), value, 1, USD_ALWAYS);
@@ -37,18 +30,18 @@ ensue_status usd_add_prim(usd_writer *writer, usd_place *parent, const char *nam
     const char *word = usd_identifier(arena, name);
     const char *path = word ? ens_format(arena, "%s/%s", parent->path, word) : NULL;
     // Counting on from the number of children finds a free name at once, however many share one.
-    for (size_t number = parent->children.count; path && is_taken(parent, path); number++)
+    for (size_t number = parent->child_count++; path && !usd_define(writer->layer, path, type);
+         number++)
         path = ens_format(arena, "%s/%s_%zu", parent->path, word, number);
     *place = ENS_NEW(arena, usd_place, 1);
     if (!path || !*place)
         return ENSUE_NO_MEMORY;
     **place = (usd_place){path, name};
-    usd_define(writer->layer, path, type);
     if (strcmp(strrchr(path, '/') + 1, name) != 0) {
         usd_note(writer->layer, path, "displayName", "string", name);
         usd_put(writer, path, USD_TRUE_NAME, "custom string", name);
     }
-    return ENS_PUSH(arena, parent->children, *place);
+    return ENSUE_OK;
 }
 
 static void key_matrix(usd_attribute *attribute, const ens_affine *m, double code) {

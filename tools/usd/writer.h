@@ -8,8 +8,8 @@
 typedef struct usd_place {
     const char *path;
     const char *name; // as the scene has it
-    bool is_group;
-    ENS_LIST(struct usd_place *) children;
+    size_t child_count;
+    ENS_LIST(struct usd_place *) groups; // those of its children that only hold others
 } usd_place;
 
 typedef struct usd_coat {

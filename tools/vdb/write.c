@@ -10,6 +10,7 @@
 #include "volume/mesh_distance.h"
 #include <inttypes.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { VOXELS_ACROSS = 128, IDENTITY_AT = 21, IDENTITY_SIZE = 36, MOST_TILES = 1 << 21 };
 static const float BAND = 3; // voxels on each side, as OpenVDB's tools expect
@@ -139,7 +140,7 @@ static ensue_status settle_identity(ensue_context *context, const char *path) {
     char *stamp = (char *)file.at + IDENTITY_AT;
     if (file.count < end || strspn(stamp, "0123456789abcdefABCDEF-") < IDENTITY_SIZE)
         return ENSUE_OK;
-    const uint64_t digest = converter_digest(file.at + end, file.count - end);
+    const uint64_t digest = XXH3_64bits(file.at + end, file.count - end);
     char own[IDENTITY_SIZE + 1];
     snprintf(own, sizeof own, "%08" PRIx32 "-0000-8000-8000-0000%08" PRIx32,
              (uint32_t)(digest >> 32), (uint32_t)digest);
