@@ -56,6 +56,19 @@ typedef struct ens_hit {
 
 // The remaining queries are for trees of triangles, and leave `hit` alone when they give false.
 
+// At right angles to a triangle, and as long as its area.
+static inline ens_d3 ens_triangle_area_vector(const ens_bvh *bvh, uint32_t triangle) {
+    const uint32_t *points = bvh->triangles[triangle];
+    const ens_d3 first = to_d3(bvh->points[points[0]]);
+    return d3_scale(d3_cross(d3_sub(to_d3(bvh->points[points[1]]), first),
+                             d3_sub(to_d3(bvh->points[points[2]]), first)),
+                    0.5);
+}
+
+static inline ens_d3 ens_hit_normal(const ens_bvh *bvh, const ens_hit *hit) {
+    return d3_unit(ens_triangle_area_vector(bvh, hit->triangle));
+}
+
 // The closest point no farther than `limit`, which may be INFINITY. A tight limit is much faster.
 bool ens_bvh_closest(const ens_bvh *bvh, ens_v3 point, float limit, ens_hit *hit);
 

@@ -169,6 +169,25 @@ TEST(overlapping_and_touching_shells_stay_together) {
     CHECK_NEAR(pieces.volumes[2], 0.205 + 1.205 * 0.04 + 0.099 * 0.01, 1e-5);
 }
 
+TEST(a_sheet_in_the_seam_between_shells_parts_them) {
+    const ens_mesh lids[] = {
+        box_mesh(d3(1, 0, 0), d3(1.5, 1, 1)), box_mesh(d3(1, 0.3, 0.3), d3(1.5, 0.6, 0.6)),
+        box_mesh(d3(1, -1, -1), d3(1.1, 2, 2)), box_mesh(d3(1.01, 0, 0), d3(1.5, 1, 1))};
+    for (size_t k = 0; k < 2 * ENS_COUNT(lids); k++) {
+        const ens_trs turn = {{0}, quat_about(d3(1, 2, 3), (double)(k % 2)), {1, 1, 1}};
+        const double seam = k / 2 == 3 ? 1.005 : 1;
+        const ens_mesh short_of_it =
+            make_sheet((sheet_shape){{seam, -1.5, 0}, {0, 2, 0}, {0, 0, 3}});
+        ens_cutter *cutter = cutter_for(moved_mesh(merged_meshes(cube(), lids[k / 2]), turn));
+        cut_once(cutter, moved_mesh(short_of_it, turn));
+        assert_int_equal(ens_cutter_piece_count(cutter), 1);
+        cut_once(cutter, moved_mesh(plane_sheet(d3(seam, 0, 0), X, 4), turn));
+        const piece_list pieces = checked_pieces(cutter);
+        assert_int_equal(pieces.count, 2);
+        CHECK_NEAR(pieces.volumes[0], 1, 1e-5);
+    }
+}
+
 TEST(dice_from_one_call_match_dice_from_many) {
     ens_mesh sheets[12];
     ens_cut cuts[12];
@@ -378,6 +397,7 @@ RUN_TESTS(CASE(a_closed_sheet_inside_takes_out_a_core),
           CASE(caps_have_holes_and_cavities_stay_with_their_piece),
           CASE(a_closed_edge_punches_out_a_core),
           CASE(overlapping_and_touching_shells_stay_together),
+          CASE(a_sheet_in_the_seam_between_shells_parts_them),
           CASE(dice_from_one_call_match_dice_from_many),
           CASE(faces_that_the_sheet_misses_stay_whole),
           CASE(attributes_are_interpolated_and_cut_faces_get_their_own),

@@ -73,12 +73,13 @@ static void chop_at_random(ens_random *random, ens_mesh food) {
     double area = 0;
     for (uint32_t i = 0; i < pieces.count; i++)
         area += outer_area(&pieces.meshes[i]);
-    CHECK_NEAR(area / outer_area(&ens_cutter_piece(cutter, 0)->mesh), 1, 0.01);
+    CHECK_NEAR(area / outer_area(&ens_cutter_piece(cutter, 0)->mesh), 1, 1e-3);
 }
 
 TEST(shots_that_once_failed) {
     run_generated_shot(chop_at_random, 3234);  // splits an edge that is one float long
     run_generated_shot(chop_at_random, 13565); // and one with a flat triangle's apex at its middle
+    run_generated_shot(chop_at_random, 14257); // shaves a whole face off the outside
 }
 
 TEST(generated_shapes_cut_into_closed_pieces) { run_generated_shots(chop_at_random, 100); }

@@ -214,6 +214,19 @@ TEST(a_knife_may_come_in_parts) {
 static ens_affine wide_of_the_mark(double t) { return test_shift(0.07, dip(t, -0.01), 0); }
 static ens_affine sideways(double t) { return test_shift(0.2 * t - 0.1, 0.02, 0); }
 
+TEST(a_knife_in_the_seam_between_two_shells_parts_them) {
+    const ens_mesh halves[] = {test_box(d3(0.08, SIDE, SIDE), d3(-0.01, SIDE / 2, 0)),
+                               test_box(d3(0.02, SIDE, SIDE), d3(0.04, SIDE / 2, 0))};
+    ens_mesh both;
+    ens_scene scene = {0};
+    CHECK_OK(ens_mesh_merge(arena, halves, 2, &both));
+    test_add(&scene, "Food", both, NULL, 1);
+    test_add(&scene, "Knife", test_sheet_blade(0.2, 0.01), plain_stroke, 1);
+    const test_pieces pieces = cut(&scene, FLAGS(CUT_ONLY));
+    CHECK(pieces.count == 2);
+    CHECK_NEAR(volume(&pieces.at[1]) / VOLUME, 0.2, 1e-5);
+}
+
 TEST(a_knife_that_never_meets_the_food_is_explained) {
     const struct {
         test_path path;
@@ -238,4 +251,5 @@ RUN_TESTS(CASE(a_stroke_cuts_when_the_edge_comes_out), CASE(strokes_between_fram
           CASE(food_that_was_rolled_over_is_still_cut_from_above),
           CASE(an_edge_can_be_given_by_hand), CASE(ready_made_sheets_cut_at_once_and_are_left_out),
           CASE(several_foods_are_numbered_apart), CASE(a_knife_may_come_in_parts),
+          CASE(a_knife_in_the_seam_between_two_shells_parts_them),
           CASE(a_knife_that_never_meets_the_food_is_explained))

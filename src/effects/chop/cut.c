@@ -197,6 +197,8 @@ static ensue_status make_pass(ens_chop *chop, ens_food *food, uint32_t piece, co
         ENS_TRY(ENS_PUSH(chop->arena, food->sheet_passes, pass));
     // Peels and shreds thin out to nothing at their sides, where they crumble.
     const bool crumbles = pass->kind == ENS_PASS_PEEL || pass->kind == ENS_PASS_SHRED;
+    if (cut.area <= 0) // it may still have parted shells that touch
+        cut.centre = to_d3(box_centre(ens_mesh_box(pass->sheets.at)));
     ENS_TRY(adopt_pieces(chop, food, time, crumbles ? DUST * food->pieces.at[0].volume : 0));
     for (ens_piece *made = food->pieces.at + first_new; made < food->pieces.at + food->pieces.count;
          made++) {

@@ -31,6 +31,31 @@ ensue_status ens_measure_depths(ens_cut_solid *solid, uint32_t first) {
                             &(depth_job){solid, solid->vertices.at + first});
 }
 
+// The food's own triangle that a wall's lies in and faces like, or ENS_NONE.
+static uint32_t skin_under(const ens_cut_solid *solid, uint32_t triangle) {
+    const double least_cosine = 0.9, near = ENS_YIELD_HAIRS * solid->hair;
+    const uint32_t *vertices = solid->triangles.at[triangle].vertices;
+    ens_d3 centre = {0};
+    for (int k = 0; k < 3; k++) {
+        if (solid->vertices.at[vertices[k]].depth > near)
+            return ENS_NONE;
+        centre = d3_madd(centre, solid->vertices.at[vertices[k]].at, 1.0 / 3);
+    }
+    const ens_hit hit =
+        ens_disc_tree_closest(&solid->skin, to_v3(centre), solid->vertices.at[vertices[0]].anchor);
+    const ens_v3 facing = ens_triangle_wall(solid, triangle)->normal;
+    return hit.distance <= near &&
+                   d3_dot(ens_hit_normal(&solid->skin.bvh, &hit), to_d3(facing)) > least_cosine
+               ? hit.triangle
+               : ENS_NONE;
+}
+
+void ens_restore_skin(ens_cut_solid *solid, uint32_t triangle, uint32_t origin) {
+    const uint32_t skin = skin_under(solid, triangle);
+    if (skin != ENS_NONE && solid->food.bodies[solid->food_triangles.face[skin]] == origin)
+        solid->triangles.at[triangle].source = skin;
+}
+
 // The place on one of the food's own triangles that is nearest to a vertex.
 static ens_blend blend_on(const ens_cut_solid *solid, uint32_t source, uint32_t vertex) {
     const uint32_t *points = solid->food_triangles.points[source],

@@ -5,6 +5,7 @@
 #include "geometry/winding.h"
 
 static const double TOUCHING_SHARE = 0.02; // of the food's size
+static const float NEARLY = 0.95f;         // of the way from a triangle's centre to its rim
 
 // A shell's triangles, indexed when first needed.
 typedef struct indexed {
@@ -19,6 +20,8 @@ typedef struct bonder {
     uint32_t count;
     indexed *indexes;
     uint32_t *sets;
+    const ens_bvh *sheets;
+    bool is_severed;
 } bonder;
 
 static ensue_status index_shell(bonder *b, uint32_t index) {
@@ -56,18 +59,24 @@ static bool is_probe(const ens_cut_solid *solid, uint32_t triangle) {
            girth_of(solid, triangle) > 2 * ENS_REACH_HAIRS * solid->hair;
 }
 
+// A point of a triangle, moved just into the food, and so clear of a shell that only touches there.
+static ens_d3 just_behind(const ens_cut_solid *solid, uint32_t triangle, ens_d3 point) {
+    return d3_madd(point, d3_unit(ens_triangle_normal(solid, triangle)),
+                   -ENS_YIELD_HAIRS * solid->hair);
+}
+
 // Whether the outer surface of `own` passes through that of `other`, which is indexed.
 static bool pokes_through(const bonder *b, uint32_t own, uint32_t other) {
-    const float nearly = 0.95f; // of the way from a centre to a corner
     const ens_shell *shell = &b->shells[own];
     for (uint32_t i = 0; i < shell->count; i++) {
         if (!is_probe(b->solid, shell->triangles[i]))
             continue;
         ens_d3 centre = centre_of(b->solid, shell->triangles[i]);
+        const ens_v3 from = to_v3(just_behind(b->solid, shell->triangles[i], centre));
         for (uint32_t k = 0; k < 3; k++) {
             ens_d3 way = d3_sub(ens_edge_start(b->solid, 3 * shell->triangles[i] + k), centre);
             ens_hit hit;
-            if (ens_bvh_ray(&b->indexes[other].tree, to_v3(centre), to_v3(way), 0, nearly, &hit) &&
+            if (ens_bvh_ray(&b->indexes[other].tree, from, to_v3(way), 0, NEARLY, &hit) &&
                 !ens_triangle_wall(b->solid, b->shells[other].triangles[hit.triangle]))
                 return true;
         }
@@ -87,9 +96,7 @@ static bool lies_inside(const bonder *b, uint32_t own, uint32_t other) {
         if (girth > best)
             best = girth, widest = triangle;
     }
-    ens_d3 probe =
-        d3_madd(centre_of(b->solid, widest), d3_unit(ens_triangle_normal(b->solid, widest)),
-                -ENS_YIELD_HAIRS * b->solid->hair);
+    const ens_d3 probe = just_behind(b->solid, widest, centre_of(b->solid, widest));
     return ens_winding_at(&b->indexes[other].winding, to_v3(probe)) > 0.5f;
 }
 
@@ -117,20 +124,60 @@ static ensue_status join_overlapping(bonder *b, uint32_t first, uint32_t second)
     return ENSUE_OK;
 }
 
+// A place on one shell, and the nearest to it on another.
+typedef struct link {
+    uint32_t from_triangle, to_triangle;
+    ens_d3 from, to;
+    float length;
+} link;
+
+// False unless `other` is nearer than `limit`.
+static bool find_link(const bonder *b, uint32_t triangle, ens_d3 from, uint32_t other, float limit,
+                      link *found) {
+    ens_hit hit;
+    if (!ens_bvh_closest(&b->indexes[other].tree, to_v3(from), limit, &hit))
+        return false;
+    *found = (link){triangle, b->shells[other].triangles[hit.triangle], from, to_d3(hit.point),
+                    hit.distance};
+    return hit.distance < limit;
+}
+
+static bool crosses_sheet(const bonder *b, const link *l) {
+    const ens_d3 from = just_behind(b->solid, l->from_triangle, l->from);
+    const ens_d3 clear_of_rim = d3_lerp(centre_of(b->solid, l->to_triangle), l->to, NEARLY);
+    const ens_d3 to = just_behind(b->solid, l->to_triangle, clear_of_rim);
+    ens_hit hit;
+    return ens_bvh_ray(b->sheets, to_v3(from), to_v3(d3_sub(to, from)), 0, 1, &hit);
+}
+
+// Whether the sheets come between all of a triangle and `other`, given the link from its centre.
+static bool is_parted(bonder *b, const link *middle, uint32_t other, float limit) {
+    if (!crosses_sheet(b, middle))
+        return false;
+    for (uint32_t k = 0; k < 3; k++) {
+        const ens_d3 corner = ens_edge_start(b->solid, 3 * middle->from_triangle + k);
+        link outer;
+        if (find_link(b, middle->from_triangle, d3_lerp(middle->from, corner, NEARLY), other, limit,
+                      &outer) &&
+            !crosses_sheet(b, &outer))
+            return false;
+    }
+    b->is_severed = true;
+    return true;
+}
+
 // Narrows `distance` to that from a probe of `own` to the outer surface of `other`. A shell that
 // must find a home may use any triangles.
-static bool comes_nearer(const bonder *b, uint32_t own, uint32_t other, bool must,
-                         float *distance) {
+static bool comes_nearer(bonder *b, uint32_t own, uint32_t other, bool must, float *distance) {
     const ens_shell *shell = &b->shells[own];
     bool is_nearer = false;
-    for (uint32_t i = 0; i < shell->count; i++) {
-        ens_hit hit;
-        if ((must || is_probe(b->solid, shell->triangles[i])) &&
-            ens_bvh_closest(&b->indexes[other].tree,
-                            to_v3(centre_of(b->solid, shell->triangles[i])), *distance, &hit) &&
-            hit.distance < *distance &&
-            (must || !ens_triangle_wall(b->solid, b->shells[other].triangles[hit.triangle]))) {
-            *distance = hit.distance;
+    for (const uint32_t *t = shell->triangles; t < shell->triangles + shell->count; t++) {
+        link found;
+        if ((must || is_probe(b->solid, *t)) &&
+            find_link(b, *t, centre_of(b->solid, *t), other, *distance, &found) &&
+            (must || (!ens_triangle_wall(b->solid, found.to_triangle) &&
+                      !is_parted(b, &found, other, *distance)))) {
+            *distance = found.length;
             is_nearer = true;
         }
     }
@@ -179,8 +226,8 @@ static ensue_status find_host(bonder *b, uint32_t own) {
     return ENSUE_OK;
 }
 
-ensue_status ens_bond_shells(const ens_cut_solid *solid, ens_shells *shells,
-                             uint32_t *piece_count) {
+ensue_status ens_bond_shells(const ens_cut_solid *solid, const ens_bvh *sheets, ens_shells *shells,
+                             ens_bonding *bonding) {
     ENS_SCRATCH(scratch);
     uint32_t count = (uint32_t)shells->count;
     bonder b = {&scratch,
@@ -188,7 +235,8 @@ ensue_status ens_bond_shells(const ens_cut_solid *solid, ens_shells *shells,
                 shells->at,
                 count,
                 ENS_NEW(&scratch, indexed, count),
-                ens_sets_create(&scratch, count)};
+                ens_sets_create(&scratch, count),
+                sheets};
     uint32_t *supports = ENS_NEW(&scratch, uint32_t, count);
     ENS_TRY(ens_arena_status(&scratch));
     for (uint32_t first = 0; first < count; first++)
@@ -203,7 +251,7 @@ ensue_status ens_bond_shells(const ens_cut_solid *solid, ens_shells *shells,
     for (uint32_t i = 0; i < count; i++)
         if (supports[i] != ENS_NONE)
             ens_sets_join(b.sets, i, supports[i]);
-    *piece_count = ens_sets_number(b.sets, count);
+    *bonding = (ens_bonding){ens_sets_number(b.sets, count), b.is_severed};
     for (uint32_t i = 0; i < count; i++)
         shells->at[i].piece = b.sets[i];
     return ENSUE_OK;

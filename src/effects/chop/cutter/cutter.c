@@ -5,18 +5,22 @@
 #include "effects/chop/cutter/extract.h"
 #include "effects/chop/cutter/shells.h"
 #include "effects/chop/cutter/waves.h"
+#include "geometry/combine.h"
 #include <string.h>
 
 typedef struct piece {
     ens_cut_piece result;
     ens_indices triangles; // in rising order, until it is replaced; some may have been since
+    ens_box box;
+    uint32_t shell_count;
     ens_piece_sources sources;
     ens_arena arena; // of its mesh, so that tasks can make several at once
 } piece;
 
 typedef struct body {
     uint32_t piece;
-    bool is_flat; // a leaf or a card from the start, and so no shaving
+    uint32_t origin; // the body of the uncut food that it is part of
+    bool is_flat;    // a leaf or a card from the start, and so no shaving
 } body;
 
 struct ens_cutter {
@@ -81,33 +85,60 @@ static ensue_status enrol(ens_cutter *cutter, const ens_shells *shells, uint32_t
     const uint32_t first_piece = (uint32_t)cutter->pieces.count;
     labelling job = {solid, shells->at, (uint32_t)cutter->bodies.count};
     for (uint32_t i = 0; i < piece_count; i++)
-        ENS_TRY(ENS_PUSH(solid->arena, cutter->pieces, (piece){.result.parent = parent}));
+        ENS_TRY(ENS_PUSH(solid->arena, cutter->pieces,
+                         (piece){.result.parent = parent, .box = box_empty()}));
     for (size_t s = 0; s < shells->count; s++) {
         const ens_shell *shell = &shells->at[s];
-        ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies,
-                         (body){first_piece + shell->piece, ens_shell_is_flat(solid, shell)}));
-        ENS_TRY(merge_in(solid->arena, &cutter->pieces.at[first_piece + shell->piece].triangles,
-                         shell));
+        const body made = {first_piece + shell->piece, cutter->bodies.at[shell->body].origin,
+                           ens_shell_is_flat(solid, shell)};
+        ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies, made));
+        piece *owner = &cutter->pieces.at[made.piece];
+        owner->box = box_union(owner->box, shell->box);
+        owner->shell_count++;
+        ENS_TRY(merge_in(solid->arena, &owner->triangles, shell));
     }
     return ens_parallel_for(solid->context, shells->count, 1, label_shells, &job);
 }
 
-static ensue_status divide_piece(ens_cutter *cutter, uint32_t index) {
+// A piece that is not marked as replaced falls apart only if the sheets pass between its shells.
+static ensue_status divide_piece(ens_cutter *cutter, uint32_t index, const ens_bvh *sheets) {
     ENS_SCRATCH(scratch);
     piece *old = &cutter->pieces.at[index];
     ens_shells shells;
+    ens_bonding bonding;
     ENS_TRY(ens_find_shells(&scratch, &cutter->solid, old->triangles.at, old->triangles.count,
                             &shells));
-    ens_release(cutter->solid.arena, old->triangles.at);
-    old->triangles = (ens_indices){0};
     ENS_TRY(ens_measure_shells(&cutter->solid, &shells));
     drop_waste(cutter, &shells);
-    uint32_t piece_count;
-    ENS_TRY(ens_bond_shells(&cutter->solid, &shells, &piece_count));
-    return enrol(cutter, &shells, piece_count, index);
+    ENS_TRY(ens_bond_shells(&cutter->solid, sheets, &shells, &bonding));
+    old->result.replaced |= bonding.is_severed && bonding.piece_count > 1;
+    if (!old->result.replaced)
+        return ENSUE_OK;
+    ens_release(cutter->solid.arena, old->triangles.at);
+    old->triangles = (ens_indices){0};
+    return enrol(cutter, &shells, bonding.piece_count, index);
 }
 
-static ensue_status divide_pieces(ens_cutter *cutter, const ens_indices *cut_bodies) {
+static bool may_be_parted(const ens_cutter *cutter, const piece *whole, const ens_bvh *sheets) {
+    const ens_cut_solid *solid = &cutter->solid;
+    return whole->shell_count > 1 && box_overlaps(whole->box, ens_bvh_box(sheets)) &&
+           ens_is_exposed(solid, solid->triangles.at[whole->triangles.at[0]].body);
+}
+
+// Only food of several bodies has shells that sheets could come between.
+static ensue_status index_sheets(ens_arena *arena, const ens_cutter *cutter, const ens_mesh *sheets,
+                                 size_t count, ens_bvh *tree) {
+    *tree = (ens_bvh){0};
+    if (cutter->solid.food.body_count == 1 || !count)
+        return ENSUE_OK;
+    ens_mesh all;
+    ens_triangles triangles;
+    ENS_TRY(ens_mesh_merge(arena, sheets, count, &all));
+    return ens_bvh_build_mesh(arena, &all, &triangles, tree);
+}
+
+static ensue_status divide_pieces(ens_cutter *cutter, const ens_indices *cut_bodies,
+                                  const ens_bvh *sheets) {
     ens_cut_solid *solid = &cutter->solid;
     for (uint32_t t = cutter->settled_triangles; t < solid->triangles.count; t++) {
         uint32_t owner = solid->triangles.at[t].body;
@@ -117,14 +148,16 @@ static ensue_status divide_pieces(ens_cutter *cutter, const ens_indices *cut_bod
     }
     for (size_t i = 0; i < cut_bodies->count; i++)
         cutter->pieces.at[cutter->bodies.at[cut_bodies->at[i]].piece].result.replaced = true;
-    for (uint32_t i = 0, count = (uint32_t)cutter->pieces.count; i < count; i++)
-        if (cutter->pieces.at[i].result.replaced && cutter->pieces.at[i].triangles.count)
-            ENS_TRY(divide_piece(cutter, i));
+    for (uint32_t i = 0, count = (uint32_t)cutter->pieces.count; i < count; i++) {
+        const piece *old = &cutter->pieces.at[i];
+        if (old->triangles.count && (old->result.replaced || may_be_parted(cutter, old, sheets)))
+            ENS_TRY(divide_piece(cutter, i, sheets));
+    }
     return ENSUE_OK;
 }
 
 typedef struct extraction {
-    const ens_cutter *cutter;
+    ens_cutter *cutter;
     piece *pieces;
     uint32_t *edge_points;
 } extraction;
@@ -138,9 +171,20 @@ static ensue_status extract_shapes(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
+static void restore_skin(ens_cutter *cutter, const ens_indices *triangles) {
+    ens_cut_solid *solid = &cutter->solid;
+    for (size_t i = 0; i < triangles->count; i++) {
+        const uint32_t t = triangles->at[i];
+        ens_prefetch_ahead(solid, triangles->at, i, triangles->count);
+        if (t >= cutter->settled_triangles && ens_triangle_wall(solid, t))
+            ens_restore_skin(solid, t, cutter->bodies.at[solid->triangles.at[t].body].origin);
+    }
+}
+
 static ensue_status extract_attributes(void *user, size_t begin, size_t end) {
     const extraction *job = user;
     for (piece *p = job->pieces + begin; p < job->pieces + end; p++) {
+        restore_skin(job->cutter, &p->triangles);
         ENS_TRY(ens_extract_attributes(&p->arena, &job->cutter->solid, &p->sources,
                                        job->cutter->inside_material, &p->result.mesh));
         p->result.face_sheets =
@@ -185,7 +229,8 @@ static void free_pieces(void *user) {
 static ensue_status enrol_food(ens_cutter *cutter) {
     ENS_SCRATCH(scratch);
     ens_cut_solid *solid = &cutter->solid;
-    piece whole = {.result.parent = ENS_NONE};
+    piece whole = {
+        .result.parent = ENS_NONE, .box = solid->box, .shell_count = solid->food.body_count};
     ENS_TRY(ENS_RESERVE(solid->arena, whole.triangles, solid->triangles.count));
     for (uint32_t t = 0; t < solid->triangles.count; t++)
         if (solid->triangles.at[t].body != ENS_NONE)
@@ -193,7 +238,7 @@ static ensue_status enrol_food(ens_cutter *cutter) {
     ENS_TRY(ENS_PUSH(solid->arena, cutter->pieces, whole));
     bool is_simple = solid->food.body_count == 1;
     for (uint32_t i = 0; i < solid->food.body_count; i++)
-        ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies, (body){.is_flat = !is_simple}));
+        ENS_TRY(ENS_PUSH(solid->arena, cutter->bodies, (body){0, i, !is_simple}));
     if (is_simple)
         return ENSUE_OK;
     ens_shells shells;
@@ -248,7 +293,9 @@ ensue_status ens_cutter_cut(ens_cutter *cutter, const ens_mesh *sheets, size_t c
     ENS_TRY(ens_cut_in_waves(&scratch, &cutter->solid, sheets, count, cutter->sheet_count, cuts,
                              &cut_bodies));
     cutter->sheet_count += (uint32_t)count;
-    ENS_TRY(divide_pieces(cutter, &cut_bodies));
+    ens_bvh tree;
+    ENS_TRY(index_sheets(&scratch, cutter, sheets, count, &tree));
+    ENS_TRY(divide_pieces(cutter, &cut_bodies, &tree));
     ENS_TRY(shape_pieces(cutter, first_new));
     ens_record_time(cutter->solid.context, "cut", since);
     return finish_pieces(cutter, first_new);

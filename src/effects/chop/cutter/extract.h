@@ -22,6 +22,10 @@ uint32_t *ens_extract_face_sheets(ens_arena *arena, const ens_cut_solid *solid,
 // Finds the anchor and depth of the vertices from `first` on that have none.
 ensue_status ens_measure_depths(ens_cut_solid *solid, uint32_t first);
 
+// Where a shaving too thin to keep has come off, the wall under it is the outside again. Takes a
+// wall's triangle whose depths are known, and the body of the uncut food that it is part of.
+void ens_restore_skin(ens_cut_solid *solid, uint32_t triangle, uint32_t origin);
+
 // Gives the mesh the food's attributes and chop's fields.
 ensue_status ens_extract_attributes(ens_arena *arena, const ens_cut_solid *solid,
                                     const ens_piece_sources *sources, int32_t inside_material,

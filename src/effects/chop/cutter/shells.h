@@ -30,6 +30,13 @@ static inline bool ens_shell_is_flat(const ens_cut_solid *solid, const ens_shell
     return 2 * fabs(shell->volume) <= ENS_SNAP_HAIRS * solid->hair * shell->area;
 }
 
+typedef struct ens_bonding {
+    uint32_t piece_count;
+    bool is_severed; // a sheet came between two shells that are near enough to stay together
+} ens_bonding;
+
 // Shells of different bodies that overlap make one piece. A shell also goes with a larger one that
-// it nearly touches, and one that has no volume of its own with the nearest that has.
-ensue_status ens_bond_shells(const ens_cut_solid *solid, ens_shells *shells, uint32_t *piece_count);
+// it nearly touches, unless `sheets` part them, and one that has no volume of its own with the
+// nearest that has.
+ensue_status ens_bond_shells(const ens_cut_solid *solid, const ens_bvh *sheets, ens_shells *shells,
+                             ens_bonding *bonding);

@@ -44,11 +44,3 @@ ens_hit ens_nearest_place(const ens_bvh *bvh, ens_d3 point, double bound) {
         ens_bvh_closest(bvh, to_v3(point), INFINITY, &hit);
     return hit;
 }
-
-ens_d3 ens_triangle_area_vector(const ens_bvh *bvh, uint32_t triangle) {
-    const uint32_t *points = bvh->triangles[triangle];
-    const ens_d3 first = to_d3(bvh->points[points[0]]);
-    return d3_scale(d3_cross(d3_sub(to_d3(bvh->points[points[1]]), first),
-                             d3_sub(to_d3(bvh->points[points[2]]), first)),
-                    0.5);
-}

@@ -22,6 +22,3 @@ ensue_status ens_uncut_create(ens_arena *arena, const ens_mesh *food, bool from_
 
 // The nearest place on a tree's triangles. A `bound` on its distance, if one is known, saves time.
 ens_hit ens_nearest_place(const ens_bvh *bvh, ens_d3 point, double bound);
-
-// At right angles to a triangle of a tree, and as long as its area.
-ens_d3 ens_triangle_area_vector(const ens_bvh *bvh, uint32_t triangle);

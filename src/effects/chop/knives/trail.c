@@ -44,10 +44,3 @@ ensue_status ens_trail_wake(ens_arena *arena, const ens_trail *trail, ens_wake *
     *wake = (ens_wake){(int)columns, (int)rows, points, times};
     return ENSUE_OK;
 }
-
-ens_d3 ens_hit_normal(const ens_bvh *bvh, const ens_hit *hit) {
-    const uint32_t *corners = bvh->triangles[hit->triangle];
-    const ens_d3 first = to_d3(bvh->points[corners[0]]);
-    return d3_unit(d3_cross(d3_sub(to_d3(bvh->points[corners[1]]), first),
-                            d3_sub(to_d3(bvh->points[corners[2]]), first)));
-}

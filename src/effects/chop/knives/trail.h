@@ -22,9 +22,6 @@ ensue_status ens_trail_add_sheet(ens_arena *arena, const ens_trail *trail, size_
                                  size_t last, ens_sheets *sheets);
 ensue_status ens_trail_wake(ens_arena *arena, const ens_trail *trail, ens_wake *wake);
 
-// The unit normal of a triangle in a tree.
-ens_d3 ens_hit_normal(const ens_bvh *bvh, const ens_hit *hit);
-
 static inline bool ens_is_inside(const ens_winding *solid, ens_d3 point) {
     const ens_v3 at = to_v3(point);
     return box_overlaps(ens_bvh_box(solid->bvh), (ens_box){at, at}) &&

@@ -135,11 +135,8 @@ static bool is_bitten(const ens_bvh *sheet, const ens_mesh *piece, double food_l
         ens_hit hit;
         if (!ens_bvh_closest(sheet, piece->points[p], INFINITY, &hit))
             return false;
-        const uint32_t *corners = sheet->triangles[hit.triangle];
-        const ens_v3 first = sheet->points[corners[0]];
-        const ens_v3 normal = v3_unit(v3_cross(v3_sub(sheet->points[corners[1]], first),
-                                               v3_sub(sheet->points[corners[2]], first)));
-        const double side = v3_dot(v3_sub(piece->points[p], hit.point), normal);
+        const double side =
+            d3_dot(to_d3(v3_sub(piece->points[p], hit.point)), ens_hit_normal(sheet, &hit));
         in_front |= side > least;
         behind |= side < -least;
     }
