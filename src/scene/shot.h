@@ -17,6 +17,7 @@ typedef struct ens_shot {
     ens_d3 wind;                   // m/s
     double time_scale;             // simulated seconds to one second of the shot
     const struct ens_store *store; // keeps a simulation between runs, or NULL
+    bool skips_textures;           // no output holds any, so an effect need not paint its own
 } ens_shot;
 
 // Frames `first` to `last` at 24 a second, starting and resting at the first, on Earth.

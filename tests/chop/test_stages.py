@@ -44,13 +44,34 @@ class Stages(CliTest):
         self.assertRegex(done.stderr, "Bar_piece0.* has been simulated already")
 
     def test_sequences_serve_as_the_cut_file(self):
+        def flying_and_landed(*words):
+            self.ensue("chop", "shot.gltf", *words, "--result-only", "-o", "f.####.ply")
+            return [centroids(Ply(self.folder / f"f.{frame:04}.ply")) for frame in (6, LAST)]
+
         self.cut("--result-only", "-o", "c.####.obj", "-o", "c.####.ply")
-        single = centroids(self.frame("chop", "shot.gltf", *CUT))
+        single = flying_and_landed(*CUT)
         for files in "c.####.obj", "c.####.ply":
-            staged = centroids(self.simulated("shot.gltf", files, "--food", "Bar"))
-            np.testing.assert_allclose(staged[0], single[0], atol=1e-6)
-            np.testing.assert_allclose(staged, single, atol=0.012)  # up to a frame late
-            self.assertLess(staged[1:, 1].max(), 0.014)
+            staged = flying_and_landed(files, "--food", "Bar", *ROLES, "--stage", "simulate")
+            np.testing.assert_allclose(staged[0], single[0], atol=2e-5)
+            np.testing.assert_allclose(staged[1][0], single[1][0], atol=1e-6)
+            # A slice that falls flat may land on either corner first.
+            np.testing.assert_allclose(staged[1], single[1], atol=2e-3)
+
+    def test_sequences_without_the_uncut_food_come_free_on_frames_and_say_so(self):
+        self.cut("-o", "c.####.obj")
+        report = self.report("chop", "c.####.obj", *ROLES, "--stage", "simulate")
+        self.assertRegex(" ".join(report["warnings"]), "first frame that shows it; give the uncut")
+        self.assertLess(centroids(self.simulated("c.####.obj"))[1:, 1].max(), 0.014)
+
+    def test_a_ply_is_the_same_whether_or_not_another_output_needs_the_inside_painted(self):
+        write_shot(self.folder / "shot.gltf")
+        words = ["chop", "shot.gltf", *CUT, "--inside", "onion", "--inside-resolution", 128,
+                 "--until", "cut", "--frames", LAST]
+        self.ensue(*words, "-o", "alone.ply")
+        self.ensue(*words, "-o", "beside.ply", "-o", "beside.glb")
+        self.assertEqual(len(Glb(self.folder / "beside.glb").json["images"]), 1)
+        self.assertEqual((self.folder / "alone.ply").read_bytes(),
+                         (self.folder / "beside.ply").read_bytes())
 
     def test_shading_keeps_the_motion_and_matches_a_single_run(self):
         def inside_picture(name):

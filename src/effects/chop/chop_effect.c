@@ -136,9 +136,11 @@ static ensue_status run_from_food(ens_chop *chop) {
     return chop->cuts_later ? dress_pieces(chop) : ENSUE_OK;
 }
 
-static ensue_status run_from_pieces(ens_chop *chop) {
-    if (chop->settings.stage == ENS_STAGE_SIMULATE)
+static ensue_status run_from_pieces(ens_chop *chop, const ens_scene *input) {
+    if (chop->settings.stage == ENS_STAGE_SIMULATE) {
+        ENS_TRY(ens_stage_retime(chop, input));
         return simulate(chop);
+    }
     ENS_TRY(ens_stage_prepare_shading(chop));
     return ens_chop_shade(chop);
 }
@@ -202,7 +204,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     for (size_t k = 0; k < chop.knife_parts.count; k++)
         ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
 
-    ENS_TRY(is_staged ? run_from_pieces(&chop) : run_from_food(&chop));
+    ENS_TRY(is_staged ? run_from_pieces(&chop, input) : run_from_food(&chop));
     ENS_TRY(ens_check_piece_targets(&chop));
     return make_result(&chop, input, &replaced, result);
 }

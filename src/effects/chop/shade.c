@@ -186,22 +186,32 @@ static ensue_status lay_out(const ens_chop *chop, ens_arena *arena, const ens_fo
     return ENSUE_OK;
 }
 
+static ensue_status paint(const ens_chop *chop, const ens_interior *interior,
+                          const ens_charts *charts, const ens_atlas *atlas,
+                          ens_material *material) {
+    ENS_SCRATCH(scratch);
+    uint8_t *pixels;
+    ens_image *image = ENS_NEW(chop->arena, ens_image, 1);
+    if (!image)
+        return ENSUE_NO_MEMORY;
+    ENS_TRY(ens_paint_atlas(chop->context, &scratch, interior, charts, atlas, &pixels));
+    ENS_TRY(ens_image_encode_grainy(chop->arena, material->name, pixels, atlas->width,
+                                    atlas->height, image));
+    ens_texture *texture = &material->textures[ENS_TEXTURE_COLOR];
+    texture->image = image;
+    texture->wrap_u = texture->wrap_v = ENS_CLAMP;
+    return ENSUE_OK;
+}
+
+// The UVs are the same whether or not the picture is wanted.
 static ensue_status bake(const ens_chop *chop, const ens_interior *interior, const cut_faces *cuts,
                          ens_food *food, ens_material *material) {
     ENS_SCRATCH(scratch);
     ens_charts charts;
     ens_atlas atlas;
-    uint8_t *pixels;
-    ens_image *image = ENS_NEW(chop->arena, ens_image, 1);
-    if (!image)
-        return ENSUE_NO_MEMORY;
     ENS_TRY(lay_out(chop, &scratch, food, &interior->core, cuts, &charts, &atlas));
-    ENS_TRY(ens_paint_atlas(chop->context, &scratch, interior, &charts, &atlas, &pixels));
-    ENS_TRY(ens_image_encode_grainy(chop->arena, material->name, pixels, atlas.width, atlas.height,
-                                    image));
-    ens_texture *texture = &material->textures[ENS_TEXTURE_COLOR];
-    texture->image = image;
-    texture->wrap_u = texture->wrap_v = ENS_CLAMP;
+    if (!chop->shot->skips_textures)
+        ENS_TRY(paint(chop, interior, &charts, &atlas, material));
     return unwrap(chop->arena, cuts, &charts, &atlas, food);
 }
 

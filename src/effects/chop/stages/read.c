@@ -15,7 +15,17 @@ static ensue_status pose_carrier(ensue_context *context, const ens_object *objec
     // Only a piece that is about to appear, or has just been cut, is carried on out of sight.
     if (!shape->is_earlier_shape)
         time = fmin(time, ens_shape_last_frame(shape) / shape->fps);
-    return ens_shape_motion(context, shape, time, &pose->to_world);
+    const double first = shape->first_frame / shape->fps;
+    if (!shape->uncut || time >= first)
+        return ens_shape_motion(context, shape, time, &pose->to_world);
+    ens_affine seen, food_then, food_now, undo;
+    ENS_TRY(ens_shape_motion(context, shape, first, &seen));
+    ENS_TRY(ens_mover_motion(shape->uncut, first, &food_then));
+    ENS_TRY(ens_mover_motion(shape->uncut, time, &food_now));
+    affine_invert(&food_then, &undo);
+    seen = affine_mul(&undo, &seen);
+    pose->to_world = affine_mul(&food_now, &seen);
+    return ENSUE_OK;
 }
 
 static ensue_status make_carrier(const ens_chop *chop, ens_shape *shape, ens_piece *piece) {
@@ -180,12 +190,6 @@ static ensue_status prepare_simulation(const ens_chop *chop, ens_food *food) {
         if (!shape->notes.present)
             piece->away = guess_away(food, piece);
     }
-    if (!has_notes && food->pieces.count > (size_t)chop->next_number)
-        ens_warn(
-            chop->context,
-            "%s's pieces lack the groups that --stage cut writes in a .glb, so each comes free "
-            "at the first frame that shows it",
-            food->object->name);
     choose_held(chop, food, has_notes);
     return ENSUE_OK;
 }

@@ -17,6 +17,7 @@ typedef struct ens_shape {
     double fps;
     int first_frame;
     ENS_LIST(ens_affine) placed; // from that space to the world, at each frame while it is seen
+    const ens_mover *uncut;      // carries it up to its first frame; may be NULL
 } ens_shape;
 
 typedef struct ens_shapes {

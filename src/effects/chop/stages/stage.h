@@ -10,6 +10,9 @@ ensue_status ens_stage_read(ens_chop *chop, const ens_scene *input, ens_objects 
 // Whether the stage is to simulate pieces that a knife cut.
 bool ens_stage_needs_knife(const ens_chop *chop);
 
+// Moves the births of pieces that have no notes back to the moments of their cuts, or warns.
+ensue_status ens_stage_retime(ens_chop *chop, const ens_scene *input);
+
 // Merges the pieces that are seen first, and so make up the whole food, into its rest mesh.
 ensue_status ens_stage_assemble(ens_arena *arena, ens_food *food);
 
