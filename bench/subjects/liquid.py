@@ -46,7 +46,8 @@ class Walk:
         """It exits with an error if a solve does not converge."""
         return self.bench.ensue("liquid", self.bench.data(MAN), "--voxel", self.voxel,
                                 "--true-size", HEIGHT, "--detail", 2, "--preroll", 0, "--loop",
-                                "--start", 0, "--frames", f"1-{self.frames}", "--result-only", *flags)
+                                "--start", 0, "--frames", f"1-{self.frames}", "--result-only",
+                                *flags)
 
     def tar(self, frame: int) -> Mesh:
         return read_ply(self.bench.folder / f"tar/{frame:04}.ply")
@@ -173,4 +174,5 @@ def iterations(bench: Bench) -> Iterator[Row]:
     for times in bench.size((1, 2, 4, 8), (1, 2)):
         run = replace(work, resolution=times * work.resolution).run()
         yield [f"{times * work.height / work.voxel:.0f}", f"{mean_of(run, 'cells'):,.0f}",
-               *(f"{mean_of(run, f'{solve}_iterations'):.1f}" for solve in ("pressure", "viscosity"))]
+               f"{mean_of(run, 'pressure_iterations'):.1f}",
+               f"{mean_of(run, 'viscosity_iterations'):.1f}"]

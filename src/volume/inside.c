@@ -4,23 +4,24 @@
 #include "volume/mesh_distance.h"
 #include <string.h>
 
-enum { RAYS = ENS_TILE * ENS_TILE, VOTES_NEEDED = 4, COLUMNS_A_CHUNK = 4 };
+enum { RAYS = ENS_TILE * ENS_TILE, VOTES_NEEDED = 4, COLUMNS_A_CHUNK = 4, TRIANGLES_A_CHUNK = 4096 };
 // Corners are snapped to this many steps a cell, which makes the tests exact: no ray slips between
 // two triangles, or hits both.
 static const double SNAP = 256;
 static const float JUST_INSIDE = 1e-6f; // for a cell that lies on a buried face
 
 typedef struct casting {
+    ensue_context *context;
     const ens_grid *grid;
     const ens_soup *soup;
-    const ens_tile_range *ranges; // of each triangle
+    ens_tile_range *ranges; // of each triangle
     int axis;
     ens_place_set columns;
     ens_groups tiles; // of each column, in order along the axis
     ens_groups triangles;
-    // By cell, ordered by depth along the axis and then by ray: the crossings just before it.
-    int8_t *crossings;
-    uint8_t *votes;
+    // For each axis and cell: the crossings just before it, and later its votes. A tile's cells are
+    // ordered by depth along the axis and then by ray.
+    int8_t *tallies[3];
 } casting;
 
 // A corner seen along the axis, from a column's first ray.
@@ -32,7 +33,7 @@ typedef struct seen {
 static seen see(const casting *job, ens_place column, ens_v3 point) {
     int64_t across[2];
     for (int i = 0; i < 2; i++) {
-        const int axis = (job->axis + 1 + i) % 3;
+        const int axis = i + (i >= job->axis);
         const double at = ens_clampf(v3_at(point, axis), -ENS_GRID_LIMIT, ENS_GRID_LIMIT);
         across[i] = llrint(at * SNAP) - (int64_t)column.at[axis] * ENS_TILE * (int64_t)SNAP;
     }
@@ -56,7 +57,7 @@ static void record_crossing(const casting *job, uint32_t column, int ray, double
             cell - (double)job->grid->tiles.places.at[tile].at[job->axis] * ENS_TILE;
         if (offset < ENS_TILE) {
             const size_t layer = offset > 0 ? (size_t)offset : 0;
-            int8_t *count = &job->crossings[(size_t)tile * ENS_TILE_CELLS + layer * RAYS + ray];
+            int8_t *count = &job->tallies[job->axis][(size_t)tile * ENS_TILE_CELLS + layer * RAYS + ray];
             *count = (int8_t)(*count + turn);
             return;
         }
@@ -106,21 +107,16 @@ static void cast_at_triangle(const casting *job, uint32_t column, uint32_t trian
 
 // Each cell gets a vote for each direction in which its crossings do not cancel. A ray whose
 // crossings pair up but do not cancel has met flipped faces, so it just counts them.
-static void count_votes(const casting *job, uint32_t tile, const int8_t *totals, int8_t *winding) {
-    const int8_t *crossings = job->crossings + (size_t)tile * ENS_TILE_CELLS;
-    uint8_t *votes = job->votes + (size_t)tile * ENS_TILE_CELLS;
-    const int along = 3 * job->axis, u = 3 * ((job->axis + 1) % 3), v = 3 * ((job->axis + 2) % 3);
-    for (int layer = 0; layer < ENS_TILE; layer++) {
-        uint8_t given[RAYS], any = 0;
+ENS_VECTORIZED static void count_votes(int8_t *restrict tally, const int8_t *restrict totals,
+                                       int8_t *restrict winding) {
+    for (int layer = 0; layer < ENS_TILE; layer++, tally += RAYS) {
+        ENS_EACH_LANE
         for (int ray = 0; ray < RAYS; ray++) {
-            winding[ray] = (int8_t)(winding[ray] + crossings[layer * RAYS + ray]);
-            const uint8_t by_sign = (winding[ray] != 0) + (winding[ray] != totals[ray]);
-            const bool is_miswound = (totals[ray] != 0) & !(totals[ray] & 1);
-            given[ray] = is_miswound ? 2 * (winding[ray] & 1) : by_sign;
-            any |= given[ray];
+            const int8_t here = winding[ray] = (int8_t)(winding[ray] + tally[ray]);
+            const int8_t by_sign = (int8_t)((here != 0) + (here != totals[ray]));
+            const int8_t by_count = (int8_t)(2 * (here & 1));
+            tally[ray] = ((totals[ray] != 0) & !(totals[ray] & 1)) ? by_count : by_sign;
         }
-        for (int ray = 0; any && ray < RAYS; ray++)
-            votes[layer << along | ray % ENS_TILE << u | ray / ENS_TILE << v] += given[ray];
     }
 }
 
@@ -128,21 +124,23 @@ static ensue_status cast_columns(void *user, size_t begin, size_t end) {
     const casting *job = user;
     for (uint32_t column = (uint32_t)begin; column < end; column++) {
         const ens_groups *tiles = &job->tiles, *triangles = &job->triangles;
-        if (triangles->start[column] == triangles->start[column + 1])
-            continue;
+        int8_t *tallies = job->tallies[job->axis];
         for (uint32_t i = tiles->start[column]; i < tiles->start[column + 1]; i++)
-            memset(job->crossings + (size_t)tiles->items[i] * ENS_TILE_CELLS, 0, ENS_TILE_CELLS);
+            memset(tallies + (size_t)tiles->items[i] * ENS_TILE_CELLS, 0, ENS_TILE_CELLS);
         int8_t totals[RAYS] = {0}, winding[RAYS] = {0};
         for (uint32_t i = triangles->start[column]; i < triangles->start[column + 1]; i++)
             cast_at_triangle(job, column, triangles->items[i], totals);
         for (uint32_t i = tiles->start[column]; i < tiles->start[column + 1]; i++)
-            count_votes(job, tiles->items[i], totals, winding);
+            count_votes(tallies + (size_t)tiles->items[i] * ENS_TILE_CELLS, totals, winding);
     }
     return ENSUE_OK;
 }
 
-static ensue_status cast_along(ensue_context *context, casting job) {
+static ensue_status cast_along(void *user, size_t axis, size_t end) {
+    (void)end;
     ENS_SCRATCH(scratch);
+    casting job = *(const casting *)user;
+    job.axis = (int)axis;
     const uint32_t tile_count = job.grid->tile_count;
     uint32_t *column_of = ens_alloc_none(&scratch, tile_count);
     if (!column_of)
@@ -156,39 +154,53 @@ static ensue_status cast_along(ensue_context *context, casting job) {
     ENS_TRY(ens_group_by(&scratch, column_of, tile_count, count, &job.tiles));
     ENS_TRY(ens_bin_ranges(&scratch, &job.columns, job.axis, job.ranges, job.soup->count,
                            &job.triangles));
-    return ens_parallel_for(context, count, COLUMNS_A_CHUNK, cast_columns, &job);
+    return ens_parallel_for(job.context, count, COLUMNS_A_CHUNK, cast_columns, &job);
 }
 
 typedef struct electing {
-    const uint8_t *votes;
+    int8_t *const *tallies;
     float *field;
 } electing;
 
 ENS_VECTORIZED static void negate_tile(void *user, uint32_t tile) {
     const electing *job = user;
-    const uint8_t *votes = job->votes + (size_t)tile * ENS_TILE_CELLS;
-    float *field = job->field + (size_t)tile * ENS_TILE_CELLS;
+    const size_t first = (size_t)tile * ENS_TILE_CELLS;
+    const int8_t *of_x = job->tallies[0] + first, *of_y = job->tallies[1] + first;
+    const int8_t *of_z = job->tallies[2] + first;
+    int8_t votes[ENS_TILE_CELLS];
+    for (int row = 0; row < RAYS; row++)
+        memcpy(votes + row * ENS_TILE, of_y + row % ENS_TILE * RAYS + row / ENS_TILE * ENS_TILE,
+               ENS_TILE);
+    for (int row = 0; row < RAYS; row++)
+        for (int x = 0; x < ENS_TILE; x++)
+            votes[row * ENS_TILE + x] = (int8_t)(votes[row * ENS_TILE + x] + of_x[x * RAYS + row]);
+    float *field = job->field + first;
     ENS_EACH_LANE
-    for (int i = 0; i < ENS_TILE_CELLS; i++)
-        field[i] = votes[i] >= VOTES_NEEDED ? ens_minf(-field[i], -JUST_INSIDE) : field[i];
+    for (int i = 0; i < ENS_TILE_CELLS; i++) {
+        const float inside = ens_minf(-field[i], -JUST_INSIDE);
+        field[i] = votes[i] + of_z[i] >= VOTES_NEEDED ? inside : field[i];
+    }
+}
+
+static ensue_status find_ranges(void *user, size_t begin, size_t end) {
+    const casting *job = user;
+    for (uint32_t t = (uint32_t)begin; t < end; t++) {
+        ens_box box;
+        const bool is_present = ens_soup_box(job->soup, t, &box);
+        job->ranges[t] =
+            ens_tiles_of_box(is_present ? box_padded(box, (float)(1 / SNAP)) : box_empty());
+    }
+    return ENSUE_OK;
 }
 
 ensue_status ens_negate_inside(ensue_context *context, const ens_grid *grid, const ens_soup *soup,
                                float *field) {
     ENS_SCRATCH(scratch);
-    ens_tile_range *ranges = ENS_NEW_RAW(&scratch, ens_tile_range, soup->count);
-    casting job = {.grid = grid,
-                   .soup = soup,
-                   .ranges = ranges,
-                   .crossings = ENS_NEW_RAW(&scratch, int8_t, ens_grid_cells(grid)),
-                   .votes = ENS_NEW(&scratch, uint8_t, ens_grid_cells(grid))};
+    casting job = {context, grid, soup, ENS_NEW_RAW(&scratch, ens_tile_range, soup->count)};
+    for (int axis = 0; axis < 3; axis++)
+        job.tallies[axis] = ENS_NEW_RAW(&scratch, int8_t, ens_grid_cells(grid));
     ENS_TRY(ens_arena_status(&scratch));
-    for (uint32_t t = 0; t < soup->count; t++) {
-        ens_box box;
-        const bool is_present = ens_soup_box(soup, t, &box);
-        ranges[t] = ens_tiles_of_box(is_present ? box_padded(box, (float)(1 / SNAP)) : box_empty());
-    }
-    for (job.axis = 0; job.axis < 3; job.axis++)
-        ENS_TRY(cast_along(context, job));
-    return ens_for_tiles(context, grid, negate_tile, &(electing){job.votes, field});
+    ENS_TRY(ens_parallel_for(context, soup->count, TRIANGLES_A_CHUNK, find_ranges, &job));
+    ENS_TRY(ens_parallel_for(context, 3, 1, cast_along, &job));
+    return ens_for_tiles(context, grid, negate_tile, &(electing){job.tallies, field});
 }

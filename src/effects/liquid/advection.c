@@ -93,7 +93,13 @@ static void advect_momentum_tile(void *user, uint32_t tile) {
     for (int field = 0; field < field_count; field++)
         ens_tile_fill(job->to[field], tile, job->to[field][0]);
     uint32_t cells[ENS_TILE_CELLS] = {0};
-    const int count = ens_tile_select(sim->phi, tile, -INFINITY, MOMENTUM_LEVEL, cells);
+    // Deeper under the skin than this, all of a cell's faces are about to be given their velocity.
+    const float deepest = -sim->rules->inside - 1;
+    int count = 0;
+    for (uint32_t cell = tile * ENS_TILE_CELLS; cell < (tile + 1) * ENS_TILE_CELLS; cell++) {
+        cells[count] = cell;
+        count += (sim->phi[cell] < MOMENTUM_LEVEL) & (sim->skin.distance[cell] > deepest);
+    }
     if (!count)
         return;
     ens_flow flow;

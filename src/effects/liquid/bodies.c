@@ -61,6 +61,11 @@ typedef struct shaping {
     float lowest; // along `down`
 } shaping;
 
+static bool is_even_on(const ens_skin_map *map, const uint32_t corner[3]) {
+    return !map->points || (map->points[corner[0]] == map->points[corner[1]] &&
+                            map->points[corner[0]] == map->points[corner[2]]);
+}
+
 // Where maps vary, each cell takes their values at the closest point of the skin.
 static void apply_maps(const shaping *job, uint32_t tile) {
     ens_simulation *sim = job->sim;
@@ -76,7 +81,10 @@ static void apply_maps(const shaping *job, uint32_t tile) {
             sim->phi[cell] = ens_minf(sim->phi[cell], distance);
             continue;
         }
-        const ens_anchor anchor = ens_anchor_on(&skin, triangle, ens_cell_centre(&sim->grid, cell));
+        ens_anchor anchor = {skin.triangles[triangle], {1}};
+        if (!is_even_on(&rules->morph, anchor.corner) || !is_even_on(&rules->coat, anchor.corner) ||
+            !is_even_on(&rules->viscosity, anchor.corner))
+            anchor = ens_anchor_on(&skin, triangle, ens_cell_centre(&sim->grid, cell));
         const float grey = ens_anchor_value(&anchor, &rules->morph);
         const float coat =
             ens_anchor_value(&anchor, &rules->coat) * (1 - ens_liquid_morph(0, 1, grey));

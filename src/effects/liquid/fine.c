@@ -1,12 +1,14 @@
-// The fine level set is never whole in any form but its run-length encoding. It is made one layer
-// of tiles at a time, a line at a time, and the skin's distance is found only for that layer and
+// The fine level set is never whole in any form but its run-length encoding. It is made a slab
+// of tiles at a time, a line at a time, and the skin's distance is found only for that slab and
 // only where the skin can matter.
 #include "effects/liquid/fine.h"
 
 #include "base/pool.h"
 #include "volume/window.h"
+#include <stdlib.h>
 
 enum { MOST_DETAIL = 16, LONGEST_LINE = ENS_TILE * MOST_DETAIL, SUPPORT = 2 };
+enum { SKIN_TILES_A_SLAB = 4096 }; // a slab ends with the layer that reaches this many
 static const float BAND = 3;         // fine samples
 static const float SAFE_COAT = 1.2f; // cells; a thinner coat could let the skin through
 static const float TILE_RADIUS = 6.1f;
@@ -19,7 +21,7 @@ typedef struct spline_tap {
     float weight[4];
 } spline_tap;
 
-// The skin, in fine samples, near one layer of tiles.
+// The skin, in fine samples, near one slab of tiles.
 typedef struct fine_skin {
     ens_soup soup;
     ens_grid grid;
@@ -34,7 +36,7 @@ typedef struct refining {
     spline_tap taps[LONGEST_LINE];
     float reach; // of the skin's distance, in fine samples
     fine_skin skin;
-    const uint32_t *rows;  // the first tile of each row along x, in the layer being made
+    const uint32_t *rows;  // the first tile of each row along x, in the slab being made
     ens_arena *row_arenas; // one for each of those
     ens_rle *row_lines;
 } refining;
@@ -211,27 +213,15 @@ static ensue_status find_skin_places(refining *job, ens_arena *arena, ens_place_
     return ENSUE_OK;
 }
 
-static ensue_status measure_layer(ensue_context *context, ens_arena *arena, refining *job,
-                                  const ens_place_set *places, int32_t layer) {
-    ENS_LIST(ens_place) own = {0};
-    const int detail = job->rules->detail;
-    for (size_t i = 0; i < places->places.count; i++) {
-        const int32_t z = places->places.at[i].at[2];
-        if (z >= layer * detail && z < (layer + 1) * detail)
-            ENS_TRY(ENS_PUSH(arena, own, places->places.at[i]));
-    }
-    ENS_TRY(ens_grid_create(arena, own.at, own.count, &job->skin.grid));
-    if (!own.count)
-        return ENSUE_OK;
-    return ens_mesh_distance(context, arena, &job->skin.grid, &job->skin.soup, job->reach,
-                             &job->skin.near);
-}
-
-static ensue_status encode_layer(ensue_context *context, ens_arena *arena, refining *job,
-                                 const ens_place_set *places, size_t row_count, ens_rle *rle) {
+// `places` are the skin's tiles in the slab.
+static ensue_status encode_slab(ensue_context *context, ens_arena *arena, refining *job,
+                                const ens_place *places, size_t place_count, size_t row_count,
+                                ens_rle *rle) {
     ENS_SCRATCH(scratch);
-    const int32_t layer = job->moment->grid.tiles.places.at[job->rows[0]].at[2];
-    ENS_TRY(measure_layer(context, &scratch, job, places, layer));
+    ENS_TRY(ens_grid_create(&scratch, places, place_count, &job->skin.grid));
+    if (place_count)
+        ENS_TRY(ens_mesh_distance(context, &scratch, &job->skin.grid, &job->skin.soup, job->reach,
+                                  &job->skin.near));
     job->row_arenas = ENS_NEW(&scratch, ens_arena, row_count);
     job->row_lines = ENS_NEW(&scratch, ens_rle, row_count);
     ENS_TRY(ens_arena_status(&scratch));
@@ -279,11 +269,22 @@ ensue_status ens_fine_level_set(ensue_context *context, ens_arena *arena,
     ENS_TRY(ENS_PUSH(&scratch, rows, moment->grid.tile_count));
 
     *rle = (ens_rle){BAND};
-    for (size_t first = 0, end = 0; first + 1 < rows.count; first = end) {
-        while (end + 1 < rows.count && tiles[rows.at[end]].at[2] == tiles[rows.at[first]].at[2])
-            end++;
+    ens_place *skin = skin_places.places.at;
+    const size_t skin_count = skin_places.places.count;
+    if (skin_count)
+        qsort(skin, skin_count, sizeof *skin, ens_place_compare);
+    for (size_t first = 0, end = 1, taken = 0, reached = 0; end < rows.count; end++) {
+        const int32_t layer = tiles[rows.at[end - 1]].at[2];
+        while (reached < skin_count && skin[reached].at[2] < (layer + 1) * rules->detail)
+            reached++;
+        if (end + 1 < rows.count &&
+            (tiles[rows.at[end]].at[2] == layer || reached - taken < SKIN_TILES_A_SLAB))
+            continue;
         job.rows = rows.at + first;
-        ENS_TRY(encode_layer(context, arena, &job, &skin_places, end - first, rle));
+        ENS_TRY(encode_slab(context, arena, &job, skin ? skin + taken : NULL, reached - taken,
+                            end - first, rle));
+        first = end;
+        taken = reached;
     }
     ens_rle_sort(rle);
     return ENSUE_OK;

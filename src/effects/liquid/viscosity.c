@@ -12,6 +12,7 @@ static const double STILL = 1e-5; // cells a second
 static const float NEGLIGIBLE = 2e-3f, WANTS_MULTIGRID = 12;
 static const float LIGHTEST = 0.05f;     // the least mass of a face
 static const float NEAREST_WALL = 0.25f; // cells
+static const float NEAR_EDGE = 2; // no cell farther from the free liquid has an edge that counts
 
 typedef struct diffusing {
     ens_simulation *sim;
@@ -60,13 +61,26 @@ ENS_INLINE float edge_weight(const float *phi, const float *wall, int a, int b) 
     return whole * fill(0.5f * (phi_a0 + phi_a1)) / gap;
 }
 
-ENS_INLINE void weigh_edges(const diffusing *job, uint32_t tile, int axis, const ens_window *phi,
-                            const ens_window *wall) {
+// A bit for each of the tile's rows that has a cell near liquid and not deep in a wall.
+ENS_INLINE uint64_t find_live_rows(const ens_window *phi, const ens_window *wall) {
+    uint64_t rows = 0;
+    for (int row = 0; row < ENS_TILE * ENS_TILE; row++) {
+        const int at = ens_window_cell(row * ENS_TILE);
+        int any = 0;
+        for (int x = 0; x < ENS_TILE; x++)
+            any |= (phi->at[at + x] < NEAR_EDGE) & (wall->at[at + x] > -NEAR_EDGE);
+        rows |= (uint64_t)any << row;
+    }
+    return rows;
+}
+
+ENS_INLINE void weigh_edges(const diffusing *job, uint32_t tile, uint64_t rows, int axis,
+                            const ens_window *phi, const ens_window *wall) {
     const int a = ens_window_stride((axis + 1) % 3), b = ens_window_stride((axis + 2) % 3);
     float *shear = job->shear[axis] + (size_t)tile * ENS_TILE_CELLS;
     const float scale = job->seconds * (job->sim->viscosity ? 1 : job->sim->rules->viscosity.scale);
-    for (int row = 0; row < ENS_TILE_CELLS; row += ENS_TILE) {
-        const int at = ens_window_cell(row);
+    for (; rows; rows &= rows - 1) {
+        const int row = __builtin_ctzll(rows) * ENS_TILE, at = ens_window_cell(row);
         ENS_EACH_LANE
         for (int x = 0; x < ENS_TILE; x++)
             shear[row + x] = scale * edge_weight(phi->at + at + x, wall->at + at + x, a, b);
@@ -105,17 +119,17 @@ ENS_INLINE void flag_faces(const diffusing *job, uint32_t tile, int axis, const 
 ENS_VECTORIZED static void prepare_tile(void *user, uint32_t tile) {
     const diffusing *job = user;
     const ens_simulation *sim = job->sim;
-    if (!ens_tile_dips_under(sim->phi, tile, 2.5f)) {
-        for (int axis = 0; axis < 3; axis++)
-            ens_tile_fill(job->shear[axis], tile, 0);
+    for (int axis = 0; axis < 3; axis++)
+        ens_tile_fill(job->shear[axis], tile, 0);
+    if (!ens_tile_dips_under(sim->phi, tile, 2.5f))
         return;
-    }
     ens_window phi, wall;
     ens_window_read(&phi, &sim->grid, sim->phi, tile, 1);
     ens_window_read(&wall, &sim->grid, job->boundary->wall, tile, 1);
     int flags[ENS_TILE_CELLS] = {0};
+    const uint64_t rows = find_live_rows(&phi, &wall);
     for (int axis = 0; axis < 3; axis++) {
-        weigh_edges(job, tile, axis, &phi, &wall);
+        weigh_edges(job, tile, rows, axis, &phi, &wall);
         flag_faces(job, tile, axis, &phi, &wall, flags);
     }
     uint8_t *out = job->flags + (size_t)tile * ENS_TILE_CELLS;
