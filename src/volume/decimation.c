@@ -62,8 +62,18 @@ static bool gives_back(const decimating *job, uint32_t p, const fan *own, int i,
     }
     const float area = weight[0] + weight[1] + weight[2];
     const ens_v3 turn = v3_cross(normal, job->limits.normals[p]);
-    return v3_length(place) <= job->limits.most_shift * area &&
-           v3_length(turn) <= job->limits.most_turn * v3_dot(normal, job->limits.normals[p]);
+    if (!(v3_length(place) <= job->limits.most_shift * area &&
+          v3_length(turn) <= job->limits.most_turn * v3_dot(normal, job->limits.normals[p])))
+        return false;
+    for (int set = 0; set < 2 && job->limits.textures[set]; set++) {
+        const ens_v3 *texture = job->limits.textures[set];
+        ens_v3 slip = {0};
+        for (int k = 0; k < 3; k++)
+            slip = v3_madd(slip, v3_sub(texture[own->point[corner[k]]], texture[p]), weight[k]);
+        if (!(v3_length(slip) <= job->limits.most_slip * area))
+            return false;
+    }
+    return true;
 }
 
 // Whether the triangles from the fan's first point are well shaped, and pass close enough to `p`.

@@ -3,7 +3,7 @@
 
 #include "volume/surfacing.h"
 
-// A point goes if the triangles that replace its own give back its place and normal.
+// A point goes if the triangles that replace its own give back its place, normal and texture.
 typedef struct ens_decimation {
     const ens_v3 *normals;
     const bool *is_fixed; // points that must stay; may be NULL
@@ -11,6 +11,8 @@ typedef struct ens_decimation {
     float most_shift;     // of the surface
     float spacing;        // of the samples that the surface was made from
     float longest_edge;
+    const ens_v3 *textures[2]; // coordinates; the second or both may be NULL
+    float most_slip;           // of those
 } ens_decimation;
 
 // The points that stay do not move, and the surface stays closed, with the same shells and handles.

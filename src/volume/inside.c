@@ -4,7 +4,12 @@
 #include "volume/mesh_distance.h"
 #include <string.h>
 
-enum { RAYS = ENS_TILE * ENS_TILE, VOTES_NEEDED = 4, COLUMNS_A_CHUNK = 4, TRIANGLES_A_CHUNK = 4096 };
+enum {
+    RAYS = ENS_TILE * ENS_TILE,
+    VOTES_NEEDED = 4,
+    COLUMNS_A_CHUNK = 4,
+    TRIANGLES_A_CHUNK = 4096
+};
 // Corners are snapped to this many steps a cell, which makes the tests exact: no ray slips between
 // two triangles, or hits both.
 static const double SNAP = 256;
@@ -57,7 +62,8 @@ static void record_crossing(const casting *job, uint32_t column, int ray, double
             cell - (double)job->grid->tiles.places.at[tile].at[job->axis] * ENS_TILE;
         if (offset < ENS_TILE) {
             const size_t layer = offset > 0 ? (size_t)offset : 0;
-            int8_t *count = &job->tallies[job->axis][(size_t)tile * ENS_TILE_CELLS + layer * RAYS + ray];
+            int8_t *count =
+                &job->tallies[job->axis][(size_t)tile * ENS_TILE_CELLS + layer * RAYS + ray];
             *count = (int8_t)(*count + turn);
             return;
         }

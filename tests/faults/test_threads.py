@@ -1,9 +1,9 @@
-"""Any number of threads gives the same bytes. ./run race runs this under ThreadSanitizer."""
+"""Any number of threads gives the same bytes, with AVX2 or without. ./run race runs this too."""
 import hashlib
 import shutil
 import unittest
 
-from support.cli import CliTest
+from support.cli import ENSUE, CliTest
 from support.small_shots import COMMANDS, write_inputs
 
 # Large enough that the loops are split into many chunks. Later flags win.
@@ -23,9 +23,9 @@ LARGER = {
 
 
 class Threads(CliTest):
-    def results(self, words):
+    def results(self, words, program=ENSUE):
         shutil.rmtree(self.folder / "out", ignore_errors=True)
-        self.ensue(*words)
+        self.ensue(*words, program=program)
         return {path.name: hashlib.sha256(path.read_bytes()).hexdigest()
                 for path in self.folder.glob("out/**/*.*")}
 
@@ -37,6 +37,8 @@ class Threads(CliTest):
                                   for count in (1, 2, 7)]
                 self.assertTrue(first)
                 self.assertEqual(others, [first, first])
+                self.assertEqual(self.results(f"{COMMANDS[name]} {flags}".split(),
+                                              f"{ENSUE}-portable"), first)
 
 
 if __name__ == "__main__":

@@ -262,6 +262,34 @@ TEST(the_fine_pass_leaves_no_blob_hanging_but_keeps_free_drops) {
     CHECK_NEAR(reach_along(&surface, v3(0, 1, 0)), 1.3, 0.5 * VOXEL);
 }
 
+// A wedge of liquid, askew to the grid, that thins to nothing over 40 voxels.
+TEST(a_tapering_sheet_ends_in_a_straight_rim) {
+    const ensue_liquid_settings settings = weightless();
+    ensue_liquid *liquid = liquid_on(NULL, NULL, &settings);
+    const ens_quat turn = quat_about(d3(1, 0.5, 0.2), 0.4);
+    ens_mesh wedge = box_between(d3(0, -VOXEL, -16 * VOXEL), d3(40 * VOXEL, VOXEL, 16 * VOXEL));
+    for (uint32_t p = 0; p < wedge.point_count; p++) {
+        wedge.points[p].y *= wedge.points[p].x > VOXEL ? 0.01f : 1;
+        wedge.points[p] = to_v3(quat_rotate(turn, to_d3(wedge.points[p])));
+    }
+    pour(liquid, wedge, ORIGIN);
+    const ens_mesh surface = surface_of(liquid);
+    double ends[24] = {0}, least = INFINITY, most = 0;
+    for (uint32_t p = 0; p < surface.point_count; p++) {
+        const ens_d3 at = quat_rotate(quat_inverse(turn), to_d3(surface.points[p]));
+        const double strip = at.z / VOXEL + 12;
+        if (strip >= 0 && strip < 24)
+            ends[(int)strip] = fmax(ends[(int)strip], at.x / VOXEL);
+    }
+    for (size_t i = 0; i < ENS_COUNT(ends); i++) {
+        least = fmin(least, ends[i]);
+        most = fmax(most, ends[i]);
+    }
+    print_message("The rim lies between %.1f and %.1f voxels\n", least, most);
+    CHECK(shell_count(&surface) == 1 && least > 20);
+    CHECK_BETWEEN(most - least, 0, 2);
+}
+
 TEST(a_character_that_teleports_is_still_covered) {
     const ens_mesh ball = ball_at(ORIGIN, RADIUS);
     ensue_liquid_settings settings = weightless();
@@ -286,4 +314,5 @@ RUN_TESTS(CASE(half_the_difference_is_left_after_the_half_life_in_any_number_of_
           CASE(the_simulation_converges_on_the_morph_at_its_rate),
           CASE(the_fine_pass_shows_what_is_smaller_than_a_voxel_with_its_own_texture),
           CASE(the_fine_pass_leaves_no_blob_hanging_but_keeps_free_drops),
+          CASE(a_tapering_sheet_ends_in_a_straight_rim),
           CASE(a_character_that_teleports_is_still_covered))

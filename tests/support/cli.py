@@ -28,8 +28,8 @@ class CliTest(unittest.TestCase):
             self.skipTest("no test data")
         return DATA / relative
 
-    def ensue(self, *words, status=0):
-        done = subprocess.run([ENSUE, *map(str, words)], cwd=self.folder, capture_output=True,
+    def ensue(self, *words, status=0, program=ENSUE):
+        done = subprocess.run([program, *map(str, words)], cwd=self.folder, capture_output=True,
                               text=True, check=False)
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertNotRegex(done.stderr, "Sanitizer|runtime error")

@@ -1,4 +1,4 @@
-// Seeded shots for chop's property tests. ENSUE_SHOTS=10000 makes a long run, and ENSUE_FIRST_SHOT
+// Seeded shots for property tests. ENSUE_SHOTS=10000 makes a long run, and ENSUE_FIRST_SHOT
 // picks up one.
 #pragma once
 

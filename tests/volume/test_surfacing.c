@@ -2,7 +2,7 @@
 #include "base/random.h"
 #include "geometry/measure.h"
 #include "support/check.h"
-#include "volume/surfacing.h"
+#include "volume/decimation.h"
 
 enum { SIDE = 40, LOW = -17, PIECE = 8 };
 static const float BAND = 2;
@@ -91,6 +91,59 @@ TEST(any_values_give_a_closed_surface) {
     }
 }
 
+// Gives the whole surface in `before`.
+static ens_mesh decimated(level_fn level, ens_decimation limits, ens_mesh *before) {
+    const ens_rle rle = encoded(level);
+    ens_surface surface;
+    ens_rings rings;
+    uint32_t *sources;
+    CHECK_OK(ens_surface_of(context, arena, &rle, &surface));
+    ens_v3 *normals = ENS_NEW(arena, ens_v3, surface.point_count);
+    bool *is_fixed = ENS_NEW(arena, bool, surface.point_count);
+    CHECK(normals && is_fixed);
+    CHECK_OK(ens_surface_rings(arena, &surface, &rings));
+    CHECK_OK(ens_surface_normals(context, &rings, surface.points, normals));
+    CHECK_OK(ens_surface_relax(context, &rings, normals, surface.points));
+    CHECK_OK(ens_surface_normals(context, &rings, surface.points, normals));
+    int fixed = 0;
+    for (uint32_t p = 0; p < surface.point_count; p++)
+        fixed += is_fixed[p] = surface.points[p].x > 12;
+    *before = as_mesh(&surface);
+    limits.normals = normals;
+    limits.is_fixed = is_fixed;
+    CHECK_OK(ens_decimate(context, arena, &limits, &rings, &surface, &sources));
+    for (uint32_t p = 0; p < surface.point_count; p++) {
+        CHECK(v3_equal(surface.points[p], before->points[sources[p]]));
+        fixed -= is_fixed[sources[p]];
+    }
+    CHECK(fixed == 0);
+    return as_mesh(&surface);
+}
+
+TEST(decimation_keeps_the_shape_of_a_ball_with_far_fewer_points) {
+    ens_mesh before;
+    const ens_mesh after =
+        decimated(ball, (ens_decimation){NULL, NULL, 0.035f, 0.15f, 1, 4}, &before);
+    CHECK(mesh_is_closed(&after));
+    CHECK_BETWEEN((double)after.point_count / before.point_count, 0, 0.5);
+    const ens_bvh tree = tree_of(&after);
+    for (uint32_t p = 0; p < before.point_count; p++) {
+        ens_hit hit;
+        CHECK(ens_bvh_closest(&tree, before.points[p], 0.2f, &hit));
+    }
+}
+
+TEST(decimation_keeps_any_surface_closed_and_its_euler_number) {
+    const level_fn levels[] = {noise, blocks};
+    for (size_t i = 0; i < ENS_COUNT(levels); i++) {
+        ens_mesh before;
+        const ens_mesh after =
+            decimated(levels[i], (ens_decimation){NULL, NULL, 9, 9, 1, 6}, &before);
+        CHECK(mesh_is_closed(&after) && after.point_count < before.point_count);
+        CHECK(before.face_count - after.face_count == 2 * (before.point_count - after.point_count));
+    }
+}
+
 TEST(nothing_has_no_surface) {
     ens_surface surface;
     CHECK_OK(ens_surface_of(context, arena, &(ens_rle){BAND}, &surface));
@@ -99,4 +152,6 @@ TEST(nothing_has_no_surface) {
 
 RUN_TESTS(CASE(an_encoding_reads_back_and_stores_only_the_band),
           CASE(a_ball_has_its_volume_and_normals), CASE(any_values_give_a_closed_surface),
-          CASE(nothing_has_no_surface))
+          CASE(nothing_has_no_surface),
+          CASE(decimation_keeps_the_shape_of_a_ball_with_far_fewer_points),
+          CASE(decimation_keeps_any_surface_closed_and_its_euler_number))

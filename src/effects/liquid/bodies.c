@@ -170,6 +170,18 @@ ensue_status ens_apply_skin(ens_simulation *sim, float seconds) {
     return ens_for_tiles(sim->context, &sim->grid, shape_tile, &(shaping){sim, seconds});
 }
 
+static void bare_tile(void *user, uint32_t tile) {
+    const ens_simulation *sim = user;
+    const float *skin = sim->skin.distance, reach = skin[0];
+    for (uint32_t cell = tile * ENS_TILE_CELLS; cell < (tile + 1) * ENS_TILE_CELLS; cell++)
+        if (skin[cell] < reach)
+            sim->phi[cell] = ens_clampf(reach - skin[cell], sim->phi[cell], ENS_BAND);
+}
+
+ensue_status ens_remove_coat(ens_simulation *sim) {
+    return ens_for_tiles(sim->context, &sim->grid, bare_tile, sim);
+}
+
 ensue_status ens_drop_far_liquid(ens_simulation *sim) {
     shaping job = {sim};
     find_bounds(sim, &job);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum { MOST_DETAIL = 16, LONGEST_LINE = ENS_TILE * MOST_DETAIL, SUPPORT = 2 };
-enum { SKIN_TILES_A_SLAB = 4096 }; // a slab ends with the layer that reaches this many
+enum { SKIN_TILES_A_SLAB = 4096 };   // a slab ends with the layer that reaches this many
 static const float BAND = 3;         // fine samples
 static const float SAFE_COAT = 1.2f; // cells; a thinner coat could let the skin through
 static const float TILE_RADIUS = 6.1f;

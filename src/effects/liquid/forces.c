@@ -107,7 +107,8 @@ static float wall_drag(const ens_simulation *sim, uint32_t cell, float slip) {
     const float from_edge = 0.5f + ens_maxf(-sim->phi[cell], 0);
     const float laminar = sqrtf(viscosity * slip / ((float)ENS_PI * from_edge)) - 2 * viscosity;
     const float thinness = ens_clampf(THIN_SHEET - (sim->solid[cell] - sim->phi[cell]), 0, 1);
-    return ens_maxf(laminar, (WALL_FRICTION + thinness * SHEET_FRICTION) * slip);
+    const float ripple = sqrtf(v3_length(sim->rules->gravity)); // with its speed, a puddle settles
+    return ens_maxf(laminar, WALL_FRICTION * slip + thinness * SHEET_FRICTION * (slip + ripple));
 }
 
 // How much of its slip the layer of cells on a solid loses.

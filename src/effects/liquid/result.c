@@ -17,6 +17,7 @@ static const float GRAIN_HEIGHT = 0.8f;
 // over; the farthest that the surface moves, in fine samples; and the morph that keeps its points.
 static const float LONGEST_EDGE = 4, LONGEST_EDGE_CELLS = 2.1f, MOST_SHIFT = 0.15f;
 static const float KEPT_MORPH = 0.5f;
+static const float SLIP = 2; // of the texture, in cells for each radian that the normal may turn
 
 typedef struct describing {
     const ens_liquid_stage *stage;
@@ -186,17 +187,25 @@ static void pack_values(void *values, size_t size, const uint32_t *sources, uint
         memmove((char *)values + p * size, (char *)values + sources[p] * size, size);
 }
 
-static ensue_status simplify(ensue_context *context, const ens_liquid_rules *rules,
-                             const ens_rings *rings, ens_liquid_result *result) {
+static ensue_status simplify(ensue_context *context, const describing *job,
+                             const ens_rings *rings) {
     ENS_SCRATCH(scratch);
+    const ens_liquid_rules *rules = job->rules;
+    ens_liquid_result *result = job->result;
     bool *is_fixed = ENS_NEW_RAW(&scratch, bool, rings->count);
     ENS_TRY(ens_arena_status(&scratch));
     for (uint32_t p = 0; p < rings->count; p++)
         is_fixed[p] = result->morph[p] > KEPT_MORPH;
     const float spacing = 1 / (float)rules->detail;
-    const ens_decimation limits = {
-        result->normals,      is_fixed, rules->simplify,
-        MOST_SHIFT * spacing, spacing,  ens_minf(LONGEST_EDGE * spacing, LONGEST_EDGE_CELLS)};
+    const ens_decimation limits = {.normals = result->normals,
+                                   .is_fixed = is_fixed,
+                                   .most_turn = rules->simplify,
+                                   .most_shift = MOST_SHIFT * spacing,
+                                   .spacing = spacing,
+                                   .longest_edge =
+                                       ens_minf(LONGEST_EDGE * spacing, LONGEST_EDGE_CELLS),
+                                   .textures = {result->rest[0], result->rest[1]},
+                                   .most_slip = SLIP * rules->simplify * (float)job->stage->voxel};
     uint32_t *sources;
     ENS_TRY(ens_decimate(context, &scratch, &limits, rings, &result->surface, &sources));
     ens_v3 *vectors[] = {result->normals, result->velocities, result->rest[0], result->rest[1]};
@@ -241,7 +250,7 @@ ensue_status ens_liquid_result_create(ensue_context *context, ens_arena *arena,
         ENS_TRY(add_grain(context, &job, &rings));
     ENS_TRY(ens_surface_normals(context, &rings, surface->points, result->normals));
     if (rules->simplify > 0)
-        ENS_TRY(simplify(context, rules, &rings, result));
+        ENS_TRY(simplify(context, &job, &rings));
     for (uint32_t p = 0; p < surface->point_count; p++) {
         ens_v3 point = surface->points[p];
         point.y = stage->has_ground ? ens_maxf(point.y, ENS_GROUND) : point.y;

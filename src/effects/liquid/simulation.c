@@ -8,6 +8,8 @@ enum { REDISTANCE_PASSES = 3, FIRST_REDISTANCE_PASSES = 9, RESEED_EVERY = 8, POS
 static const float AIR_DEPTH = 5.25f;
 // A body may move this much more than the stride before a substep is shortened.
 static const float LENIENCE = 1.1f;
+// A skin that goes farther than its own size in a step, and faster than this, has been teleported.
+static const double FASTEST_CHARACTER = 25; // m/s
 
 size_t ens_simulation_fields(ens_simulation *sim, float **fields[ENS_MOST_FIELDS]) {
     size_t count = 0;
@@ -285,6 +287,29 @@ typedef struct stepping {
     void *user;
 } stepping;
 
+// From a pose that is `seconds` on.
+static bool has_teleported(const ens_simulation *sim, const ens_liquid_pose *pose,
+                           const stepping *step, double seconds) {
+    float least = INFINITY;
+    for (uint32_t p = 0; p < sim->stage->bodies[ENS_SKIN].point_count; p++)
+        least = ens_minf(v3_distance(pose->points[ENS_SKIN][p], sim->points[ENS_SKIN][p]), least);
+    const double speed = least / seconds;
+    return speed < INFINITY && speed * step->seconds > sim->stage->size &&
+           speed * sim->stage->voxel > FASTEST_CHARACTER;
+}
+
+// The character takes its coat with it, and stays at the end of its move for the rest of the step.
+static ensue_status teleport(ens_simulation *sim, stepping *step) {
+    ENS_SCRATCH(scratch);
+    ens_liquid_pose pose;
+    ENS_TRY(step->pose(step->user, 1, &scratch, &pose));
+    step->pose = NULL;
+    ENS_TRY(ens_liquid_check_growth(sim->context, sim->stage, pose.points[ENS_SKIN]));
+    ENS_TRY(ens_remove_coat(sim));
+    ENS_TRY(ens_markers_tend(sim, false));
+    return ens_simulation_carry(sim, 0, &pose);
+}
+
 // Takes an equal part of what is left of the step, as large as the liquid and the bodies allow.
 static ensue_status substep(ens_simulation *sim, stepping *step) {
     ENS_SCRATCH(scratch);
@@ -298,6 +323,8 @@ static ensue_status substep(ens_simulation *sim, stepping *step) {
     for (int attempt = 1; step->pose; attempt++) {
         const double share = parts == 1 ? 1 : (step->done + left / parts) / step->seconds;
         ENS_TRY(step->pose(step->user, share, &scratch, &pose));
+        if (has_teleported(sim, &pose, step, left / parts))
+            return teleport(sim, step);
         const double excess = farthest_move(sim, &pose) / sim->rules->stride;
         if (excess <= LENIENCE || parts == most_parts || attempt == POSE_TRIES)
             break;

@@ -63,6 +63,30 @@ double ens_liquid_size(const ens_mesh *skin) {
     return fmaxf(extent.x, fmaxf(extent.y, extent.z));
 }
 
+// Where a closed part that is inside out overlapped another, the two would cancel.
+static ensue_status turn_outwards(const ens_mesh *mesh, const ens_liquid_body *body) {
+    ENS_SCRATCH(scratch);
+    uint32_t *shell = ens_sets_create(&scratch, body->point_count);
+    double *volume = ENS_NEW(&scratch, double, body->point_count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t t = 0; t < body->triangle_count; t++)
+        for (int i = 1; i < 3; i++)
+            ens_sets_join(shell, body->triangles[t][0], body->triangles[t][i]);
+    for (uint32_t t = 0; t < body->triangle_count; t++) {
+        const uint32_t root = ens_sets_root(shell, body->triangles[t][0]);
+        ens_d3 corner[3];
+        for (int i = 0; i < 3; i++)
+            corner[i] = to_d3(v3_sub(mesh->points[body->triangles[t][i]], mesh->points[root]));
+        volume[root] += d3_dot(corner[0], d3_cross(corner[1], corner[2]));
+    }
+    for (uint32_t t = 0; t < body->triangle_count; t++) {
+        uint32_t *corner = body->triangles[t];
+        if (!body->is_open[t] && volume[ens_sets_root(shell, corner[0])] < 0)
+            memcpy(corner, (uint32_t[]){corner[0], corner[2], corner[1]}, sizeof *body->triangles);
+    }
+    return ENSUE_OK;
+}
+
 static ensue_status measure_skin(ensue_context *context, const ens_mesh *skin,
                                  const ensue_liquid_settings *settings, ens_liquid_stage *stage) {
     const double size = ens_liquid_size(skin), area = ens_mesh_area(skin);
@@ -117,6 +141,7 @@ ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, c
     ENS_TRY(ens_liquid_body_create(arena, skin, &stage->bodies[ENS_SKIN]));
     ENS_TRY(ens_liquid_body_create(arena, collider, &stage->bodies[ENS_COLLIDER]));
     if (skin) {
+        ENS_TRY(turn_outwards(skin, &stage->bodies[ENS_SKIN]));
         const ens_v3 *rest = (const ens_v3 *)settings->rest_points;
         stage->rest = ens_stage_import(context, arena, stage, rest ? rest : skin->points,
                                        skin->point_count, ENS_LIQUID_FARTHEST);

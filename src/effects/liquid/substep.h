@@ -80,6 +80,8 @@ float ens_skin_reach(const ens_liquid_rules *rules);
 ensue_status ens_measure_bodies(ens_simulation *sim);
 // The union with the coat, and the morph.
 ensue_status ens_apply_skin(ens_simulation *sim, float seconds);
+// Takes away the liquid in and near the skin.
+ensue_status ens_remove_coat(ens_simulation *sim);
 ensue_status ens_drop_far_liquid(ens_simulation *sim);
 
 // conservation.c: the first comes before the liquid moves for `seconds`, and the second after.
