@@ -7,8 +7,9 @@ effects:
       character: Monster
       morph: _MORPH
       ground: 0
-      voxel: 0.026
+      voxel: 0.028
       emission: 0.007
 pictures:
-  size: 512x512
+  size: 448x448
+  quality: draft
 outputs: [out/liquid.glb, out/liquid.gif]
