@@ -27,7 +27,7 @@ class Threads(CliTest):
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         self.ensue(*words, program=program)
         return {path.name: hashlib.sha256(path.read_bytes()).hexdigest()
-                for path in self.folder.glob("out/**/*.*")}
+                for path in self.folder.glob("out/**/*.*") if path.is_file()}
 
     def test_the_bytes_are_the_same(self):
         write_inputs(self.folder, self.ensue, ROWS)
