@@ -62,6 +62,7 @@ MISTAKES = [
     (HEAD + "effects: {chop: {}}\n", "is a list", True),
     (HEAD + "---\nversion: 1\n", "second document", False),
     (HEAD + "frames: 1: 2\n", "not valid YAML", False),
+    (STAGE + "\tknife: Knife\n", "a tab was taken as 4", False),
     ("inputs: bar.gltf\n", 'add "version: 1"', True),
     ("later: key\nversion: 2\n", "use a later Ensue", True),
     (HEAD + "effects:\n- chop:\n    overrides:\n      Bar:\n\tbounce: 1\n", "width of a tab", False),
@@ -75,9 +76,9 @@ class ShotFiles(ShotTest):
         self.ensue("run", "in.yaml", *words, "--save", "saved.yaml")
         return yaml.safe_load((self.folder / "saved.yaml").read_text())
 
-    def refusal(self, text):
+    def refusal(self, text, status=1):
         (self.folder / "in.yaml").write_text(text)
-        return self.ensue("run", "in.yaml", status=1).stderr
+        return self.ensue("run", "in.yaml", status=status).stderr
 
     def test_a_file_means_what_it_says(self):
         expected = yaml.safe_load(CLEAN)
@@ -95,6 +96,7 @@ class ShotFiles(ShotTest):
             "a tab a level": CLEAN.replace("  ", "\t"),
             "tabs for eight": CLEAN.replace(" " * 8, "\t"),
             "tabs between": CLEAN.replace(": ", ":\t").replace("- ", "-\t"),
+            "no-break spaces": CLEAN.replace("  ", "\xa0 ").replace(": ", ":\xa0"),
             "comments": "# Shot 12\n---\n" + CLEAN.replace("\n", " \t# why\n\n\t\n") + "...\n",
             "no last newline": CLEAN.rstrip(),
             "continued": CLEAN.replace("-9.81, ", "\n  -9.81,\n  ").replace("bar é", "bar\n  é"),
@@ -120,6 +122,9 @@ class ShotFiles(ShotTest):
                 message = self.refusal(text)
                 self.assertIn(f"in.yaml:{text.count(chr(10))}: ", message)
                 self.assertIn(remedy, message)
+        self.assertIn("in.yaml:3: frames 1..5", self.refusal(HEAD + "frames: 1..5\n", status=2))
+        self.assertIn("in.yaml:3: view", self.refusal(HEAD + "pictures: {view: up}\noutputs: a.png",
+                                                      status=2))
         self.assertIn("Git LFS", self.refusal("version https://git-lfs.github.com/spec/v1\n"))
         self.assertIn('in.yaml:5: food Baz: no object has that name; try Bar',
                       self.refusal(STAGE.replace("Bar", "Baz") + "      knife: Knife\n"
@@ -132,6 +137,8 @@ class ShotFiles(ShotTest):
         for text, cause in [(laughs, "too many values"), (chain, "nested more than 32"),
                             ("[" * 500000, "nested more than 32"), ("#" * 1048577, "over 1 MB"),
                             ("".join(f"- &a{i} x\n" for i in range(1001)), "too many anchors"),
+                            (STAGE + "      overrides:\n" + "      - a: {kerf: 0}\n" * 2000,
+                             "at most 2000 values"),
                             (HEAD + "effects: [" + "chop, " * 33 + "]", "more than 32 effects")]:
             with self.subTest(cause):
                 self.assertIn(cause, self.refusal(text))

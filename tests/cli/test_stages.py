@@ -47,6 +47,11 @@ class Stacks(ShotTest):
                             (self.folder / "one.ply").read_bytes(), name)
         self.assertFalse((self.folder / "shot.cache").exists())
 
+    def test_a_cached_skin_that_deforms_can_be_chopped(self):
+        self.write(PLATES, CHOP, more="frames: 0-7\n")
+        events = self.report("run", "shot.yaml")["events"]
+        self.assertIn("cut", [event["kind"] for event in events])
+
     def test_rigs_survive_the_cache(self):
         (self.folder / "shot.yaml").write_text(
             "version: 1\ndemo: apple\nframes: 0-20\n"
@@ -109,6 +114,16 @@ class Cache(ShotTest):
         self.ensue("run", "shot.yaml")
         write_shot(self.folder / "bar.gltf", drift=0.1)
         self.assertIn("chop.simulate", self.missing())
+
+    def test_every_frame_of_a_sequence_counts_and_a_project_can_move(self):
+        self.ensue("convert", "bar.gltf", "--frames", "0-4", "-o", "here/in/a.##.ply")
+        (self.folder / "here/shot.yaml").write_text(
+            "version: 1\ninputs: in/a.##.ply\neffects: [contact: {ground: 0}]\noutputs: a.glb\n")
+        self.ensue("run", "here/shot.yaml")
+        (self.folder / "here").rename(self.folder / "there")
+        self.assertEqual(self.missing(shot="there/shot.yaml"), {})
+        shutil.copy(self.folder / "there/in/a.00.ply", self.folder / "there/in/a.03.ply")
+        self.assertIn("contact.frames", self.missing(shot="there/shot.yaml"))
 
     def test_what_is_lost_or_damaged_is_made_again(self):
         self.write(CONTACT, more=STACK)

@@ -2,9 +2,11 @@
 #include "cli/bake/plan.h"
 
 #include "cli/input.h"
+#include "cli/paths.h"
 #include "cli/report.h"
 #include "formats/file.h"
 #include "formats/inputs.h"
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -35,16 +37,34 @@ static ensue_status generate_demo(cli_plan *plan, const char *name, cli_digest b
                : cli_write_demo_scene(plan->context, name, *path);
 }
 
-// Names count as well as contents: a stem selects objects, and a number places a frame.
-static ensue_status digest_files(cli_plan *plan, size_t from, cli_digest *digest) {
-    const ens_names read = ens_noted_inputs(plan->context);
-    for (size_t i = from; i < read.count; i++) {
-        const bool is_repeat = i > from && strcmp(read.at[i], read.at[i - 1]) == 0;
-        // What is gone was a temporary conversion of a file that counts itself.
-        if (is_repeat || access(read.at[i], F_OK) != 0)
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// Names count as well as contents: a stem selects objects, and a number places a frame. They are
+// taken from the first scene's folder, so that a project can be moved.
+static ensue_status digest_files(ensue_context *context, const ens_names *scenes,
+                                 size_t noted_before, cli_digest *digest) {
+    ENS_SCRATCH(scratch);
+    const char *first = scenes->at[0], *name;
+    for (size_t i = 0; i < scenes->count; i++) {
+        ENS_TRY(cli_path_from(context, &scratch, first, scenes->at[i], &name));
+        *digest = cli_digest_text(*digest, name);
+    }
+    const ens_names read = ens_noted_inputs(context);
+    ens_names names = {0};
+    for (size_t i = noted_before; i < read.count; i++) {
+        ENS_TRY(cli_path_from(context, &scratch, first, read.at[i], &name));
+        ENS_TRY(ENS_PUSH(&scratch, names, name));
+    }
+    if (names.count) // another program may list them in any order
+        qsort(names.at, names.count, sizeof *names.at, by_text);
+    for (size_t i = 0; i < names.count; i++) {
+        if (i && strcmp(names.at[i], names.at[i - 1]) == 0)
             continue;
-        *digest = cli_digest_text(*digest, ens_path_name(read.at[i]));
-        ENS_TRY(cli_digest_file(plan->context, read.at[i], digest));
+        const char *path = ens_path_beside(&scratch, first, names.at[i]);
+        *digest = cli_digest_text(*digest, names.at[i]);
+        ENS_TRY(path ? cli_digest_file(context, path, digest) : ENSUE_NO_MEMORY);
     }
     return ENSUE_OK;
 }
@@ -71,9 +91,7 @@ ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options) {
     plan->reading = cli_json_keep(plan->arena, cli_report(context, NULL, &plan->shot));
     if (!plan->reading)
         return ENSUE_NO_MEMORY;
-    ENS_TRY(digest_files(plan, noted, &digest));
-    for (size_t i = 0; i < paths.count; i++)
-        digest = cli_digest_text(digest, ens_path_name(paths.at[i]));
+    ENS_TRY(digest_files(context, &paths, noted, &digest));
     const double reading[] = {options->loop, plan->shot.fps, options->unit, options->up};
     plan->input_identity =
         cli_digest_bytes(cli_digest_text(digest, options->clip), reading, sizeof reading);

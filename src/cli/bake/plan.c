@@ -84,13 +84,12 @@ ensue_status cli_plan_create(ensue_context *context, ens_arena *arena, const cli
     made->wedge_columns = takes.last_wedge;
     made->farm = takes.at[0].farm;
     ENS_TRY(place_cache(made, cache ? cache : takes.at[0].options.cache));
-    ENS_TRY(cli_plan_read_inputs(made, &takes.at[0].options));
+    ENS_TRY(cli_blame(context, &file->top, cli_plan_read_inputs(made, &takes.at[0].options)));
     size_t step = CLI_NO_STEP;
     for (size_t s = 0; s < file->stages.count; s++)
         ENS_TRY(cli_plan_stage(made, s, &step));
     ENS_TRY(cli_plan_outputs(made, step));
-    ENS_TRY(ens_arena_defer(arena, cool, made));
-    return cli_find_missing(made);
+    return ens_arena_defer(arena, cool, made);
 }
 
 size_t cli_missing_count(const cli_step *step) {

@@ -110,8 +110,7 @@ ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options);
 
 // plan.c
 
-// Reads the inputs, checks all that can be checked, and finds which tasks are missing. `cache` is
-// NULL for the shot's own.
+// Reads the inputs, and checks all that can be checked. `cache` is NULL for the shot's own.
 ensue_status cli_plan_create(ensue_context *context, ens_arena *arena, const cli_shot_file *file,
                              const char *cache, cli_plan **plan);
 // The name of a folder in the cache, which the plan notes as used. NULL when memory runs out.
@@ -129,7 +128,8 @@ ensue_status cli_plan_print(const cli_plan *plan);
 ensue_status cli_receipt_read(ens_arena *arena, const cli_task *task, json_t **receipt);
 // Takes over `receipt`.
 ensue_status cli_receipt_write(ensue_context *context, const cli_task *task, json_t *receipt);
-// Sets is_missing on every task, and repeats the warnings of those that are done.
+// Sets is_missing, on one task or on all, and repeats the warnings of those that are done.
+ensue_status cli_task_check(ensue_context *context, cli_task *task);
 ensue_status cli_find_missing(cli_plan *plan);
 // Removes the cache's folders that the plan does not use.
 ensue_status cli_prune_cache(const cli_plan *plan, size_t *removed);

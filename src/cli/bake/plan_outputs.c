@@ -128,7 +128,8 @@ static ensue_status plan_pictures(cli_plan *plan, const output_steps *steps, cli
     *digest = 0;
     for (size_t t = 0; paths.count && t < plan->takes.count; t++) {
         cli_take *take = &plan->takes.at[t];
-        ENS_TRY(check_picture_settings(plan, &take->settings->pictures));
+        ENS_TRY(cli_blame(plan->context, &plan->file.pictures,
+                          check_picture_settings(plan, &take->settings->pictures)));
         ENS_TRY(plan_framing(plan, take, steps->framing, framing));
         ENS_TRY(plan_render(plan, take, steps->render, framing, only_sheets));
         *digest = cli_digest_text(cli_digest_text(*digest, take->frames + strlen(plan->cache)),

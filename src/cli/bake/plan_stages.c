@@ -103,8 +103,9 @@ ensue_status cli_plan_stage(cli_plan *plan, size_t number, size_t *step) {
     for (cli_take *take = plan->takes.at; take < plan->takes.at + plan->takes.count; take++) {
         ens_settings *settings = &take->settings->stages[number].settings;
         cli_stage stage = {section, settings, take->last};
-        ENS_TRY(cli_load_maps(plan->context, plan->arena, settings));
-        ENS_TRY(stage_shot(plan, take, number, &stage.shot));
+        ENS_TRY(
+            cli_blame(plan->context, section, cli_load_maps(plan->context, plan->arena, settings)));
+        ENS_TRY(cli_blame(plan->context, section, stage_shot(plan, take, number, &stage.shot)));
         ENS_TRY(add_stage(plan, stage, *step, &take->last));
     }
     return ENSUE_OK;

@@ -56,7 +56,7 @@ ensue_status cli_receipt_write(ensue_context *context, const cli_task *task, jso
     return cli_json_write(context, task->receipt, receipt);
 }
 
-static ensue_status check_task(ensue_context *context, cli_task *task) {
+ensue_status cli_task_check(ensue_context *context, cli_task *task) {
     ENS_SCRATCH(scratch);
     json_t *receipt;
     ENS_TRY(cli_receipt_read(&scratch, task, &receipt));
@@ -81,7 +81,7 @@ static bool is_awaited(const cli_plan *plan, const cli_task *simulation) {
 ensue_status cli_find_missing(cli_plan *plan) {
     for (const cli_step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
         for (size_t i = 0; i < step->tasks.count; i++)
-            ENS_TRY(check_task(plan->context, step->tasks.at[i]));
+            ENS_TRY(cli_task_check(plan->context, step->tasks.at[i]));
     // A simulation can be deleted to save space, once its frames are made.
     for (size_t s = 0; s < plan->stages.count; s++) {
         cli_task *simulation = plan->stages.at[s]->simulation;

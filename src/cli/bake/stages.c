@@ -8,7 +8,6 @@
 #include "formats/cache/cache.h"
 #include "formats/folder_store.h"
 #include "formats/frames.h"
-#include <string.h>
 
 enum { ITS_OWN = -1 }; // in a layout, where a position in the input would be
 
@@ -19,21 +18,6 @@ void *cli_plan_warm(cli_plan *plan, const void *owner) {
     }
     plan->warm.owner = owner;
     return plan->warm.thing;
-}
-
-// An effect's message starts with the flag at fault, if there is one; here that has a line.
-static ensue_status blame(const cli_plan *plan, const cli_section *section, ensue_status status) {
-    if (status == ENSUE_OK || status == ENSUE_NO_MEMORY || status == ENSUE_CANCELLED)
-        return status;
-    const char *cause = ensue_context_message(plan->context, status);
-    for (size_t i = 0; strncmp(cause, "--", 2) == 0 && i < section->entries.count; i++) {
-        const cli_entry *entry = &section->entries.at[i];
-        const size_t length = strlen(entry->parameter->name);
-        if (entry->origin && strcspn(cause + 2, " :") == length &&
-            strncmp(cause + 2, entry->parameter->name, length) == 0)
-            return ens_fail(plan->context, status, "%s: %s", entry->origin, cause + 2);
-    }
-    return ens_fail(plan->context, status, "%s: %s: %s", section->origin, section->name, cause);
 }
 
 ensue_status cli_stage_apply(cli_plan *plan, cli_stage *stage, const ens_scene **scene) {
@@ -50,8 +34,8 @@ ensue_status cli_stage_apply(cli_plan *plan, cli_stage *stage, const ens_scene *
     if (stage->store)
         ENS_TRY(ens_folder_store(arena, stage->store, &shot->store));
     const double began = cli_timing_begins(plan->context);
-    ENS_TRY(blame(
-        plan, stage->section,
+    ENS_TRY(cli_blame(
+        plan->context, stage->section,
         stage->section->effect->apply(plan->context, arena, input, stage->settings, shot, result)));
     cli_timing_ends(plan->context, "setup", began);
     *scene = plan->warm.thing = result;
@@ -67,7 +51,7 @@ ensue_status cli_stage_simulate(cli_plan *plan, const cli_task *task) {
     const ensue_status status = ens_scene_pose(
         plan->context, scene, ens_frame_time(&task->stage->shot, task->last), &scratch, &poses);
     cli_plan_warm(plan, NULL); // its frames do not need the solver's memory
-    return blame(plan, task->stage->section, status);
+    return cli_blame(plan->context, task->stage->section, status);
 }
 
 // A copy of a new object as it is to be stored, and for each of its materials where it comes from.
@@ -142,8 +126,8 @@ ensue_status cli_stage_bake(cli_plan *plan, const cli_task *task, json_t **layou
     stored.start = times[0];
     stored.end = times[count - 1];
     const double began = cli_timing_begins(plan->context);
-    ENS_TRY(blame(plan, stage->section,
-                  ens_cache_write_times(plan->context, task->path, &stored, times, count)));
+    ENS_TRY(cli_blame(plan->context, stage->section,
+                      ens_cache_write_times(plan->context, task->path, &stored, times, count)));
     cli_timing_ends(plan->context, "cache", began);
     return ENSUE_OK;
 }

@@ -72,7 +72,7 @@ static ensue_status work(cli_plan *plan, const cli_task *task, json_t **layout) 
     case CLI_WRITE:
         return write_output(plan, task);
     case CLI_FRAME:
-        return cli_frame(plan, task);
+        return cli_blame(plan->context, &plan->file.pictures, cli_frame(plan, task));
     case CLI_RENDER:
         return cli_render(plan, task);
     case CLI_ASSEMBLE:
@@ -110,9 +110,14 @@ ensue_status cli_task_do(cli_plan *plan, cli_task *task) {
     for (size_t t = 0; task->kind == CLI_BAKE && t < plan->takes.count; t++) {
         const cli_take *take = &plan->takes.at[t];
         const bool is_whole = take->last == task->stage && take->last->blocks.count == 1;
-        for (size_t i = 0; is_whole && i < take->tasks.count; i++)
-            if (take->tasks.at[i]->is_missing && needs_effect(take->tasks.at[i]))
-                ENS_TRY(work_and_sign(plan, take->tasks.at[i]));
+        for (size_t i = 0; is_whole && i < take->tasks.count; i++) {
+            cli_task *output = take->tasks.at[i];
+            if (!needs_effect(output))
+                continue;
+            ENS_TRY(cli_task_check(plan->context, output));
+            if (output->is_missing)
+                ENS_TRY(work_and_sign(plan, output));
+        }
     }
     return ENSUE_OK;
 }

@@ -87,6 +87,7 @@ ensue_status cli_run_submit(ensue_context *context, ens_arena *arena, cli_call *
                         options->openjd);
     cli_plan *plan;
     ENS_TRY(cli_plan_create(context, arena, &file, NULL, &plan));
+    ENS_TRY(cli_find_missing(plan));
     if (options->dry_run)
         ENS_TRY(cli_plan_print(plan));
     size_t missing = 0;
@@ -144,11 +145,11 @@ ensue_status cli_run_task(ensue_context *context, ens_arena *arena, cli_call *ca
             cli_task *task = step->tasks.at[i];
             if (strcmp(task->id, id) != 0)
                 continue;
-            const bool was_missing = task->is_missing;
-            if (was_missing)
+            ENS_TRY(cli_task_check(context, task));
+            if (task->is_missing)
                 ENS_TRY(cli_task_do(plan, task));
             cli_say(call->terminal, "%s, frames %d to %d: %s", step->name, task->first, task->last,
-                    was_missing ? "made" : "cached");
+                    task->is_new ? "made" : "cached");
             return ENSUE_OK;
         }
     return ens_fail(context, ENSUE_FAILED,

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_STAGES = 32, LONGEST_NAME = 32 };
+enum { MOST_STAGES = 32, MOST_ENTRIES = 2000, LONGEST_NAME = 32 };
 
 typedef struct reading {
     ensue_context *context;
@@ -89,6 +89,9 @@ static ensue_status read_entry(const reading *r, cli_section *section, const cha
     ENS_TRY(ens_arena_status(r->arena));
     if (!entry.parameter)
         return fail_unknown(r, section, key);
+    if (section->entries.count == MOST_ENTRIES)
+        return FAIL(r, key, "a stage has at most %d values; use globs in its overrides",
+                    MOST_ENTRIES);
     const ensue_status status = cli_entry_read(r->context, r->arena, section, value, &entry);
     ENS_TRY(status == ENSUE_BAD_SETTING ? ENSUE_BAD_INPUT : status);
     return ENS_PUSH(r->arena, section->entries, entry);
@@ -246,7 +249,10 @@ ensue_status cli_shot_parse(ensue_context *context, ens_arena *arena, const char
                             path, line);
         valid = root;
     }
-    return valid ? ENSUE_OK : status;
+    if (valid || !size || !memmem(bytes, size, "\n\t", 2))
+        return valid ? ENSUE_OK : status;
+    return ens_fail(context, status, "%s (a tab was taken as 4 spaces)",
+                    ensue_context_message(context, status));
 }
 
 ensue_status cli_shot_read(ensue_context *context, ens_arena *arena, const char *path,

@@ -108,3 +108,19 @@ ensue_status cli_entry_assign(ensue_context *context, ens_arena *arena, const cl
         assignment->text = place_path(arena, entry->beside, text);
     return ens_arena_status(arena);
 }
+
+ensue_status cli_blame(ensue_context *context, const cli_section *section, ensue_status status) {
+    if (status == ENSUE_OK || status == ENSUE_NO_MEMORY || status == ENSUE_CANCELLED)
+        return status;
+    const char *cause = ensue_context_message(context, status);
+    for (size_t i = 0; strncmp(cause, "--", 2) == 0 && i < section->entries.count; i++) {
+        const cli_entry *entry = &section->entries.at[i];
+        const size_t length = strlen(entry->parameter->name);
+        if (entry->origin && strcspn(cause + 2, " :") == length &&
+            strncmp(cause + 2, entry->parameter->name, length) == 0)
+            return ens_fail(context, status, "%s: %s", entry->origin, cause + 2);
+    }
+    return section->effect
+               ? ens_fail(context, status, "%s: %s: %s", section->origin, section->name, cause)
+               : status;
+}

@@ -49,6 +49,9 @@ bool cli_is_path(const ens_parameter *parameter, const char *text);
 // Parses and checks one of an entry's texts. A path becomes one from the current folder.
 ensue_status cli_entry_assign(ensue_context *context, ens_arena *arena, const cli_section *section,
                               const cli_entry *entry, const char *text, ens_assignment *assignment);
+// Gives `status`. If its message starts with a flag that the section sets, that becomes the key and
+// its line. Any other failure of a stage gets the stage's line.
+ensue_status cli_blame(ensue_context *context, const cli_section *section, ensue_status status);
 
 // values.c
 

@@ -193,17 +193,28 @@ static ensue_status parse(reader r, const ens_bytes *source, const cli_node **ro
     return status;
 }
 
-// YAML allows no tab where it would set the nesting: at the start of a line, or after its dashes.
-static ensue_status expand_tabs(ens_arena *arena, const char *text, size_t width, ens_bytes *out) {
+// YAML allows only spaces where they set the nesting: at the start of a line, or after its dashes.
+// Text copied from a web page has no-break spaces there, and after its colons.
+static ensue_status use_spaces(ens_arena *arena, const char *text, size_t tab_width,
+                               ens_bytes *out) {
     size_t column = 0;
+    char before = '\n';
     for (bool is_margin = true; *text; text++) {
-        const bool ends_line = *text == '\n' || *text == '\r';
-        const bool is_blank = is_margin && *text == '\t';
-        const size_t count = !is_blank ? 1 : column && text[-1] == '-' ? 1 : width - column % width;
+        char letter = *text;
+        size_t count = 1;
+        if (is_margin && letter == '\t') {
+            letter = ' ';
+            count = before == '-' ? 1 : tab_width - column % tab_width;
+        } else if ((is_margin || before == ':') && strncmp(text, "\xC2\xA0", 2) == 0) {
+            letter = ' ';
+            text++;
+        }
         for (size_t i = 0; i < count; i++)
-            ENS_TRY(ENS_PUSH(arena, *out, is_blank ? ' ' : (uint8_t)*text));
+            ENS_TRY(ENS_PUSH(arena, *out, (uint8_t)letter));
+        const bool ends_line = letter == '\n' || letter == '\r';
         column = ends_line ? 0 : column + count;
-        is_margin = ends_line || (is_margin && strchr(" \t-", *text));
+        is_margin = ends_line || (is_margin && (letter == ' ' || letter == '-'));
+        before = letter;
     }
     return ENSUE_OK;
 }
@@ -233,6 +244,6 @@ ensue_status cli_yaml_parse(ensue_context *context, ens_arena *arena, const char
     const char *text = ens_text_copy(&scratch, size ? (const char *)bytes + mark : "", size - mark);
     text = text ? ens_as_utf8(&scratch, text) : NULL;
     ens_bytes expanded = {0};
-    ENS_TRY(text ? expand_tabs(&scratch, text, tab_width, &expanded) : ENSUE_NO_MEMORY);
+    ENS_TRY(text ? use_spaces(&scratch, text, tab_width, &expanded) : ENSUE_NO_MEMORY);
     return parse(r, &expanded, root);
 }

@@ -6,7 +6,8 @@
 typedef struct player {
     ens_cache_reader *reader;
     size_t row;
-    const ens_affine *path; // a camera's, which cannot fail to pose and so is read at the start
+    const ens_affine *path;   // a camera's, which cannot fail to pose and so is read at the start
+    const ens_object *object; // as it was read, since an effect may pose an altered copy
 } player;
 
 static ens_interval interval_at(const ens_cache_reader *reader, double time) {
@@ -83,6 +84,7 @@ static ensue_status find_sampled(ensue_context *context, const player *state, in
 
 static ensue_status pose_object(ensue_context *context, const ens_object *object, double time,
                                 ens_arena *arena, ens_pose *pose) {
+    object = ((const player *)object->state)->object;
     if (time == ENS_BIND_TIME && object->motion != ENS_CHANGING)
         return ENSUE_OK;
     const ens_cache_reader *reader = ((const player *)object->state)->reader;
@@ -111,7 +113,7 @@ static ensue_status pose_object(ensue_context *context, const ens_object *object
 ensue_status ens_cache_play_object(ens_cache_reader *reader, ens_arena *arena, size_t row,
                                    ens_object *object) {
     object->pose = pose_object;
-    object->state = ens_copy(arena, &(player){reader, row}, 1, sizeof(player));
+    object->state = ens_copy(arena, &(player){reader, row, .object = object}, 1, sizeof(player));
     return ens_arena_status(arena);
 }
 
