@@ -74,6 +74,16 @@ static const float *changed_values(const baked_channel *channel, const ens_mesh 
     return memcmp(values, first->values, size) == 0 ? NULL : values;
 }
 
+static void subtract_corners(const baked_channel *channel, const float *values, float *rows) {
+    const size_t width = channel->first.width;
+    const float *first = channel->first.values;
+    for (size_t row = 0; row < channel->seams.vertices.count; row++) {
+        const size_t corner = channel->seams.vertices.at[row].corner, at = corner * width;
+        for (size_t k = 0; k < width; k++)
+            rows[row * width + k] = corner == ENS_NONE ? 0 : values[at + k] - first[at + k];
+    }
+}
+
 static ensue_status measure(ens_bake *bake, ens_arena *arena, baked_channel *channel,
                             const ens_mesh *pose, baked_offsets *baked) {
     ENS_SCRATCH(scratch);
@@ -84,16 +94,14 @@ static ensue_status measure(ens_bake *bake, ens_arena *arena, baked_channel *cha
     const ens_attribute *first = &channel->first;
     const size_t width = first->width;
     baked->row_count = row_count_of(bake, channel);
-    float *rows = ens_alloc(&scratch, baked->row_count, width * sizeof(float));
+    float *rows = ens_alloc_raw(&scratch, baked->row_count, width * sizeof(float));
     if (!rows)
         return ENSUE_NO_MEMORY;
-    for (size_t row = 0; row < baked->row_count; row++) {
-        const size_t element =
-            first->domain == ENS_ON_CORNERS ? channel->seams.vertices.at[row].corner : row;
-        for (size_t k = 0; element != ENS_NONE && k < width; k++)
-            rows[row * width + k] =
-                values[element * width + k] - first->values[element * width + k];
-    }
+    if (first->domain == ENS_ON_CORNERS)
+        subtract_corners(channel, values, rows);
+    else
+        for (size_t i = 0; i < baked->row_count * width; i++)
+            rows[i] = values[i] - first->values[i];
     return ens_offsets_from_rows(arena, rows, baked->row_count, first->width, &baked->offsets);
 }
 

@@ -3,7 +3,6 @@
 Tests blender/ensue/exchange from inside Blender. What goes out is read by the command line, and
 what comes in is compared with the command line's own PLY frames.
 """
-import json
 import math
 import subprocess
 import sys
@@ -24,6 +23,7 @@ from exchange.export import export_scene  # noqa: E402
 from exchange.results import load_results  # noqa: E402
 from support.blender_scenes import add, add_arm, add_kitchen, key, new_material  # noqa: E402
 from support.cli import Ply  # noqa: E402
+from support.gltf import Glb  # noqa: E402
 from support.peers import farthest_stray  # noqa: E402
 
 ENSUE, *CHOSEN = sys.argv[sys.argv.index("--") + 1:]
@@ -231,8 +231,7 @@ class Export(BlenderTest):
         self.export()
         self.ensue("convert", "in.ensue", "-o", "out.glb", "-o", "out.ensue")
 
-        data = (self.folder / "out.glb").read_bytes()
-        gltf = json.loads(data[20:20 + int.from_bytes(data[12:16], "little")])
+        gltf = Glb(self.folder / "out.glb").json
         corner = camera.data.view_frame(scene=self.scene)[0]
         self.assertAlmostEqual(gltf["cameras"][0]["perspective"]["yfov"],
                                2 * math.atan(corner.y / -corner.z), 5)

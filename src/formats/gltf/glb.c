@@ -34,15 +34,22 @@ json_t *ens_glb_notes(ens_glb_writer *writer, json_t *object) {
     return ens_glb_member(writer, ens_glb_member(writer, object, "extras"), "ensue");
 }
 
+static void list_once(ens_glb_writer *writer, const char *list, const char *name) {
+    const json_t *listed = json_object_get(writer->root, list);
+    for (size_t i = 0; i < json_array_size(listed); i++)
+        if (strcmp(json_string_value(json_array_get(listed, i)), name) == 0)
+            return;
+    ens_glb_append(writer, writer->root, list, json_string(name));
+}
+
 json_t *ens_glb_extension(ens_glb_writer *writer, json_t *object, const char *name) {
-    const json_t *used = json_object_get(writer->root, "extensionsUsed");
-    size_t at = 0;
-    while (at < json_array_size(used) &&
-           strcmp(json_string_value(json_array_get(used, at)), name) != 0)
-        at++;
-    if (at == json_array_size(used))
-        ens_glb_append(writer, writer->root, "extensionsUsed", json_string(name));
+    list_once(writer, "extensionsUsed", name);
     return ens_glb_member(writer, ens_glb_member(writer, object, "extensions"), name);
+}
+
+void ens_glb_require(ens_glb_writer *writer, const char *name) {
+    list_once(writer, "extensionsUsed", name);
+    list_once(writer, "extensionsRequired", name);
 }
 
 json_t *ens_glb_item(const ens_glb_writer *writer, const char *list, uint32_t index) {

@@ -55,10 +55,13 @@ static ensue_status record_pose(ens_glb_writer *writer, take *recorded, size_t s
     recorded->placements[sample] = (ens_glb_placement){true, pose->to_world};
     if (recorded->object->motion == ENS_DEFORMING)
         return record_deformation(writer, recorded, sample, pose->mesh);
-    if (recorded->object->motion == ENS_CHANGING)
-        return ens_glb_mesh(writer, recorded->object, &(ens_rigging){.mesh = pose->mesh},
-                            &recorded->shapes[sample]);
-    return ENSUE_OK;
+    if (recorded->object->motion != ENS_CHANGING)
+        return ENSUE_OK;
+    ens_glb_packing packing = ENS_GLB_UNPACKED;
+    if (ens_glb_is_heavy(pose->mesh.point_count, recorded->count))
+        packing.leeway = ENS_GLB_ROUND_VALUES;
+    return ens_glb_mesh(writer, recorded->object, &(ens_rigging){.mesh = pose->mesh}, &packing,
+                        &recorded->shapes[sample]);
 }
 
 static void free_arena(void *arena) { ens_arena_free(arena); }
@@ -120,18 +123,42 @@ static uint32_t group_node(scene_writer *job, const ens_object *object) {
 }
 
 static ensue_status put_mesh(ens_glb_writer *writer, const ens_object *object,
-                             const ens_rigging *rigging, uint32_t node) {
+                             const ens_rigging *rigging, const ens_glb_packing *packing,
+                             uint32_t node) {
     uint32_t mesh;
-    ENS_TRY(ens_glb_mesh(writer, object, rigging, &mesh));
+    ENS_TRY(ens_glb_mesh(writer, object, rigging, packing, &mesh));
     ens_glb_put(writer, ens_glb_item(writer, "nodes", node), "mesh", json_integer(mesh));
     return ENSUE_OK;
 }
 
-static ensue_status put_morphs(ens_glb_writer *writer, take *recorded, uint32_t node) {
+static ensue_status put_node(scene_writer *job, const take *recorded, uint32_t *node) {
+    const ens_object *object = recorded->object;
+    return ens_glb_moving_node(&job->writer, object->name, group_node(job, object), recorded->count,
+                               recorded->placements, node);
+}
+
+// Has the node undo what packing does to the points.
+static void unpack_placements(const ens_glb_packing *packing, take *recorded) {
+    for (size_t sample = 0; packing->shifts && sample < recorded->count; sample++) {
+        const uint32_t morph = recorded->shapes[sample];
+        const ens_d3 shift = morph == ENS_NONE ? d3(0, 0, 0) : to_d3(packing->shifts[morph]);
+        const ens_affine undo = affine_from_trs(
+            (ens_trs){shift, quat_identity(), d3(packing->unit, packing->unit, packing->unit)});
+        ens_affine *to_world = &recorded->placements[sample].to_world;
+        *to_world = affine_mul(to_world, &undo);
+    }
+}
+
+static ensue_status put_morphs(scene_writer *job, take *recorded, uint32_t *node) {
     ENS_SCRATCH(scratch);
+    ens_glb_writer *writer = &job->writer;
     ens_rigging rigging = {0};
+    ens_glb_packing packing;
     ENS_TRY(ens_bake_finish(recorded->bake, &rigging));
-    ENS_TRY(put_mesh(writer, recorded->object, &rigging, node));
+    ENS_TRY(ens_glb_pack_morphs(&scratch, &rigging, &packing));
+    unpack_placements(&packing, recorded);
+    ENS_TRY(put_node(job, recorded, node));
+    ENS_TRY(put_mesh(writer, recorded->object, &rigging, &packing, *node));
     ens_arena_free(&recorded->bake_arena);
     if (!rigging.morph_count)
         return ENSUE_OK;
@@ -144,8 +171,10 @@ static ensue_status put_morphs(ens_glb_writer *writer, take *recorded, uint32_t 
             morph = recorded->shapes[sample];
         if (morph != ENS_NONE)
             keys.values[sample * keys.width + morph] = 1;
+        if (morph != ENS_NONE && packing.has_bias)
+            keys.values[(sample + 1) * keys.width - 1] = 1;
     }
-    return ens_glb_animate(writer, node, keys);
+    return ens_glb_animate(writer, *node, keys);
 }
 
 static ensue_status put_frames(ens_glb_writer *writer, const take *recorded, uint32_t parent) {
@@ -171,13 +200,12 @@ static ensue_status put_frames(ens_glb_writer *writer, const take *recorded, uin
 static ensue_status put_take(scene_writer *job, take *recorded, uint32_t *node) {
     ens_glb_writer *writer = &job->writer;
     const ens_object *object = recorded->object;
-    ENS_TRY(ens_glb_moving_node(writer, object->name, group_node(job, object), recorded->count,
-                                recorded->placements, node));
+    if (object->motion == ENS_DEFORMING)
+        return put_morphs(job, recorded, node);
+    ENS_TRY(put_node(job, recorded, node));
     if (object->motion == ENS_CHANGING)
         return put_frames(writer, recorded, *node);
-    if (object->motion == ENS_DEFORMING)
-        return put_morphs(writer, recorded, *node);
-    return put_mesh(writer, object, &(ens_rigging){.mesh = object->mesh}, *node);
+    return put_mesh(writer, object, &(ens_rigging){.mesh = object->mesh}, &ENS_GLB_UNPACKED, *node);
 }
 
 static ensue_status put_object(scene_writer *job, const ens_object *object, size_t order) {

@@ -17,8 +17,8 @@ uint32_t ens_glb_view(ens_glb_writer *writer, const void *bytes, size_t size, un
     return ens_glb_append(writer, writer->root, "bufferViews", view);
 }
 
-static json_t *add_accessor(ens_glb_writer *writer, ens_gltf_component component, size_t count,
-                            uint32_t width, uint32_t *index) {
+json_t *ens_glb_add_accessor(ens_glb_writer *writer, ens_gltf_component component, size_t count,
+                             uint32_t width, uint32_t *index) {
     *index = ens_glb_append(writer, writer->root, "accessors",
                             json_pack("{s:i, s:I, s:s}", "componentType", component, "count",
                                       (json_int_t)count, "type", ens_gltf_type_name(width)));
@@ -39,6 +39,8 @@ static uint32_t integer_view(ens_glb_writer *writer, const uint32_t *values, siz
                              ens_gltf_component component, unsigned use) {
     ENS_SCRATCH(scratch);
     const size_t size = ens_gltf_component_size(component);
+    if (size == sizeof *values)
+        return ens_glb_view(writer, values, count * size, use);
     uint8_t *bytes = ens_alloc_raw(&scratch, count, size);
     if (!bytes) {
         ens_glb_note(writer, ENSUE_NO_MEMORY);
@@ -57,56 +59,33 @@ uint32_t ens_glb_integers(ens_glb_writer *writer, const uint32_t *values, size_t
     // glTF allows 32 bits only for triangles, so other lists are declared as pairs of halves.
     const bool halved = component == ENS_GLTF_U32 && use == ENS_GLB_PLAIN;
     uint32_t index;
-    json_t *json =
-        add_accessor(writer, halved ? ENS_GLTF_U16 : component, count, halved ? 2 : width, &index);
+    json_t *json = ens_glb_add_accessor(writer, halved ? ENS_GLTF_U16 : component, count,
+                                        halved ? 2 : width, &index);
     ens_glb_put(writer, json, "bufferView", json_integer(view));
     return index;
 }
 
-static void put_bounds(ens_glb_writer *writer, json_t *json, const float *values, size_t count,
-                       uint32_t width) {
-    for (size_t k = 0; k < width; k++) {
-        float low = values[k], high = low;
-        for (size_t i = k; i < count * width; i += width) {
-            low = values[i] < low ? values[i] : low;
-            high = values[i] > high ? values[i] : high;
-        }
-        ens_glb_append(writer, json, "min", ens_glb_number(low));
-        ens_glb_append(writer, json, "max", ens_glb_number(high));
-    }
+json_t *ens_glb_sparse_indices(ens_glb_writer *writer, const uint32_t *rows, size_t count) {
+    const ens_gltf_component component = smallest_component(rows + count - 1, 1, ENS_GLB_PLAIN);
+    return json_pack("{s:i, s:i}", "bufferView",
+                     integer_view(writer, rows, count, component, ENS_GLB_PLAIN), "componentType",
+                     component);
 }
 
-// False if it would save nothing.
-static bool put_sparse(ens_glb_writer *writer, json_t *json, const float *values, size_t count,
-                       uint32_t width) {
+json_t *ens_glb_sparse_run(ens_glb_writer *writer, size_t first, size_t count) {
     ENS_SCRATCH(scratch);
-    ens_offsets kept;
-    if (!ens_glb_note(writer,
-                      ens_offsets_from_rows(&scratch, values, (uint32_t)count, width, &kept)))
-        return true;
-    if (!kept.count)
-        return true;
-    if (!kept.rows)
-        return false;
-    const ens_gltf_component component = smallest_component(kept.rows, kept.count, ENS_GLB_PLAIN);
-    const uint32_t rows = integer_view(writer, kept.rows, kept.count, component, ENS_GLB_PLAIN);
-    const uint32_t view =
-        ens_glb_view(writer, kept.values, sizeof(float) * kept.count * width, ENS_GLB_PLAIN);
-    ens_glb_put(writer, json, "sparse",
-                json_pack("{s:i, s:{s:i, s:i}, s:{s:i}}", "count", kept.count, "indices",
-                          "bufferView", rows, "componentType", component, "values", "bufferView",
-                          view));
-    return true;
-}
-
-uint32_t ens_glb_floats(ens_glb_writer *writer, const float *values, size_t count, uint32_t width,
-                        unsigned use) {
-    uint32_t index;
-    json_t *json = add_accessor(writer, ENS_GLTF_F32, count, width, &index);
-    if (use & ENS_GLB_BOUNDED)
-        put_bounds(writer, json, values, count, width);
-    if (!(use & ENS_GLB_SPARSE) || !put_sparse(writer, json, values, count, width))
-        ens_glb_put(writer, json, "bufferView",
-                    json_integer(ens_glb_view(writer, values, sizeof(float) * count * width, use)));
-    return index;
+    if (first + count > writer->numbers_count) {
+        const size_t total = (first + count) * 5 / 4; // a liquid's next frame may be larger
+        uint32_t *numbers = ENS_NEW_RAW(&scratch, uint32_t, total);
+        if (!numbers)
+            return NULL;
+        for (size_t i = 0; i < total; i++)
+            numbers[i] = (uint32_t)i;
+        writer->numbers_view =
+            ens_glb_view(writer, numbers, total * sizeof *numbers, ENS_GLB_PLAIN);
+        writer->numbers_count = total;
+    }
+    const size_t offset = first * sizeof(uint32_t);
+    return json_pack("{s:i, s:I, s:i}", "bufferView", writer->numbers_view, "byteOffset",
+                     (json_int_t)offset, "componentType", ENS_GLTF_U32);
 }

@@ -14,6 +14,7 @@ typedef struct mesh_writer {
     ens_arena *scratch;
     const ens_object *object;
     const ens_rigging *rigging;
+    const ens_glb_packing *packing;
     ens_mesh mesh;
     ens_seams seams;
     size_t vertex_count;
@@ -118,35 +119,83 @@ static float float_at(const ens_attribute *attribute, size_t index) {
     return isfinite(attribute->values[index]) ? attribute->values[index] : 0;
 }
 
+// What an attribute's values are multiplied by in the file.
+static float scale_of(const mesh_writer *job, const ens_attribute *attribute) {
+    return !attribute->name || attribute->role == ENS_ROLE_VECTOR ? 1 / job->packing->unit : 1;
+}
+
+// Where each vertex's offsets are among a morph's, and what is done to them on the way.
+typedef struct offset_source {
+    const uint32_t *vertex_rows; // ENS_NONE for zeros
+    size_t vertex_count, from_width, width;
+    float shift[WIDEST], scale[WIDEST];
+} offset_source;
+
+static void gather_offsets(const offset_source *source, const float *rows, float *values) {
+    for (size_t k = 0; k < source->width; k++) {
+        const float shift = source->shift[k], scale = source->scale[k];
+        for (size_t vertex = 0; vertex < source->vertex_count; vertex++) {
+            const size_t row = source->vertex_rows[vertex];
+            const float offset = row == ENS_NONE ? 0 : rows[row * source->from_width + k] - shift;
+            values[vertex * source->width + k] = isfinite(offset) ? scale * offset : 0;
+        }
+    }
+}
+
+static bool is_bias(const mesh_writer *job, uint32_t morph) {
+    return job->packing->has_bias && morph + 1 == job->rigging->morph_count;
+}
+
+// A morph's offsets, less the bias, with none left out. `room` is used if need be.
+static const float *all_rows(const mesh_writer *job, const ens_attribute_morphs *morphs,
+                             uint32_t morph, uint32_t width, float *room) {
+    const ens_offsets *offsets = &morphs->offsets[morph];
+    const ens_offsets *last = &morphs->offsets[job->rigging->morph_count - 1];
+    const bool is_biased = job->packing->has_bias && offsets != last && last->count;
+    if (!offsets->rows && offsets->count == morphs->row_count && !is_biased)
+        return offsets->values;
+    memset(room, 0, (size_t)morphs->row_count * width * sizeof *room);
+    ens_offsets_add(offsets, width, 1, room);
+    if (is_biased)
+        ens_offsets_add(last, width, -1, room);
+    return room;
+}
+
 // One accessor for each morph. `morphs` has no element_rows when its rows are the points.
 static ensue_status put_targets(const mesh_writer *job, const char *semantic,
                                 const ens_attribute *attribute,
                                 const ens_attribute_morphs *morphs) {
-    const size_t from_width = attribute->width;
+    if (!job->rigging->morph_count)
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
     const uint32_t width = strcmp(semantic, "TANGENT") == 0 ? 3 : attribute->width;
-    const unsigned use =
-        ENS_GLB_VERTICES | ENS_GLB_SPARSE | (morphs->element_rows ? 0 : ENS_GLB_BOUNDED);
+    uint32_t *vertex_rows = ENS_NEW_RAW(&scratch, uint32_t, job->vertex_count);
+    float *rows = ens_alloc_raw(&scratch, morphs->row_count, attribute->width * sizeof(float));
+    float *values = ens_alloc_raw(&scratch, job->vertex_count, width * sizeof(float));
+    if (!vertex_rows || !rows || !values)
+        return ENSUE_NO_MEMORY;
+    const bool is_points = !morphs->element_rows;
+    for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
+        const uint32_t element = element_of(job, attribute->domain, vertex);
+        vertex_rows[vertex] =
+            is_points || element == ENS_NONE ? element : morphs->element_rows[element];
+    }
+    const float scale = scale_of(job, attribute);
+    offset_source source = {
+        vertex_rows, job->vertex_count, attribute->width, width,
+        .scale = {scale, attribute->role == ENS_ROLE_UV ? -scale : scale, scale, scale}};
+    const unsigned use = ENS_GLB_VERTICES | ENS_GLB_SPARSE | (is_points ? ENS_GLB_BOUNDED : 0);
     for (uint32_t morph = 0; morph < job->rigging->morph_count; morph++) {
-        ENS_SCRATCH(scratch);
-        float *rows = ens_alloc(&scratch, morphs->row_count, from_width * sizeof(float));
-        float *values = ens_alloc(&scratch, job->vertex_count, width * sizeof(float));
-        if (!rows || !values)
-            return ENSUE_NO_MEMORY;
-        ens_offsets_add(&morphs->offsets[morph], attribute->width, 1, rows);
-        for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
-            const uint32_t element = element_of(job, attribute->domain, vertex);
-            if (element == ENS_NONE)
-                continue;
-            const size_t row = morphs->element_rows ? morphs->element_rows[element] : element;
-            for (size_t k = 0; k < width; k++) {
-                const float offset = rows[row * from_width + k];
-                const float sign = attribute->role == ENS_ROLE_UV && k == 1 ? -1 : 1;
-                values[vertex * width + k] = isfinite(offset) ? sign * offset : 0;
-            }
-        }
-        ens_glb_put(
-            job->writer, json_array_get(json_object_get(job->shared, "targets"), morph), semantic,
-            json_integer(ens_glb_floats(job->writer, values, job->vertex_count, width, use)));
+        if (is_points && job->packing->shifts)
+            memcpy(source.shift, &job->packing->shifts[morph], sizeof(ens_v3));
+        gather_offsets(&source, all_rows(job, morphs, morph, attribute->width, rows), values);
+        const ens_glb_rounding rounding = is_bias(job, morph)
+                                              ? (ens_glb_rounding){0}
+                                              : ens_glb_rounding_for(job->packing, attribute, true);
+        const uint32_t accessor =
+            ens_glb_rounded(job->writer, values, job->vertex_count, width, use, rounding);
+        ens_glb_put(job->writer, json_array_get(json_object_get(job->shared, "targets"), morph),
+                    semantic, json_integer(accessor));
     }
     return job->writer->status;
 }
@@ -155,17 +204,24 @@ static ensue_status put_values(const mesh_writer *job, const char *semantic,
                                const ens_attribute *attribute, unsigned use) {
     ENS_SCRATCH(scratch);
     const size_t width = attribute->width;
-    float *values = ens_alloc(&scratch, job->vertex_count, width * sizeof(float));
+    const float scale = scale_of(job, attribute);
+    float *values = ens_alloc_raw(&scratch, job->vertex_count, width * sizeof(float));
     if (!values)
         return ENSUE_NO_MEMORY;
     for (size_t vertex = 0; vertex < job->vertex_count; vertex++) {
         const uint32_t element = element_of(job, attribute->domain, vertex);
-        for (size_t k = 0; element != ENS_NONE && k < width; k++)
-            values[vertex * width + k] = float_at(attribute, element * width + k);
-        conform(attribute->role, values + vertex * width);
+        for (size_t k = 0; k < width; k++)
+            values[vertex * width + k] =
+                element == ENS_NONE ? 0 : scale * float_at(attribute, element * width + k);
     }
-    const uint32_t accessor = ens_glb_floats(job->writer, values, job->vertex_count,
-                                             attribute->width, ENS_GLB_VERTICES | use);
+    const bool is_field = attribute->role == ENS_ROLE_VALUE && attribute->name;
+    for (size_t vertex = 0; attribute->role != ENS_ROLE_VALUE && vertex < job->vertex_count;
+         vertex++)
+        conform(attribute->role, values + vertex * width);
+    const ens_glb_rounding rounding = ens_glb_rounding_for(job->packing, attribute, false);
+    use |= ENS_GLB_VERTICES | (is_field && rounding.allowed ? ENS_GLB_SPARSE : 0);
+    const uint32_t accessor =
+        ens_glb_rounded(job->writer, values, job->vertex_count, attribute->width, use, rounding);
     ens_glb_put(job->writer, ens_glb_member(job->writer, job->shared, "attributes"), semantic,
                 json_integer(accessor));
     return ENSUE_OK;
@@ -387,9 +443,11 @@ ensue_status ens_glb_check_points(const ens_glb_writer *writer, const ens_object
 }
 
 ensue_status ens_glb_mesh(ens_glb_writer *writer, const ens_object *object,
-                          const ens_rigging *rigging, uint32_t *index) {
+                          const ens_rigging *rigging, const ens_glb_packing *packing,
+                          uint32_t *index) {
     ENS_SCRATCH(scratch);
-    mesh_writer job = {writer, &scratch, object, rigging, rigging->mesh, .shared = json_object()};
+    mesh_writer job = {
+        writer, &scratch, object, rigging, packing, rigging->mesh, .shared = json_object()};
     ENS_TRY(ens_gltf_keep_json(&scratch, job.shared));
     job.corner_face = ens_corner_faces(&scratch, &job.mesh);
     if (!job.corner_face)

@@ -117,7 +117,10 @@ static ensue_status keep_mesh(ens_glb_writer *writer, ens_glb_rigs *rigs, const 
         if (same_mesh(rigs->meshes.at[i].source, object))
             return ENSUE_OK;
     }
-    ENS_TRY(ens_glb_mesh(writer, object, object->rigging, index));
+    ens_glb_packing packing = ENS_GLB_UNPACKED;
+    if (ens_glb_is_heavy(object->mesh.point_count, object->rigging->morph_count))
+        packing.leeway = ENS_GLB_LOSSLESS;
+    ENS_TRY(ens_glb_mesh(writer, object, object->rigging, &packing, index));
     ens_glb_remember(writer, &rigs->meshes, object, *index);
     return ENSUE_OK;
 }

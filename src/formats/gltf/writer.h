@@ -26,6 +26,8 @@ typedef struct ens_glb_writer {
     ens_bytes binary;
     ens_indices parents; // of the nodes
     ens_glb_cache images, materials, key_times;
+    uint32_t numbers_view; // 0, 1, 2 and so on, for sparse accessors to share
+    size_t numbers_count;
 } ens_glb_writer;
 
 // glb.c: the document and its buffer.
@@ -44,6 +46,8 @@ uint32_t ens_glb_append(ens_glb_writer *writer, json_t *object, const char *key,
 json_t *ens_glb_member(ens_glb_writer *writer, json_t *object, const char *key);
 json_t *ens_glb_notes(ens_glb_writer *writer, json_t *object);
 json_t *ens_glb_extension(ens_glb_writer *writer, json_t *object, const char *name);
+// Declares an extension that the file cannot be read without.
+void ens_glb_require(ens_glb_writer *writer, const char *name);
 // Adds an empty object to one of the file's lists, such as "meshes".
 json_t *ens_glb_add(ens_glb_writer *writer, const char *list, uint32_t *index);
 json_t *ens_glb_item(const ens_glb_writer *writer, const char *list, uint32_t index);
@@ -70,10 +74,62 @@ typedef enum ens_glb_use {
 } ens_glb_use;
 
 uint32_t ens_glb_view(ens_glb_writer *writer, const void *bytes, size_t size, unsigned use);
-uint32_t ens_glb_floats(ens_glb_writer *writer, const float *values, size_t count, uint32_t width,
-                        unsigned use);
 uint32_t ens_glb_integers(ens_glb_writer *writer, const uint32_t *values, size_t count,
                           uint32_t width, unsigned use);
+// With no values yet.
+json_t *ens_glb_add_accessor(ens_glb_writer *writer, ens_gltf_component component, size_t count,
+                             uint32_t width, uint32_t *index);
+// New "indices" for a sparse accessor: one ascending row or more, or a run of them.
+json_t *ens_glb_sparse_indices(ens_glb_writer *writer, const uint32_t *rows, size_t count);
+json_t *ens_glb_sparse_run(ens_glb_writer *writer, size_t first, size_t count);
+
+// write_tables.c
+
+// Whether floats may be stored as normalized integers, if they are all within -1 to 1.
+typedef struct ens_glb_rounding {
+    bool allowed;
+    float tolerance;  // 0 allows only what loses nothing
+    float least_peak; // a table whose values are all smaller has no tolerance
+    bool may_be_mask; // if it reaches exactly 1 it is a share, for which 8 bits will do
+    bool is_unsigned;
+} ens_glb_rounding;
+
+// The greatest magnitude.
+float ens_glb_largest(const float *values, size_t count);
+// Each gives an accessor.
+uint32_t ens_glb_floats(ens_glb_writer *writer, const float *values, size_t count, uint32_t width,
+                        unsigned use);
+uint32_t ens_glb_rounded(ens_glb_writer *writer, const float *values, size_t count, uint32_t width,
+                         unsigned use, ens_glb_rounding rounding);
+
+// write_packing.c
+
+typedef enum ens_glb_leeway {
+    ENS_GLB_ALL_FLOATS,
+    ENS_GLB_LOSSLESS,     // morphs that were read from integers go back to them
+    ENS_GLB_ROUND_MORPHS, // and the first pose stays exact
+    ENS_GLB_ROUND_VALUES, // of attributes, and the points stay exact
+} ens_glb_leeway;
+
+// How a mesh is made small. Its node must scale it by `unit`, and while it plays a morph move it by
+// that morph's shift.
+typedef struct ens_glb_packing {
+    ens_glb_leeway leeway;
+    float unit;
+    bool has_bias; // the last morph is taken out of the others, and is played with any of them
+    const ens_v3 *shifts;  // in the object's space; NULL for none
+    float point_tolerance; // along an axis, of an offset as it is stored
+} ens_glb_packing;
+
+#define ENS_GLB_UNPACKED ((ens_glb_packing){ENS_GLB_ALL_FLOATS, 1})
+
+// Whether an object is worth packing. A light one is exact, and needs no extension.
+bool ens_glb_is_heavy(size_t point_count, size_t pose_count);
+// For morphs that are played one at a time. It may add one.
+ensue_status ens_glb_pack_morphs(ens_arena *arena, ens_rigging *rigging, ens_glb_packing *packing);
+// An attribute with no name is the points.
+ens_glb_rounding ens_glb_rounding_for(const ens_glb_packing *packing,
+                                      const ens_attribute *attribute, bool is_morph);
 
 // write_materials.c
 
@@ -89,7 +145,8 @@ ensue_status ens_glb_check_points(const ens_glb_writer *writer, const ens_object
                                   const ens_mesh *mesh);
 // Writes the mesh, morphs and skin weights in `rigging`, with the materials of `object`.
 ensue_status ens_glb_mesh(ens_glb_writer *writer, const ens_object *object,
-                          const ens_rigging *rigging, uint32_t *index);
+                          const ens_rigging *rigging, const ens_glb_packing *packing,
+                          uint32_t *index);
 
 // write_keys.c
 
