@@ -32,6 +32,7 @@ script = bpy.data.texts.new("startup.py")
 script.from_string(touch)
 script.use_module = True
 rig.driver_add("location", 0).driver.expression = touch
+bpy.ops.object.mode_set(mode="EDIT")
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "arm.blend"))
 (folder / "ran").unlink(missing_ok=True)
 (folder / "has_alembic").write_text("yes" if bpy.app.build_options.alembic else "")

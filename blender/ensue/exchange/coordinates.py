@@ -41,8 +41,9 @@ def needs_coordinates(material: Any) -> bool:
 
 def _texture_space(thing: Any) -> tuple[Array, Array]:
     """The corner and the size of the box in which Generated coordinates run from 0 to 1."""
-    half = np.array(thing.original.data.texspace_size)
-    return np.array(thing.original.data.texspace_location) - half, 2 * half
+    data = thing.original.data  # hair that instances a mesh has no such box
+    half = np.array(getattr(data, "texspace_size", (1, 1, 1)))
+    return np.array(getattr(data, "texspace_location", (0, 0, 0))) - half, 2 * half
 
 
 def generated_coordinates(thing: Any, data: Any) -> Array:

@@ -4,7 +4,7 @@ from typing import Any, Collection, Optional
 import numpy as np
 
 from . import mesh_reading
-from .cache import Array, CacheWriter, Entry, ExchangeError, Mesh, Span
+from .cache import Array, Attribute, CacheWriter, Entry, ExchangeError, Mesh, Span
 from .material_reading import MaterialTable
 from .space import Space
 
@@ -78,9 +78,10 @@ class Sampler:
         uv_maps = [layer.name for layer in mesh_reading.uv_layers(data)]
         slots = [self._table.number(each, uv_maps) for each in mesh_reading.material_slots(thing)]
         self._materials += [each for each in dict.fromkeys(slots) if each not in self._materials]
-        labels = mesh.attributes.get("material")
-        if labels:
-            places = np.array([self._materials.index(each) for each in slots], np.int32)
+        places = np.array([self._materials.index(each) for each in slots], np.int32)
+        if places.any() or "material" in mesh.attributes:
+            only_slot = Attribute("face", "label", np.zeros((mesh.count("face"), 1), np.int32))
+            labels = mesh.attributes.setdefault("material", only_slot)
             labels.values = places[labels.values]
 
 
