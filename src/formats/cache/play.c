@@ -112,8 +112,11 @@ static ensue_status pose_object(ensue_context *context, const ens_object *object
 
 ensue_status ens_cache_play_object(ens_cache_reader *reader, ens_arena *arena, size_t row,
                                    ens_object *object) {
+    ens_object *as_read = ENS_NEW(arena, ens_object, 1);
     object->pose = pose_object;
-    object->state = ens_copy(arena, &(player){reader, row, .object = object}, 1, sizeof(player));
+    object->state = ens_copy(arena, &(player){reader, row, .object = as_read}, 1, sizeof(player));
+    if (as_read)
+        *as_read = *object;
     return ens_arena_status(arena);
 }
 
