@@ -292,6 +292,10 @@ ensue_status ens_read_frames(ensue_context *context, ens_arena *arena, const cha
     *files = (sequence){.stem = stem, .read = read, .options = *options};
     files->options.fps = options->fps > 0 ? options->fps : ENS_DEFAULT_FPS;
     ENS_TRY(ens_arena_defer(arena, close_sequence, files));
+    if (options->z_up || (options->unit > 0 && options->unit != 1)) {
+        scene->source_unit = options->unit > 0 ? options->unit : 1;
+        scene->source_z_up = options->z_up;
+    }
 
     if (ens_path_is_sequence(path) && access(path, F_OK) != 0) {
         ENS_TRY(read_sequence(context, arena, files, path, scene));

@@ -71,8 +71,8 @@ class PublicFiles(UsdTest):
             rests.append([[f(ply.vertex[f"rest_{axis}"]) for axis in "xyz"] for f in (min, max)])
         self.assert_near(*rests, 1e-4)
         self.ensue("convert", twins[0], "--frames", 1, "-o", "man.glb")
-        self.assertEqual([image["mimeType"] for image in Glb(self.folder / "man.glb").json["images"]],
-                         ["image/jpeg"])
+        (image,) = Glb(self.folder / "man.glb").json["images"]
+        self.assertEqual(image["mimeType"], "image/jpeg")
 
 
 class SmallStages(UsdTest):
@@ -82,9 +82,11 @@ class SmallStages(UsdTest):
             mesh("Body", moved((0, 0, 5))), "}\n}",
             meta='variants = { string place = "near" }\nprepend variantSets = "place"'),
             meta='defaultPrim = "Asset"')
-        self.save("parts/motion.usda", 'over "A" {\n' + moved("{0: (0, 0, 0), 1: (4, 0, 0)}") + "\n}")
+        self.save("parts/motion.usda",
+                  'over "A" {\n' + moved("{0: (0, 0, 0), 1: (4, 0, 0)}") + "\n}")
         self.save("shot.usda", prim("", "A", meta="references = @parts/asset.usda@"),
-                  prim("", "B", meta='payload = @parts/asset.usda@\nvariants = { string place = "far" }'),
+                  prim("", "B", meta='payload = @parts/asset.usda@\n'
+                                     'variants = { string place = "far" }'),
                   prim("", "Off", meta="references = @parts/asset.usda@\nactive = false"),
                   meta=RANGE + "\nsubLayers = [@parts/motion.usda@ (scale = 2)]")
         self.assert_near(self.frames("convert", "shot.usda")[1].points,
@@ -145,7 +147,8 @@ class SmallStages(UsdTest):
                        "int[] protoIndices.timeSamples = {0: [0], 1: [1, 0]}",
                        "int64[] ids.timeSamples = {0: [7], 1: [8, 7]}",
                        "int64[] invisibleIds.timeSamples = {0: [], 2: [7]}",
-                       "point3f[] positions.timeSamples = {0: [(1, 0, 0)], 1: [(9, 0, 0), (2, 0, 0)]}",
+                       "point3f[] positions.timeSamples = {0: [(1, 0, 0)], "
+                       "1: [(9, 0, 0), (2, 0, 0)]}",
                        "float3[] scales.timeSamples = {0: [(1, 1, 1)], 1: [(2, 2, 2), (1, 1, 1)]}",
                        'over "Kinds" {\n' + mesh("Rock") + inner + "}"))
         self.assertEqual([o["name"] for o in self.info("a.usda")["objects"]],
@@ -201,7 +204,8 @@ class SmallStages(UsdTest):
         self.save("a.usda", prim("Mesh", "M", FACES, POINTS, "int[] creaseLengths = [4, 3, 2]",
                                  "int[] creaseIndices = [0, 1, 2, 0, 0, 3, 1, 2, 3]",
                                  "float[] creaseSharpnesses = [10, 10, 10]"))
-        self.assertAlmostEqual(self.frames("convert", "a.usda", "--subdivide", 2)[0].volume(), 1 / 6)
+        smooth = self.frames("convert", "a.usda", "--subdivide", 2)[0]
+        self.assertAlmostEqual(smooth.volume(), 1 / 6)
 
     def test_a_changing_mesh_holds_its_faces_and_moves_by_its_velocities(self):
         points = [tuple(p) for p in TETRAHEDRON]
@@ -216,6 +220,18 @@ class SmallStages(UsdTest):
         self.assert_near(frames[1].points, TETRAHEDRON @ Z_UP / 100 + (0, 1, 0))
         self.assert_near(frames[1].vertex["vy"], [24] * 4, 1e-5)
 
+    def test_a_mesh_may_start_with_no_points(self):
+        points = POINTS.replace(" = ", ".timeSamples = {0: [], 1: ") + "}"
+        frames = self.frames("convert", self.save("a.usda", prim("Mesh", "M", FACES, points)))
+        self.assertEqual([len(frames[f].points) for f in (0, 1)], [0, 4])
+
+    def test_an_instancer_s_velocities_do_not_move_a_still(self):
+        for key in (" = [(1, 0, 0)]", ".timeSamples = {0: [(1, 0, 0)]}"):
+            self.save("a.usda", prim("PointInstancer", "P", "rel prototypes = </P/M>", mesh("M"),
+                                     "int[] protoIndices = [0]", f"point3f[] positions{key}",
+                                     f"vector3f[] velocities{key}"))
+            self.assert_near(self.frames("convert", "a.usda")[0].points, TETRAHEDRON + (1, 0, 0))
+
     def test_skinned_normals_turn_with_their_joint(self):
         rest = "((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))"
         skeleton = prim("Skeleton", "S", 'uniform token[] joints = ["a", "a/b"]',
@@ -223,7 +239,8 @@ class SmallStages(UsdTest):
                         f"uniform matrix4d[] restTransforms = [{rest}, {rest}]",
                         "rel skel:animationSource = <A>",
                         prim("SkelAnimation", "A", 'uniform token[] joints = ["a/b"]',
-                             "quatf[] rotations.timeSamples = {0: [(1, 0, 0, 0)], 2: [(0, 0, 0, 1)]}",
+                             "quatf[] rotations.timeSamples = {0: [(1, 0, 0, 0)], "
+                             "2: [(0, 0, 0, 1)]}",
                              "float3[] translations = [(0, 0, 0)]", "half3[] scales = [(1, 1, 1)]"),
                         meta='prepend apiSchemas = ["SkelBindingAPI"]')
         body = mesh("M", "rel skel:skeleton = <../S>", 'uniform token[] skel:joints = ["a/b"]',
@@ -244,7 +261,7 @@ class SmallStages(UsdTest):
         surface = 'uniform token info:id = "UsdPreviewSurface"\ntoken outputs:surface'
         self.save("a.usda", mesh(
             "M", "color3f[] primvars:displayColor = [(0, 0, 1)]",
-            'texCoord2f[] primvars:st = [(0, 0), (1, 0), (0, 1), (1, 1)] (interpolation = "vertex")',
+            f'texCoord2f[] primvars:st = {[(0, 0)] * 4} (interpolation = "vertex")',
             prim("GeomSubset", "Top", "int[] indices = [3]", "rel material:binding = </Red>",
                  meta=bound)),
             prim("Material", "Red", "color3f inputs:paint = (1, 0, 0)",
@@ -268,15 +285,17 @@ class SmallStages(UsdTest):
 
     def test_what_is_missing_is_warned_of(self):
         self.save("a.usda", mesh("M"), prim("", "Set", meta="references = @lost.usda@"),
-                  prim("BasisCurves", "Hair"))
+                  prim("BasisCurves", "Hair"),
+                  mesh("Arm", "int[] primvars:skel:jointIndices = [0]"))
         warnings = self.ensue("info", "a.usda").stderr
         self.assertRegex(warnings, "warning: a.usda: .*lost.usda")
+        self.assertIn("/Arm has joint weights but is not skinned", warnings)
         self.assertIn("BasisCurves prims are left out", warnings)
 
     def test_bad_stages_are_refused(self):
-        three = "[(0, 0, 0), (1, 0, 0), (0, 1, 0)]"
+        three = POINTS.replace(", (0, 0, 1)", "")
         for cause, body, meta in (
-                ("faces that do not match", prim("Mesh", "M", FACES, f"point3f[] points = {three}"), ""),
+                ("faces that do not match", prim("Mesh", "M", FACES, three), ""),
                 ("NaN", prim("Mesh", "M", FACES, POINTS.replace("1", "nan")), ""),
                 ("creases", prim("Mesh", "M", FACES, POINTS, "int[] creaseLengths = [2]"), ""),
                 ("own prototype", prim("Xform", "X", prim(
@@ -292,7 +311,8 @@ class SmallStages(UsdTest):
                 self.assertRegex(done.stderr, f"bad.usda.*{cause}")
         self.ensue("convert", self.save("good.usda", mesh("M")), "-o", "whole.usdc")
         (self.folder / "cut.usdc").write_bytes((self.folder / "whole.usdc").read_bytes()[:-200])
-        self.assertIn("cut.usdc", self.ensue("convert", "cut.usdc", "-o", "out.glb", status=1).stderr)
+        done = self.ensue("convert", "cut.usdc", "-o", "out.glb", status=1)
+        self.assertIn("cut.usdc", done.stderr)
         self.assertFalse((self.folder / "out.glb").exists())
 
 

@@ -1,4 +1,4 @@
-"""Writing USD: usdchecker accepts the files, USD shows what the PLY frames hold, and they read back."""
+"""Writing USD: usdchecker passes, USD shows what the PLY frames hold, and Ensue reads it back."""
 import resource
 import signal
 import subprocess
@@ -147,8 +147,17 @@ class Writing(UsdTest):
         for name in ("b.glb", "b.ply", "b.obj"):
             self.assertEqual(len(self.frames("convert", name)[0].points), 8)
 
+    def test_units_given_by_flags_are_kept(self):
+        (self.folder / "a.obj").write_text("v 0 0 0\nv 2 0 0\nv 0 0 4\nf 1 2 3\n")
+        self.ensue("convert", "a.obj", "--unit", 0.0254, "--up", "z", "-o", "a.usda")
+        stage = self.usd_reads("a.usda", 0)
+        self.assertEqual([stage["unit"], stage["up"]], [0.0254, "Z"])
+        (found,) = shown(stage["times"][0]).values()
+        self.assert_near(found["points"], [(0, 0, 0), (2, 0, 0), (0, 0, 4)])
+
     def test_awkward_names_stay_text(self):
-        names = ['a "b" @c@', "1st", "x/y.z", "x_y_z", "x_y_z", "Möhre 🥕", "line\nbreak\\", "Materials"]
+        names = ['a "b" @c@', "1st", "x/y.z", "x_y_z", "x_y_z", "Möhre 🥕",
+                 "line\nbreak\\", "Materials"]
         gltf = Builder()
         gltf.node(name="set dressing", children=[gltf.node(name=name, mesh=gltf.mesh())
                                                  for name in names])

@@ -58,8 +58,8 @@ class Writing(VdbTest):
     def test_the_liquid_has_its_level_set_velocity_and_texture_coordinates(self):
         small_shots.worm(8).save(self.folder / "worm.gltf")
         self.ensue("liquid", "worm.gltf", "--character", "Worm", "--voxel", 0.06, "--detail", 2,
-                   "--simplify", 0, "--preroll", 2, "--cross-fade", 1, "--frames", "2-3", "-o", "tar.##.vdb",
-                   "-o", "tar.ensue")
+                   "--simplify", 0, "--preroll", 2, "--cross-fade", 1, "--frames", "2-3",
+                   "-o", "tar.##.vdb", "-o", "tar.ensue")
         ply = self.frame("convert", "tar.ensue", "--object", "Liquid", "--frames", 3)
         grids, voxel = self.grids("tar.03.vdb"), 0.03
         surface = grids["surface"]
@@ -88,7 +88,8 @@ class Writing(VdbTest):
         self.assertLess(farthest_stray(ply.points, np.array(seen["points"])), diagonal)
 
         self.ensue("convert", "tar.ensue", "--frames", 3, "--threads", 1, "-o", "again.vdb")
-        self.assertEqual(*((self.folder / name).read_bytes() for name in ("again.vdb", "tar.03.vdb")))
+        self.assertEqual((self.folder / "again.vdb").read_bytes(),
+                         (self.folder / "tar.03.vdb").read_bytes())
 
     def test_a_closed_mesh_is_solid_inside_and_reads_back(self):
         self.ball("ball.vdb", 1, (3, 0, 0), 0.05)
@@ -98,7 +99,8 @@ class Writing(VdbTest):
         band = 3 * 2 / 128
         np.testing.assert_allclose(sample(self.grids("again.vdb")["surface"], places),
                                    [-band, -band, -0.01, 0.02, band], atol=2e-3)
-        self.assertAlmostEqual(self.frame("convert", "again.vdb").volume(), 4 / 3 * np.pi, delta=0.02)
+        self.assertAlmostEqual(self.frame("convert", "again.vdb").volume(), 4 / 3 * np.pi,
+                               delta=0.02)
 
 
 class Reading(VdbTest):
@@ -116,7 +118,8 @@ class Reading(VdbTest):
             centre = np.add(start, (0, step * frame, 0))
             self.ball(f"rock.{frame}.vdb", radius, tuple(centre), radius / 9.7, (0, step * 24, 0))
         info = json.loads(self.ensue("info", "rock.#.vdb", "--json").stdout)
-        self.assertEqual([(o["name"], o["motion"]) for o in info["objects"]], [("rock", "changing")])
+        self.assertEqual([(o["name"], o["motion"]) for o in info["objects"]],
+                         [("rock", "changing")])
         return centre, ("rock.#.vdb", f"rock.{count - 1}.vdb")
 
     def assert_kept_out(self, ply, centre, radius, tolerance):
@@ -145,7 +148,8 @@ class Reading(VdbTest):
 
     def test_it_stops_falling_pieces(self):
         gltf = Builder()
-        gltf.node(name="Crumb", mesh=gltf.mesh(*small_shots.box([-0.1, 0.3, -0.1], [0.1, 0.4, 0.1])))
+        gltf.node(name="Crumb",
+                  mesh=gltf.mesh(*small_shots.box([-0.1, 0.3, -0.1], [0.1, 0.4, 0.1])))
         knife = gltf.node(name="Knife",
                           mesh=gltf.mesh(*small_shots.box([-0.001, 0, -0.2], [0.001, 0.1, 0.2])))
         gltf.keys(knife, "translation", [0, 2, 4], [[0, 0.5, 0], [0, 0.28, 0], [0, 0.5, 0]])
@@ -162,8 +166,8 @@ class Reading(VdbTest):
     def test_chips_land_on_it(self):
         small_shots.worm(6).save(self.folder / "worm.gltf")
         centre, inputs = self.rising_ball(4, (0, -4.05, 0), 0.001, 25)
-        words = ["--skin", "Worm", "--preset", "clay", "--count", 12, "--crumble", 1, "--ground", -9,
-                 "--frames", 24, "--result-only"]
+        words = ["--skin", "Worm", "--preset", "clay", "--count", 12, "--crumble", 1,
+                 "--ground", -9, "--frames", 24, "--result-only"]
         free = self.frame("plates", "worm.gltf", *words, "--collider", "Cleaver")
         self.assertLess(np.linalg.norm(free.points - centre, axis=1).min(), 3.5)
         for rock in inputs:

@@ -42,8 +42,10 @@ static ensue_status load_instances(usd_reader *reader, usd_instancer *instancer,
     if (instancer->code == code)
         return ENSUE_OK;
     ens_arena_free(&instancer->arena);
+    // Before the first sample, USD would run their velocities backwards.
+    const double from = fmax(code, usd_held_code(instancer->prim, "positions", code));
     usd_instance *instances =
-        usd_instances(&instancer->arena, instancer->prim, code, &instancer->count);
+        usd_instances(&instancer->arena, instancer->prim, from, &instancer->count);
     if (!instances)
         return usd_fail(reader, instancer->prim,
                         "has positions, ids or prototypes that do not match at time %g; export it "

@@ -116,7 +116,7 @@ static ensue_status add_surface(walk *job, usd_node *node) {
 
 static ensue_status add_camera(walk *job, usd_node *node) {
     ens_camera *camera;
-    for (const usd_node *above = node; above; above = above->parent)
+    for (const usd_node *above = node->parent; above; above = above->parent)
         if (above->instancer)
             return ENSUE_OK;
     ENS_TRY(usd_read_camera(job->reader, node, &camera));

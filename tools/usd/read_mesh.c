@@ -38,6 +38,8 @@ static ensue_status read_faces(const reading *job) {
     const usd_values sizes = get_ints(job, prim, "faceVertexCounts");
     const usd_values corners = get_ints(job, prim, "faceVertexIndices");
     ens_mesh *mesh = job->mesh;
+    if (!points.count && job->shape->motion == ENS_CHANGING)
+        return ens_mesh_create(job->arena, 0, 0, 0, mesh);
     ENS_TRY(ens_mesh_create(job->arena, points.count, sizes.count, corners.count, mesh));
     size_t total = 0;
     for (size_t f = 0; f < sizes.count; f++) {
@@ -220,6 +222,8 @@ ensue_status usd_shape_mesh(usd_reader *reader, const usd_shape *shape, double c
     const reading job = {reader, shape, changes ? usd_held_code(prim, "points", code) : code, arena,
                          mesh};
     ENS_TRY(read_faces(&job));
+    if (!mesh->point_count)
+        return ENSUE_OK;
     ENS_TRY(add_subsets(&job));
     ENS_TRY(usd_add_primvars(reader, shape, job.code, arena, mesh));
     if (changes)

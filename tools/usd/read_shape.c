@@ -45,10 +45,19 @@ static ensue_status find_finishes(usd_reader *reader, usd_shape *shape) {
     return ENSUE_OK;
 }
 
+// Some exporters take an object's points away while it is absent, and leave its faces.
+static bool loses_points(const usd_prim *prim) {
+    ENS_SCRATCH(scratch);
+    const usd_codes codes = usd_sample_codes(&scratch, prim);
+    return codes.count > 1 && (!usd_get(&scratch, prim, "points", codes.at[0]).count ||
+                               !usd_get(&scratch, prim, "points", codes.at[codes.count - 1]).count);
+}
+
 static ens_motion motion_of(const usd_prim *prim) {
     if (usd_is_solid(prim))
         return usd_solid_varies(prim) ? ENS_DEFORMING : ENS_STILL;
-    if (usd_varies(prim, "faceVertex") || usd_varies(prim, "holeIndices"))
+    if (usd_varies(prim, "faceVertex") || usd_varies(prim, "holeIndices") ||
+        (usd_varies(prim, "points") && loses_points(prim)))
         return ENS_CHANGING;
     const bool deforms =
         usd_varies(prim, "points") || usd_varies(prim, "normals") || usd_varies(prim, "primvars:");
@@ -60,5 +69,10 @@ ensue_status usd_shape_create(usd_reader *reader, usd_prim *prim, usd_shape *sha
     ENS_TRY(find_finishes(reader, shape));
     ENS_TRY(usd_shape_mesh(reader, shape, reader->first, reader->arena, &shape->mesh));
     shape->skin = usd_skin_of(prim, shape->mesh.point_count);
+    if (!shape->skin && usd_number(reader, prim, "primvars:skel:jointIndices", -1) >= 0)
+        ens_warn(reader->context,
+                 "%s: %s has joint weights but is not skinned; it needs SkelBindingAPI, a skeleton "
+                 "and a SkelRoot above it",
+                 reader->path, prim->path);
     return ENSUE_OK;
 }

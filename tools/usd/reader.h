@@ -56,8 +56,8 @@ typedef ENS_LIST(usd_node *) usd_nodes;
 ensue_status usd_node_create(usd_reader *reader, usd_node *parent, usd_prim *prim, usd_node **node);
 // The node of another prim, within the same instance as `beside`.
 ensue_status usd_node_beside(usd_reader *reader, usd_node *beside, usd_prim *prim, usd_node **node);
-// A node for every instance that the instancer ever has.
-ensue_status usd_instance_nodes(usd_reader *reader, usd_node *instancer, usd_nodes *instances);
+// A node for every instance that a point instancer ever has.
+ensue_status usd_instance_nodes(usd_reader *reader, usd_node *node, usd_nodes *instances);
 ensue_status usd_node_place(usd_reader *reader, usd_node *node, double code, usd_placing *placing);
 
 // read_materials.c

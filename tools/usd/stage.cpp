@@ -430,28 +430,28 @@ const usd_skin *usd_skin_of(const usd_prim *prim, size_t point_count) {
     return &skin;
 }
 
-bool usd_skin_points(const usd_skin *binding, double code, ens_v3 *points, size_t count) {
-    const Skin &skin = *static_cast<const Skin *>(binding);
+bool usd_skin_points(const usd_skin *skin, double code, ens_v3 *points, size_t count) {
+    const Skin &bound = *static_cast<const Skin *>(skin);
     GfVec3f *own = reinterpret_cast<GfVec3f *>(points);
-    if (!apply_blend_shapes(skin, code, TfSpan<GfVec3f>(own, count)))
+    if (!apply_blend_shapes(bound, code, TfSpan<GfVec3f>(own, count)))
         return false;
-    if (!skin.has_joints)
+    if (!bound.has_joints)
         return true;
     VtMatrix4dArray joints;
     VtVec3fArray moved(own, own + count);
-    if (!skin.posing.ComputeSkinningTransforms(&joints, code) ||
-        !skin.skinning.ComputeSkinnedPoints(joints, &moved, code))
+    if (!bound.posing.ComputeSkinningTransforms(&joints, code) ||
+        !bound.skinning.ComputeSkinnedPoints(joints, &moved, code))
         return false;
     std::copy_n(moved.cdata(), count, own);
     return true;
 }
 
-bool usd_skin_transform(const usd_skin *binding, double code, ens_affine *transform) {
-    const Skin &skin = *static_cast<const Skin *>(binding);
+bool usd_skin_transform(const usd_skin *skin, double code, ens_affine *transform) {
+    const Skin &bound = *static_cast<const Skin *>(skin);
     VtMatrix4dArray joints;
     GfMatrix4d matrix(1);
-    const bool done = skin.posing.ComputeSkinningTransforms(&joints, code) &&
-                      skin.skinning.ComputeSkinnedTransform(joints, &matrix, code);
+    const bool done = bound.posing.ComputeSkinningTransforms(&joints, code) &&
+                      bound.skinning.ComputeSkinnedTransform(joints, &matrix, code);
     *transform = affine_of(matrix);
     return done;
 }

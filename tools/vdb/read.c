@@ -167,15 +167,15 @@ static ensue_status measure(ensue_context *context, const char *path, ens_read_o
 }
 
 ensue_status converter_read(ensue_context *context, ens_arena *arena, const char *path,
-                            const ens_read_options *given, const char *cache) {
-    ens_read_options options = *given;
+                            const ens_read_options *options, const char *cache) {
+    ens_read_options own = *options;
     double voxel;
-    ENS_TRY(measure(context, path, &options, &voxel));
+    ENS_TRY(measure(context, path, &own, &voxel));
     ens_scene scene = {0};
-    ENS_TRY(ens_read_frames(context, arena, path, &options, read_frame, &scene));
+    ENS_TRY(ens_read_frames(context, arena, path, &own, read_frame, &scene));
     for (size_t i = 0; i < scene.objects.count; i++)
         ((ens_object *)scene.objects.at[i])->voxel = voxel;
-    const double fps = options.fps > 0 ? options.fps : ENS_DEFAULT_FPS;
+    const double fps = own.fps > 0 ? own.fps : ENS_DEFAULT_FPS;
     const double first = round(scene.start * fps);
     const size_t count = (size_t)(round(scene.end * fps) - first) + 1;
     double *times = ENS_NEW(arena, double, count);
