@@ -80,6 +80,7 @@ TEST(shots_that_once_failed) {
     run_generated_shot(chop_at_random, 3234);  // splits an edge that is one float long
     run_generated_shot(chop_at_random, 13565); // and one with a flat triangle's apex at its middle
     run_generated_shot(chop_at_random, 14257); // shaves a whole face off the outside
+    run_generated_shot(chop_at_random, 3603);  // takes off one that is just thick enough to keep
 }
 
 TEST(generated_shapes_cut_into_closed_pieces) { run_generated_shots(chop_at_random, 100); }

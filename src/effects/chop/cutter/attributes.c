@@ -52,7 +52,8 @@ static uint32_t skin_under(const ens_cut_solid *solid, uint32_t triangle) {
 
 void ens_restore_skin(ens_cut_solid *solid, uint32_t triangle, uint32_t origin) {
     const uint32_t skin = skin_under(solid, triangle);
-    if (skin != ENS_NONE && solid->food.bodies[solid->food_triangles.face[skin]] == origin)
+    if (skin != ENS_NONE && solid->is_shaved[skin] &&
+        solid->food.bodies[solid->food_triangles.face[skin]] == origin)
         solid->triangles.at[triangle].source = skin;
 }
 

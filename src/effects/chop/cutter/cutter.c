@@ -45,7 +45,7 @@ static void drop_waste(ens_cutter *cutter, ens_shells *shells) {
             shells->at[kept++] = *shell;
         else
             for (uint32_t t = 0; t < shell->count; t++)
-                cutter->solid.triangles.at[shell->triangles[t]].body = ENS_NONE;
+                ens_shave_off(&cutter->solid, shell->triangles[t]);
     }
     shells->count = kept;
 }

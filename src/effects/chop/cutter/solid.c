@@ -160,6 +160,8 @@ ensue_status ens_cut_solid_fill(ens_cut_solid *solid, const char *name) {
     solid->centroid = whole.centroid;
     // About a dozen points across a rod or a ball, whose volume over area is r / 2 or r / 3.
     solid->spacing = ens_clamp(0.4 * whole.volume / area, size / 150, size / 20);
+    solid->is_shaved = ENS_NEW(solid->arena, bool, solid->food_triangles.count);
+    ENS_TRY(ens_arena_status(solid->arena));
     ENS_TRY(copy_vertices(solid));
     ENS_TRY(copy_triangles(solid));
     ENS_TRY(ens_cut_solid_add_layer(solid, solid->food_triangles.count, solid->box));

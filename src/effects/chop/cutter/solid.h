@@ -66,6 +66,9 @@ typedef struct ens_cut_solid {
     double kerf;            // metres
     const bool *is_exposed; // for each body, whether sheets cut it just now; NULL for all
 
+    bool *is_shaved; // for each of the food's triangles: part of it went with something too thin to
+                     // keep
+
     ENS_LIST(ens_cut_vertex) vertices;
     ENS_LIST(ens_cut_triangle) triangles;
     ENS_LIST(ens_wall) walls;
@@ -91,6 +94,14 @@ ensue_status ens_cut_solid_tidy(ens_cut_solid *solid, uint32_t first);
 
 static inline bool ens_is_exposed(const ens_cut_solid *solid, uint32_t body) {
     return body != ENS_NONE && (!solid->is_exposed || solid->is_exposed[body]);
+}
+
+// For a triangle of something that is too thin to keep.
+static inline void ens_shave_off(ens_cut_solid *solid, uint32_t triangle) {
+    ens_cut_triangle *gone = &solid->triangles.at[triangle];
+    gone->body = ENS_NONE;
+    if (gone->source < solid->food_triangles.count)
+        solid->is_shaved[gone->source] = true;
 }
 
 // A point in grid units, unrounded.

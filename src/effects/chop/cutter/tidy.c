@@ -306,7 +306,8 @@ static void drop_pillows(ens_cut_solid *solid, uint32_t first) {
                 continue;
             ens_edges_join(solid, ens_edge_twin(solid, ens_previous_edge(edge)),
                            ens_edge_twin(solid, ens_next_edge(twin)));
-            solid->triangles.at[t].body = solid->triangles.at[twin / 3].body = ENS_NONE;
+            ens_shave_off(solid, t);
+            ens_shave_off(solid, twin / 3);
         }
     }
 }
