@@ -65,7 +65,8 @@ MISTAKES = [
     (STAGE + "\tknife: Knife\n", "a tab was taken as 4", False),
     ("inputs: bar.gltf\n", 'add "version: 1"', True),
     ("later: key\nversion: 2\n", "use a later Ensue", True),
-    (HEAD + "effects:\n- chop:\n    overrides:\n      Bar:\n\tbounce: 1\n", "width of a tab", False),
+    (HEAD + "effects:\n- chop:\n    overrides:\n      Bar:\n\tbounce: 1\n", "width of a tab",
+     False),
 ]
 
 
@@ -230,8 +231,8 @@ class ShotFiles(ShotTest):
                          ["a.ply", "bar.gltf", "r.json", "shot.cache", "shot.yaml"])
         self.assertEqual((self.folder / "b.ply").read_bytes(),
                          (self.folder / "in/a.ply").read_bytes())
-        self.assertIn("also an input",
-                      self.ensue("run", "in/shot.yaml", "--report", "in/shot.yaml", status=2).stderr)
+        done = self.ensue("run", "in/shot.yaml", "--report", "in/shot.yaml", status=2)
+        self.assertIn("also an input", done.stderr)
 
 
 if __name__ == "__main__":

@@ -153,7 +153,7 @@ static ensue_status load_page(const cli_plan *plan, ens_arena *arena, int frame,
 ensue_status cli_assemble(const cli_plan *plan, const cli_task *task) {
     ENS_SCRATCH(arena);
     const double began = cli_timing_begins(plan->context);
-    ens_canvas last; // which every kind of output shows
+    ens_canvas last = {0}; // which every kind of output shows
     ENS_TRY(load_page(plan, &arena, task->last, &last));
     // On a sheet, takes that make one row have time run down the page.
     const bool is_a_row = plan->takes.count > 1 && count_columns(plan) == (int)plan->takes.count;

@@ -147,23 +147,29 @@ static ensue_status add_stage(const reading *r, const cli_node *name) {
                 ens_join_names(&scratch, &known));
 }
 
-static ensue_status read_stage(const reading *r, const cli_node *item) {
-    if (item->kind != CLI_TEXT && pair_count(item) != 1)
-        return FAIL(r, pair_count(item) ? key_at(item, 1) : item, "%s",
-                    "each dash takes one effect, such as \"- chop:\"; indent its settings further "
-                    "than its name");
-    const cli_node *effect = item->kind == CLI_TEXT ? item : key_at(item, 0);
-    const cli_node *keys = item->kind == CLI_TEXT ? &(cli_node){0} : value_at(item, 0);
-    ENS_TRY(add_stage(r, effect));
+static ensue_status read_stage_keys(const reading *r, cli_section *stage, const cli_node *effect,
+                                    const cli_node *keys) {
     ENS_TRY(expect_keys(r, effect, keys));
-    cli_section *stage = &r->file->stages.at[r->file->stages.count - 1];
-    stage->origin = origin_of(r, effect);
     for (size_t i = 0; i < pair_count(keys); i++) {
         const cli_node *key = key_at(keys, i), *value = value_at(keys, i);
         ENS_TRY(strcmp(key->text, "name") == 0        ? read_name(r, stage, key, value)
                 : strcmp(key->text, "overrides") == 0 ? read_overrides(r, stage, key, value)
                                                       : read_entry(r, stage, NULL, key, value));
     }
+    return ENSUE_OK;
+}
+
+static ensue_status read_stage(const reading *r, const cli_node *item) {
+    if (item->kind != CLI_TEXT && pair_count(item) != 1)
+        return FAIL(r, pair_count(item) ? key_at(item, 1) : item, "%s",
+                    "each dash takes one effect, such as \"- chop:\"; indent its settings further "
+                    "than its name");
+    const cli_node *effect = item->kind == CLI_TEXT ? item : key_at(item, 0);
+    ENS_TRY(add_stage(r, effect));
+    cli_section *stage = &r->file->stages.at[r->file->stages.count - 1];
+    stage->origin = origin_of(r, effect);
+    if (item->kind == CLI_MAPPING)
+        ENS_TRY(read_stage_keys(r, stage, effect, value_at(item, 0)));
     const cli_section *other;
     for (size_t i = 1; (other = cli_shot_section(r->file, i)); i++)
         if (other != stage && strcmp(other->name, stage->name) == 0)
