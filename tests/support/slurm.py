@@ -5,7 +5,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 PATIENCE = 240  # seconds; only a fault takes this long
@@ -17,6 +17,20 @@ def free_ports(count):
         for one in sockets:
             one.bind(("127.0.0.1", 0))
         return [one.getsockname()[1] for one in sockets]
+
+
+def loopback_host():
+    """A host's name, its address, and the words that start a daemon under that name.
+
+    Slurm listens on the address of the machine's name. Where that is not on loopback, the daemons
+    get a name of their own.
+    """
+    name = socket.gethostname()
+    with suppress(OSError):
+        if (address := socket.gethostbyname(name)).startswith("127."):
+            return name.split(".")[0], address, []
+    return "localhost", "127.0.0.1", ["unshare", "--uts", "sh", "-c",
+                                      'hostname localhost && exec "$@"', "sh"]
 
 
 def wait_for(condition, what, pause=0.05):
@@ -45,11 +59,11 @@ class Slurm(ExitStack):
             unless_started.pop_all()
         return self
 
-    def daemon(self, *words):
+    def daemon(self, *words, wrapper=()):
         log = self.enter_context(open(self.folder / f"{words[0]}.out", "w"))
         # If the test is killed, the kernel ends the daemon.
         process = self.enter_context(subprocess.Popen(
-            ["setpriv", "--pdeathsig", "KILL", *words], env=self.environment,
+            ["setpriv", "--pdeathsig", "KILL", *wrapper, *words], env=self.environment,
             stdin=subprocess.DEVNULL, stdout=log, stderr=log))
         self.callback(process.terminate)
         return process
@@ -73,11 +87,12 @@ class Slurm(ExitStack):
         self.wait_until_up([munged], (self.folder / "munge").exists, "munged")
 
     def start_slurm(self):
-        user, host = getpass.getuser(), socket.gethostname().split(".")[0]
+        user = getpass.getuser()
+        host, address, wrapper = loopback_host()
         controller, node = free_ports(2)
         (self.folder / "slurm.conf").write_text(f"""\
 ClusterName=test
-SlurmctldHost={host}(127.0.0.1)
+SlurmctldHost={host}({address})
 SlurmctldPort={controller}
 SlurmdPort={node}
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
@@ -97,10 +112,11 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName={host} NodeAddr=127.0.0.1 CPUs=8 RealMemory=8000
+NodeName={host} NodeAddr={address} CPUs=8 RealMemory=8000
 PartitionName=all Nodes=ALL Default=YES MaxTime=60 State=UP
 """)
-        daemons = [self.daemon("slurmctld", "-D", "-i"), self.daemon("slurmd", "-D", "-N", host)]
+        daemons = [self.daemon("slurmctld", "-D", "-i", wrapper=wrapper),
+                   self.daemon("slurmd", "-D", "-N", host, wrapper=wrapper)]
         self.wait_until_up(daemons, lambda: self.run("sinfo", "-h", "-o", "%t") == "idle", "Slurm")
         self.callback(self.cancel_all)
 
