@@ -343,13 +343,30 @@ class Results(BlenderTest):
             np.testing.assert_allclose(shown_points(frame, [thing.name]),
                                        two + (frame - 2) * (three - two), atol=1e-6)
 
+    def test_cycles_blurs_a_changing_mesh_by_its_velocities(self):
+        ball = add("ico_sphere", "Ball", radius=0.02, rotation=(0, 0, math.pi / 2))
+        velocity = ball.data.attributes.new("velocity", "FLOAT_VECTOR", "POINT")
+        velocity.data.foreach_set("vector", [0, -0.04 * 24, 0] * len(velocity.data))
+        key(ball.modifiers.new("", "DECIMATE"), "ratio", {1: 1, 4: 0.7})
+        self.export()
+        ball.hide_render = True
+        self.load("in.ensue", only=bool)
+        bpy.app.handlers.frame_change_pre.append(lambda scene, _: playback.show_frame(scene))
+        # Over a whole frame's shutter it is smeared by the 4 cm, or 9.6 pixels, that it moves.
+        self.scene.render.film_transparent, self.scene.render.motion_blur_shutter = True, 1
+        variances = []
+        for blur in (False, True):
+            self.scene.render.use_motion_blur = blur
+            cover = self.render(2)[..., 3].sum(axis=0)
+            variances.append(np.cov(np.arange(48), aweights=cover, bias=True))
+        self.assertAlmostEqual(math.sqrt(12 * (variances[1] - variances[0])), 9.6, delta=1.5)
+
     def test_liquid_plays_with_velocities_and_survives_losing_its_cache(self):
         ball = add("ico_sphere", "Ball", radius=0.02)
         key(ball, "location", {0: (-0.08, 0, 0), 4: (0.08, 0, 0)})
         self.export()
         self.ensue("liquid", "in.ensue", "--voxel", 0.005, "--detail", 1, "--preroll", 0,
                    "--cross-fade", 1, "--result-only", "-o", "out.ensue", "-o", "out.####.ply")
-        ball.hide_render = True
         liquid = self.load()["Liquid"]
         bpy.app.handlers.frame_change_pre.append(lambda scene, _: playback.show_frame(scene))
         self.assert_shows_frames([4, 1, 2], ["Liquid"])
@@ -359,15 +376,6 @@ class Results(BlenderTest):
                                        np.column_stack([fields[prefix + axis] for axis in "xyz"]))
         nodes = liquid.data.materials[0].node_tree.nodes
         self.assertLessEqual({"rest", "rest2", "rest_blend"}, set(nodes.keys()))
-
-        # Over a whole frame's shutter it is smeared by the 4 cm, or 9.6 pixels, that it moves.
-        self.scene.render.film_transparent, self.scene.render.motion_blur_shutter = True, 1
-        variances = []
-        for blur in (False, True):
-            self.scene.render.use_motion_blur = blur
-            cover = self.render(2)[..., 3].sum(axis=0)
-            variances.append(np.cov(np.arange(48), aweights=cover, bias=True))
-        self.assertAlmostEqual(math.sqrt(12 * (variances[1] - variances[0])), 9.6, delta=1.5)
 
         whole = (self.folder / "out.ensue").read_bytes()
         (self.folder / "out.ensue").write_bytes(whole[:len(whole) // 2])

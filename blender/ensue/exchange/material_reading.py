@@ -9,6 +9,7 @@ from .sockets import NUMBERS, principled_input
 
 WRAPS = {"REPEAT": "repeat", "MIRROR": "mirror", "EXTEND": "clamp", "CLIP": "clamp"}
 PLAIN_SHADERS = ("BSDF_DIFFUSE", "BSDF_GLOSSY", "BSDF_GLASS")
+EMPTY_SLOT = {"name": "default", "color": [0.8, 0.8, 0.8, 1], "roughness": 0.5}
 
 
 def _links_into(socket: Any) -> Iterator[Any]:
@@ -110,7 +111,7 @@ class MaterialTable:
         key = material.name_full if material else None
         if key not in self._material_numbers:
             self._material_numbers[key] = len(self.materials)
-            self.materials.append(self._describe(material, uv_maps) if material else {"name": ""})
+            self.materials.append(self._describe(material, uv_maps) if material else EMPTY_SLOT)
         return self._material_numbers[key]
 
     def _add_image(self, name: str, data: Optional[bytes]) -> Optional[int]:

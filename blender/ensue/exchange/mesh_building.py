@@ -96,11 +96,12 @@ def _set_normals(data: Any, mesh: Mesh) -> None:
 
 
 def fill_mesh(data: Any, mesh: Mesh, space: Space, names: Optional[Mapping[str, str]] = None,
-              exact_normals: bool = True) -> None:
+              exact_normals: bool = True, to_world: Optional[Array] = None) -> None:
     """Replaces all that a Blender mesh holds but its materials.
 
     `names` has Blender's names for attributes. Without `exact_normals`, which are slow to set, a
-    mesh that is smooth all over takes the normals that Blender works out.
+    mesh that is smooth all over takes the normals that Blender works out. `to_world`, Ensue's
+    matrix, brings `velocity` into the object's space, where Cycles takes it to be.
     """
     data.clear_geometry()
     if layers.HAS_AUTO_SMOOTH:
@@ -115,6 +116,8 @@ def fill_mesh(data: Any, mesh: Mesh, space: Space, names: Optional[Mapping[str, 
     for name, fields in VECTORS.items():
         vectors = mesh.vector(fields)
         if vectors is not None and name not in data.attributes:
+            if name == "velocity" and to_world is not None:
+                vectors = vectors @ np.linalg.pinv(to_world[:3, :3]).T.astype(np.float32)
             put_attribute(data, name, "FLOAT_VECTOR", "POINT", space.to_blender(vectors))
     if data.color_attributes:
         data.color_attributes.render_color_index = max(data.color_attributes.find("color"), 0)

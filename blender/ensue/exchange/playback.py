@@ -65,7 +65,7 @@ def show(thing: Any, scene: Any) -> None:
     was_filled_from, _, was_at = data.get(SHOWN, "").partition("@")
     if filled_from != was_filled_from:
         fill_mesh(data, cache.mesh(number, record["mesh"]) if visible else Mesh(), space,
-                  thing.get(NAMES), exact)
+                  thing.get(NAMES), exact, record["matrix"])
         was_at = ""
     is_between = abs(seconds - cache.times[sample]) > 1e-6
     at = f"{seconds}" if is_between and cache.objects[number]["motion"] == "deforming" else ""
