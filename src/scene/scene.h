@@ -57,7 +57,8 @@ struct ens_object {
     bool forward_only;
     bool is_result; // an effect made or changed it
 
-    double voxel; // metres, of the level set that its meshes were surfaced from; else 0
+    double voxel;        // metres, of the level set that its meshes were surfaced from; else 0
+    ens_d3 voxel_centre; // of any one of those voxels, in world space
     const ens_skin_weights *skin; // or NULL
     // The nodes, skin and morphs that `pose` plays, for writers that can keep them. NULL once
     // anything else has a say in the pose.

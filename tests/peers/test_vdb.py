@@ -91,6 +91,19 @@ class Writing(VdbTest):
         self.assertEqual((self.folder / "again.vdb").read_bytes(),
                          (self.folder / "tar.03.vdb").read_bytes())
 
+    def test_it_is_on_the_liquid_s_own_voxels_and_in_the_input_s_units(self):
+        self.ball("body.vdb", 30, (7, 3, 50), 5)
+        self.ensue("liquid", "body.vdb", "--unit", 0.01, "--up", "z", "--preset", "honey",
+                   "--voxel", 0.04, "--detail", 2, "--simplify", 0, "--grain", 0, "--frames", 6,
+                   "--ground", 0.013, "--result-only", "-o", "honey.vdb", "-o", "honey.ply")
+        transform = self.grids("honey.vdb")["surface"].transform
+        self.assertAlmostEqual(transform.voxelSize()[0], 2)
+        # The solver has the ground on a face between voxels.
+        self.assertAlmostEqual(transform.worldToIndex((0, 0, 1.3))[2] % 1, 0.5)
+        meant, back = Ply(self.folder / "honey.ply"), self.frame("convert", "honey.vdb")
+        self.assertAlmostEqual(back.volume() / meant.volume(), 1, delta=0.02)
+        self.assertLess(farthest_stray(meant.points, back.points), 0.02)
+
     def test_a_closed_mesh_is_solid_inside_and_reads_back(self):
         self.ball("ball.vdb", 1, (3, 0, 0), 0.05)
         self.ensue("convert", "ball.vdb", "-o", "ball.obj")

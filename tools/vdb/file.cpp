@@ -117,13 +117,14 @@ template <class Grid> GridBase::Ptr make_grid(const vdb_grid &from, const vdb_gr
     return grid;
 }
 
-void write_grids(const char *path, const vdb_grid *from, size_t count, double voxel,
+void write_grids(const char *path, const vdb_grid *from, size_t count, vdb_lattice lattice,
                  vdb_space space) {
     GridCPtrVec grids;
     for (size_t i = 0; i < count; i++) {
         const GridBase::Ptr grid = from[i].width == 1 ? make_grid<FloatGrid>(from[i], from[0])
                                                       : make_grid<Vec3SGrid>(from[i], from[0]);
-        grid->setTransform(math::Transform::createLinearTransform(voxel));
+        grid->setTransform(math::Transform::createLinearTransform(lattice.voxel));
+        grid->transform().postTranslate({lattice.origin.x, lattice.origin.y, lattice.origin.z});
         if (i == 0) {
             tools::signedFloodFill(as<FloatGrid>(*grid)->tree(), false);
             grid->setGridClass(GRID_LEVEL_SET);
@@ -153,7 +154,7 @@ ens_v3 vdb_velocity_at(const void *velocity, ens_v3 point) {
     return v3(found.x(), found.y(), found.z());
 }
 
-const char *vdb_write(const char *path, const vdb_grid *grids, size_t count, double voxel,
+const char *vdb_write(const char *path, const vdb_grid *grids, size_t count, vdb_lattice lattice,
                       vdb_space space) {
-    return cause_of_failure([&] { write_grids(path, grids, count, voxel, space); });
+    return cause_of_failure([&] { write_grids(path, grids, count, lattice, space); });
 }

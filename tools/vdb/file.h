@@ -37,6 +37,11 @@ const char *vdb_read(ens_arena *arena, const char *path, vdb_contents *contents)
 // The velocity at a place in the file's space.
 ens_v3 vdb_velocity_at(const void *velocity, ens_v3 point);
 
+typedef struct vdb_lattice {
+    double voxel;
+    ens_d3 origin; // the centre of voxel (0, 0, 0)
+} vdb_lattice;
+
 // The first grid is a level set. The others have its tiles, and values within its band alone.
-const char *vdb_write(const char *path, const vdb_grid *grids, size_t count, double voxel,
+const char *vdb_write(const char *path, const vdb_grid *grids, size_t count, vdb_lattice lattice,
                       vdb_space space);

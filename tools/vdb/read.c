@@ -90,6 +90,8 @@ static ensue_status make_mesh(ensue_context *context, ens_arena *arena, const vd
         ens_mesh_add_values(arena, mesh, ENS_NORMAL, ENS_ON_POINTS, ENS_ROLE_NORMAL, 3);
     ENS_TRY(normals ? ens_surface_rings(&scratch, &surface, &rings) : ENSUE_NO_MEMORY);
     ENS_TRY(ens_surface_normals(context, &rings, surface.points, (ens_v3 *)normals));
+    ENS_TRY(ens_surface_relax(context, &rings, (ens_v3 *)normals, surface.points));
+    ENS_TRY(ens_surface_normals(context, &rings, surface.points, (ens_v3 *)normals));
     return ens_mesh_transform(arena, mesh, &set->to_file, mesh);
 }
 
@@ -148,9 +150,9 @@ static ensue_status read_frame(ensue_context *context, ens_arena *arena, const c
     return ENSUE_OK;
 }
 
-// The first file's unit and axis, if it states them, and its voxel hold for all.
+// The first file's unit and axis, if it states them, and its voxels hold for all.
 static ensue_status measure(ensue_context *context, const char *path, ens_read_options *options,
-                            double *voxel) {
+                            vdb_lattice *lattice) {
     ENS_SCRATCH(scratch);
     ens_numbered_files files = {0};
     if (ens_path_is_sequence(path) && access(path, F_OK) != 0)
@@ -161,20 +163,24 @@ static ensue_status measure(ensue_context *context, const char *path, ens_read_o
         options->unit = contents.space.unit;
         options->z_up = contents.space.z_up;
     }
-    *voxel = cbrt(fabs(affine_determinant(&contents.level_sets->to_file))) *
-             (options->unit > 0 ? options->unit : 1);
+    const ens_affine from_file = ens_file_to_world(options);
+    const ens_affine to_world = affine_mul(&from_file, &contents.level_sets->to_file);
+    *lattice = (vdb_lattice){cbrt(fabs(affine_determinant(&to_world))), to_world.origin};
     return ENSUE_OK;
 }
 
 ensue_status converter_read(ensue_context *context, ens_arena *arena, const char *path,
                             const ens_read_options *options, const char *cache) {
     ens_read_options own = *options;
-    double voxel;
-    ENS_TRY(measure(context, path, &own, &voxel));
+    vdb_lattice lattice;
+    ENS_TRY(measure(context, path, &own, &lattice));
     ens_scene scene = {0};
     ENS_TRY(ens_read_frames(context, arena, path, &own, read_frame, &scene));
-    for (size_t i = 0; i < scene.objects.count; i++)
-        ((ens_object *)scene.objects.at[i])->voxel = voxel;
+    for (size_t i = 0; i < scene.objects.count; i++) {
+        ens_object *object = (ens_object *)scene.objects.at[i]; // which nothing else has seen
+        object->voxel = lattice.voxel;
+        object->voxel_centre = lattice.origin;
+    }
     const double fps = own.fps > 0 ? own.fps : ENS_DEFAULT_FPS;
     const double first = round(scene.start * fps);
     const size_t count = (size_t)(round(scene.end * fps) - first) + 1;

@@ -40,27 +40,30 @@ static float longest_side(ens_box box) {
     return box_is_empty(box) ? 0 : fmaxf(size.x, fmaxf(size.y, size.z));
 }
 
-// In metres, and the same in every frame: the liquid's own, or a share of the objects' size at
-// rest. A mesh that changes has no rest, so its present size is rounded to a power of two.
-static double choose_voxel(const ens_scene *scene, const ens_mesh *posed) {
-    double finest = INFINITY;
+// In metres, and the same in every frame. The liquid's own is used, as its thinnest strands would
+// fall between the voxels of any other. Else it goes by the objects' size at rest; a mesh that
+// changes has no rest, so its present size is rounded to a power of two.
+static vdb_lattice choose_lattice(const ens_scene *scene, const ens_mesh *posed) {
+    vdb_lattice finest = {INFINITY};
     ens_box box = box_empty();
     for (size_t i = 0; i < scene->objects.count; i++) {
         const ens_object *object = scene->objects.at[i];
-        finest = object->voxel > 0 ? fmin(finest, object->voxel) : finest;
+        if (object->voxel > 0 && object->voxel < finest.voxel)
+            finest = (vdb_lattice){object->voxel, object->voxel_centre};
         if (object->mesh.point_count)
             box = box_union(box, affine_box(&object->to_world, ens_mesh_box(&object->mesh)));
     }
-    if (finest < INFINITY)
+    if (finest.voxel < INFINITY)
         return finest;
     if (longest_side(box) > 0)
-        return (double)longest_side(box) / VOXELS_ACROSS;
+        return (vdb_lattice){(double)longest_side(box) / VOXELS_ACROSS};
     const double size = longest_side(ens_mesh_box(posed));
-    return exp2(floor(log2(size > 0 ? size : 1))) / VOXELS_ACROSS;
+    return (vdb_lattice){exp2(floor(log2(size > 0 ? size : 1))) / VOXELS_ACROSS};
 }
 
 static ensue_status make_soup(ensue_context *context, ens_arena *arena, const char *path,
-                              double voxel, volume *v) {
+                              vdb_lattice lattice, volume *v) {
+    const double voxel = lattice.voxel;
     ens_triangles triangles;
     ENS_TRY(ens_triangulate(arena, &v->mesh, &triangles));
     ens_v3 *points = ENS_NEW_RAW(arena, ens_v3, v->mesh.point_count);
@@ -68,7 +71,7 @@ static ensue_status make_soup(ensue_context *context, ens_arena *arena, const ch
         return ENSUE_NO_MEMORY;
     bool fits = ens_mesh_area(&v->mesh) / (voxel * voxel) < MOST_TILES * ENS_TILE * ENS_TILE / 2.0;
     for (uint32_t p = 0; p < v->mesh.point_count; p++) {
-        points[p] = to_v3(d3_scale(to_d3(v->mesh.points[p]), 1 / voxel));
+        points[p] = to_v3(d3_scale(d3_sub(to_d3(v->mesh.points[p]), lattice.origin), 1 / voxel));
         fits &= v3_length(points[p]) < ENS_GRID_LIMIT / 2;
     }
     v->soup = (ens_soup){points, triangles.points, triangles.count};
@@ -155,9 +158,11 @@ ensue_status converter_write(ensue_context *context, ens_arena *arena, const cha
     ens_snapshot frame;
     ENS_TRY(ens_snapshot_take(context, arena, scene, ens_frame_time(shot, shot->first), &frame));
     ENS_TRY(ens_mesh_merge(arena, frame.meshes, frame.count, &v.mesh));
-    const double voxel = choose_voxel(scene, &v.mesh) / space.unit;
+    vdb_lattice lattice = choose_lattice(scene, &v.mesh);
+    lattice =
+        (vdb_lattice){lattice.voxel / space.unit, affine_point(&space.to_file, lattice.origin)};
     ENS_TRY(ens_mesh_change_space(arena, &space.to_file, &v.mesh));
-    ENS_TRY(make_soup(context, arena, path, voxel, &v));
+    ENS_TRY(make_soup(context, arena, path, lattice, &v));
 
     ens_place_set tiles = {0};
     ENS_TRY(ens_soup_add_tiles(arena, &v.soup, BAND, &tiles));
@@ -165,11 +170,11 @@ ensue_status converter_write(ensue_context *context, ens_arena *arena, const cha
     ENS_TRY(ens_mesh_distance(context, arena, &v.grid, &v.soup, BAND, &v.distances));
     if (v.soup.count && !has_inside(&v))
         ens_warn(context, "a level set is empty, as its meshes are open or thinner than a voxel");
-    ENS_TRY(add_grids(arena, voxel, &v));
+    ENS_TRY(add_grids(arena, lattice.voxel, &v));
     ENS_TRY(ens_for_tiles(context, &v.grid, fill_tile, &v));
 
     const char *cause =
-        vdb_write(path, v.grids, v.grid_count, voxel, (vdb_space){space.unit, space.z_up});
+        vdb_write(path, v.grids, v.grid_count, lattice, (vdb_space){space.unit, space.z_up});
     if (cause)
         return ens_fail(context, ENSUE_FAILED,
                         "%s cannot be written (%s); check that TMPDIR has room",

@@ -1,6 +1,7 @@
 // `ensue liquid`: adds an object that is a new mesh at every frame.
 #include "effects/effect.h"
 #include "effects/liquid/color.h"
+#include "effects/liquid/fine.h"
 #include "effects/liquid/timeline.h"
 #include "scene/spool.h"
 
@@ -132,7 +133,11 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
                                           options.tint, options.carry_color, &own->palette));
 
     object->motion = ENS_CHANGING;
-    object->voxel = timeline->liquid->stage.voxel / timeline->liquid->rules.detail;
+    const ens_liquid_stage *stage = &timeline->liquid->stage;
+    const int detail = timeline->liquid->rules.detail;
+    const double first = ens_fine_to_grid(0, detail);
+    object->voxel = stage->voxel / detail;
+    object->voxel_centre = d3_madd(stage->origin, d3(first, first, first), stage->voxel);
     object->pose = pose_liquid;
     object->state = own;
     object->forward_only = object->is_result = true;

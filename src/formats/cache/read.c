@@ -90,6 +90,14 @@ static bool read_matrix(const json_t *json, ens_affine *matrix) {
     return is_sound && ens_matrix_from_rows(rows, matrix);
 }
 
+static bool read_voxels(const json_t *json, ens_object *object) {
+    const json_t *centre = json_object_get(json, "voxel_centre");
+    return ens_cache_number(json_object_get(json, "voxel"), &object->voxel) && object->voxel >= 0 &&
+           ens_cache_number(json_array_get(centre, 0), &object->voxel_centre.x) &&
+           ens_cache_number(json_array_get(centre, 1), &object->voxel_centre.y) &&
+           ens_cache_number(json_array_get(centre, 2), &object->voxel_centre.z);
+}
+
 static ensue_status add_object(ensue_context *context, ens_cache_reader *reader, ens_arena *arena,
                                const json_t *json, const ens_materials *materials,
                                ens_scene *scene) {
@@ -100,8 +108,7 @@ static ensue_status add_object(ensue_context *context, ens_cache_reader *reader,
         return ENSUE_NO_MEMORY;
     int motion = -1;
     ens_cache_word(json_object_get(json, "motion"), ens_motion_words, &motion);
-    if (!name || motion < 0 || !ens_cache_is_list(positions) ||
-        !ens_cache_number(json_object_get(json, "voxel"), &object->voxel) || object->voxel < 0 ||
+    if (!name || motion < 0 || !ens_cache_is_list(positions) || !read_voxels(json, object) ||
         !read_matrix(json_object_get(json, "to_world"), &object->to_world))
         return ens_cache_damaged(context, reader, "an object's description");
     object->motion = motion;

@@ -71,8 +71,11 @@ static ensue_status add_object(ensue_context *context, ens_cache_writer *writer,
                   ens_motion_words[object->motion], "result", object->is_result, "to_world", matrix,
                   "materials", ens_cache_material_positions(writer, object), "mesh",
                   mesh_json(writer, &bind.mesh));
-    if (object->voxel > 0)
+    if (object->voxel > 0) {
+        const ens_d3 centre = object->voxel_centre;
         ens_cache_set(&json, "voxel", json_real(object->voxel));
+        ens_cache_set(&json, "voxel_centre", json_pack("[fff]", centre.x, centre.y, centre.z));
+    }
     if (object->skin && object->motion != ENS_CHANGING)
         ens_cache_set(&json, "skin", skin_json(writer, object->skin, bind.mesh.point_count));
     ens_cache_append(objects, json);
