@@ -91,7 +91,7 @@ class SmallStages(UsdTest):
                   meta=RANGE + "\nsubLayers = [@parts/motion.usda@ (scale = 2)]")
         self.assert_near(self.frames("convert", "shot.usda")[1].points,
                          [*TETRAHEDRON + (2, 0, 0), *TETRAHEDRON + (0, 0, 5)])
-        self.assert_near(self.frames("convert", "shot.usda", "--object", "/B/Body")[1].points,
+        self.assert_near(self.frames("convert", "shot.usda", "--object", "/B/*")[1].points,
                          TETRAHEDRON + (0, 0, 5))
         refusal = self.ensue("convert", "shot.usda", "-o", "parts/motion.usda", status=2).stderr
         self.assertIn("also an input", refusal)
@@ -121,6 +121,12 @@ class SmallStages(UsdTest):
         self.ensue("convert", "a.usda", "--samples", 4, "-o", "a.pc2")
         samples = np.fromfile(self.folder / "a.pc2", np.float32, offset=32).reshape(-1, 4, 3)
         self.assert_near(samples[:, 0, 1], [0, 4, 8, 4, 0])
+
+    def test_splines_play(self):
+        self.save("a.usda", mesh(
+            "M", "double xformOp:translateX.spline = { 0: 0; post linear, 2: 4; post linear, }",
+            'uniform token[] xformOpOrder = ["xformOp:translateX"]'), meta=RANGE)
+        self.assert_near(self.frames("convert", "a.usda")[1].points, TETRAHEDRON + (2, 0, 0))
 
     def test_only_what_a_render_shows_is_read(self):
         blinks = 'token visibility.timeSamples = {0: "inherited", 1: "invisible", 2: "inherited"}'

@@ -90,8 +90,6 @@ static ensue_status make_mesh(ensue_context *context, ens_arena *arena, const vd
         ens_mesh_add_values(arena, mesh, ENS_NORMAL, ENS_ON_POINTS, ENS_ROLE_NORMAL, 3);
     ENS_TRY(normals ? ens_surface_rings(&scratch, &surface, &rings) : ENSUE_NO_MEMORY);
     ENS_TRY(ens_surface_normals(context, &rings, surface.points, (ens_v3 *)normals));
-    ENS_TRY(ens_surface_relax(context, &rings, (ens_v3 *)normals, surface.points));
-    ENS_TRY(ens_surface_normals(context, &rings, surface.points, (ens_v3 *)normals));
     return ens_mesh_transform(arena, mesh, &set->to_file, mesh);
 }
 
