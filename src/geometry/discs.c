@@ -190,7 +190,7 @@ static void prefetch_child(const ens_disc_tree *tree, const node *n, uint32_t la
 static void search_node(search *s, const node *n) {
     float distances[LANES];
     squared_distances(n, s->point, distances);
-    uint32_t near[LANES + 1], count = 0;
+    uint32_t near[LANES] = {0}, count = 0;
     for (uint32_t i = 0; i < n->count; i++) {
         near[count] = i;
         count += distances[i] < s->least;
