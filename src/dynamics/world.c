@@ -274,7 +274,8 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
     } else {
         ENS_TRY(surface_shape(&scratch, setup->mesh, &shape));
         // From inside, the underside of a rising knife would scoop up what it had sunk into.
-        physical.one_sided = setup->kind == ENS_BODY_GENTLE && encloses_space(setup->mesh);
+        physical.one_sided =
+            setup->one_sided || (setup->kind == ENS_BODY_GENTLE && encloses_space(setup->mesh));
     }
     if (setup->kind == ENS_BODY_FREE) {
         const ens_solid solid = ens_mesh_solid(setup->mesh);

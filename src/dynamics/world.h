@@ -44,6 +44,7 @@ typedef struct ens_body_setup {
     // The mesh is closed and collides as convex hulls, as a free body always does. Otherwise it is
     // any surface, and collides as triangles.
     bool solid;
+    bool one_sided; // a surface that stops nothing from behind, such as a patch of a body
     ens_finish finish;
     double density; // of a free body
     ens_velocity velocity;

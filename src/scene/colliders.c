@@ -190,6 +190,8 @@ ensue_status ens_collider_begin(ens_collider *collider, double from, double to) 
                : begin_patches(collider, &first, &last);
 }
 
+void ens_collider_make_one_sided(ens_collider *collider) { collider->setup.one_sided = true; }
+
 void ens_collider_set_solid(ens_collider *collider, bool solid) {
     for (uint32_t k = 0; k < collider->patch_count; k++)
         ens_body_set_solid(collider->world, collider->patches[k].body, solid);

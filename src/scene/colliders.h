@@ -20,6 +20,9 @@ ensue_status ens_collider_begin(ens_collider *collider, double from, double to);
 // Call before each of those steps, with the shot's time at its end.
 ensue_status ens_collider_drive(ens_collider *collider, double time);
 
+// Lets bodies leave through it from behind. Call before the first ens_collider_begin.
+void ens_collider_make_one_sided(ens_collider *collider);
+
 // One that is not solid touches nothing. It holds until the next ens_collider_begin.
 void ens_collider_set_solid(ens_collider *collider, bool solid);
 

@@ -22,8 +22,11 @@ static ensue_status relabel(ens_arena *arena, const ens_object *part, size_t fir
     return ENSUE_OK;
 }
 
+// The result is hidden when all of its parts are.
 static ensue_status merge_parts(ensue_context *context, const ens_objects *parts, double time,
-                                bool keep_hidden, ens_arena *arena, ens_mesh *merged) {
+                                bool keep_hidden, ens_arena *arena, ens_mesh *merged,
+                                bool *visible) {
+    *visible = false;
     ENS_SCRATCH(scratch);
     ens_mesh *meshes = ENS_NEW(&scratch, ens_mesh, parts->count);
     ENS_TRY(ens_arena_status(&scratch));
@@ -31,6 +34,7 @@ static ensue_status merge_parts(ensue_context *context, const ens_objects *parts
     for (size_t i = 0; i < parts->count; first_material += material_slots(parts->at[i++])) {
         ens_pose pose;
         ENS_TRY(ens_object_world_pose(context, parts->at[i], time, &scratch, &pose));
+        *visible |= pose.visible;
         if (!pose.visible && !keep_hidden)
             continue;
         ENS_TRY(relabel(&scratch, parts->at[i], first_material, &pose.mesh));
@@ -47,7 +51,7 @@ static ensue_status merge_parts(ensue_context *context, const ens_objects *parts
 static ensue_status pose_joined(ensue_context *context, const ens_object *object, double time,
                                 ens_arena *arena, ens_pose *pose) {
     return merge_parts(context, object->state, time, object->motion != ENS_CHANGING, arena,
-                       &pose->mesh);
+                       &pose->mesh, &pose->visible);
 }
 
 // The joined skeleton and weights as they are gathered. Joints of one name are one joint.
@@ -174,6 +178,6 @@ ensue_status ens_objects_join(ensue_context *context, ens_arena *arena, const en
     *joined = object;
     if (object->motion == ENS_CHANGING)
         return ENSUE_OK;
-    ENS_TRY(merge_parts(context, parts, ENS_BIND_TIME, true, arena, &object->mesh));
+    ENS_TRY(merge_parts(context, parts, ENS_BIND_TIME, true, arena, &object->mesh, &(bool){0}));
     return join_skins(arena, parts, object);
 }

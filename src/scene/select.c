@@ -101,13 +101,19 @@ static bool belongs_to(const ens_object *part, const ens_object *body) {
     return part->skin && has_joint(body->skin, root_joint(part->skin));
 }
 
-static bool is_one_character(const ens_objects *objects) {
+// The object with the most joints, or NULL.
+static const ens_object *main_body(const ens_objects *objects) {
     const ens_object *body = NULL;
     for (size_t i = 0; i < objects->count; i++) {
         const ens_object *object = objects->at[i];
         if (object->skin && (!body || object->skin->joint_count > body->skin->joint_count))
             body = object;
     }
+    return body;
+}
+
+static bool is_one_character(const ens_objects *objects) {
+    const ens_object *body = main_body(objects);
     for (size_t i = 0; body && i < objects->count; i++)
         if (!belongs_to(objects->at[i], body))
             return false;
@@ -135,4 +141,23 @@ ensue_status ens_select_required(ensue_context *context, ens_arena *arena, const
     return ens_fail(context, ENSUE_BAD_SETTING,
                     "several objects could be meant; give --%s one of %s", without_dashes(flag),
                     ens_join_names(&scratch, &names));
+}
+
+ensue_status ens_select_character(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                                  const char *flag, const ens_names *patterns,
+                                  const ens_objects *taken, ens_objects *chosen) {
+    ENS_SCRATCH(scratch);
+    ens_objects left = {0}, others = {0};
+    for (size_t i = 0; i < scene->objects.count; i++)
+        if (!ens_objects_contain(taken, scene->objects.at[i]))
+            ENS_TRY(ENS_PUSH(&scratch, left, scene->objects.at[i]));
+    const ens_object *body = patterns->count ? NULL : main_body(&left);
+    // A second character is not set aside, so that the choice is still refused.
+    for (size_t i = 0; i < scene->objects.count; i++) {
+        const ens_object *object = scene->objects.at[i];
+        if (ens_objects_contain(taken, object) ||
+            (body && !object->skin && !belongs_to(object, body)))
+            ENS_TRY(ENS_PUSH(&scratch, others, object));
+    }
+    return ens_select_required(context, arena, scene, flag, patterns, &others, chosen);
 }

@@ -20,6 +20,11 @@ ensue_status ens_select_required(ensue_context *context, ens_arena *arena, const
                                  const char *flag, const ens_names *patterns,
                                  const ens_objects *taken, ens_objects *chosen);
 
+// The same, but one skinned character is also picked out from among other objects.
+ensue_status ens_select_character(ensue_context *context, ens_arena *arena, const ens_scene *scene,
+                                  const char *flag, const ens_names *patterns,
+                                  const ens_objects *taken, ens_objects *chosen);
+
 // Several objects as one, called `name`: their meshes merged in world space, in order, with their
 // materials and skin weights. A single object is given back as it is.
 ensue_status ens_objects_join(ensue_context *context, ens_arena *arena, const ens_objects *objects,

@@ -1,5 +1,6 @@
 // Colliding, buckling and crumbling.
 #include "geometry/measure.h"
+#include "geometry/shapes.h"
 #include "support/plates_trial.h"
 
 static ens_d3 move_squeeze_and_spread(ens_d3 p, double amount) {
@@ -243,6 +244,30 @@ TEST(pressed_clay_loses_chips_that_fall_and_stay_lost) {
             CHECK_BETWEEN(t.mesh.points[t.mesh.corner_point[t.mesh.face_start[f]]].y, -0.79, -0.55);
 }
 
+TEST(chips_come_to_rest_on_the_statue_that_lost_them) {
+    ens_mesh table;
+    CHECK_OK(ens_shape_sphere(arena, 0.5, 12, &table));
+    for (ens_v3 *p = table.points; p < table.points + table.point_count; p++)
+        p->y *= 0.15f;
+    ensue_plates_settings settings;
+    CHECK(ensue_plates_settings_init(&settings, sizeof settings, "clay"));
+    settings.count = 40;
+    settings.ground = -0.5;
+    trial t = trial_begin(table, settings);
+    trial_run(&t, move_squeeze_middle, 0.3, 0.5, 24);
+    trial_run(&t, move_squeeze_middle, 0.3, 1, 24);
+    double from_top = 0, on_top = 0;
+    for (uint32_t f = 0; f < t.mesh.face_count; f++) {
+        const uint32_t point = t.mesh.corner_point[t.mesh.face_start[f]];
+        if (t.pieces[f] < settings.count || t.rest[point].y < 0.05f)
+            continue;
+        from_top++;
+        on_top += t.mesh.points[point].y > 0;
+    }
+    CHECK(from_top > 50);
+    CHECK_BETWEEN(on_top / from_top, 0.9, 1);
+}
+
 TEST(any_number_of_threads_gives_the_same_bytes) {
     trial runs[2];
     for (int i = 0; i < 2; i++) {
@@ -266,4 +291,5 @@ RUN_TESTS(CASE(collisions_remove_the_overlap_where_there_is_room),
           CASE(steps_of_any_length_give_the_same_motion), CASE(waves_run_along_the_collision),
           CASE(waves_deepen_with_the_pressure_and_the_setting), CASE(pressed_edges_curl_up_or_down),
           CASE(pressed_clay_loses_chips_that_fall_and_stay_lost),
+          CASE(chips_come_to_rest_on_the_statue_that_lost_them),
           CASE(any_number_of_threads_gives_the_same_bytes))

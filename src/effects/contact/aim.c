@@ -22,6 +22,7 @@ enum { POINTS_A_TASK = 256, NODES_A_TASK = 8 };
 typedef struct aimer {
     ens_aim *aim;
     const ens_push *patch;
+    const float *weights;
     anchor (*parts)[ENS_AIM_NODES]; // the sums of each task's points
     size_t part_count;
     anchor anchors[ENS_AIM_NODES];
@@ -80,9 +81,11 @@ static ensue_status gather(void *user, size_t begin, size_t end) {
         // A sheet has no inside, so its normal says nothing about the side that was touched.
         const ens_v3 inwards =
             v3_scale(ens_flesh_posed_normal(skin, point), ens_flesh_is_sheet(skin, point) ? 0 : -1);
+        const float share = (work->weights ? work->weights[i] : 1) *
+                            (skin->area[point] / skin->whole_area + 1e-12f);
         for (int corner = 0; corner < 8; corner++) {
             anchor *sum = &anchors[node_of(&at, corner)];
-            const float area = at.weights[corner] * (skin->area[point] / skin->whole_area + 1e-12f);
+            const float area = at.weights[corner] * share;
             sum->place = v3_madd(sum->place, offset, area);
             sum->inwards = v3_madd(sum->inwards, inwards, area);
             sum->area += area;
@@ -160,6 +163,7 @@ static void weigh_anchors(aimer *work) {
     }
     const double agreement = total > 0 ? d3_length(to_d3(inwards)) / total : 0;
     work->inwards = to_v3(d3_scale(d3_unit(to_d3(inwards)), ens_smoothstep(0.15, 0.5, agreement)));
+    work->aim->depth = deepest;
     work->width = WIDTH * deepest + v3_length(work->step) / 2;
 }
 
@@ -219,12 +223,13 @@ static ens_v3 given_direction(const ensue_collider *collider) {
 static bool is_zero(ens_v3 a) { return v3_equal(a, v3(0, 0, 0)); }
 
 ensue_status ens_aim_patch(const ens_flesh *skin, const ensue_collider *collider,
-                           const ens_push *patch, uint32_t count, ens_aim *aim) {
+                           const ens_push *patch, const float *weights, uint32_t count,
+                           ens_aim *aim) {
     *aim = (ens_aim){skin, collider, .certainty = 1, .backing = INFINITY};
     if (collider->settings.cleanup || !is_zero(collider->up) || !is_zero(given_direction(collider)))
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
-    aimer work = {aim, patch, .part_count = count / POINTS_A_TASK + 1};
+    aimer work = {aim, patch, weights, .part_count = count / POINTS_A_TASK + 1};
     work.parts = ens_alloc(&scratch, work.part_count, sizeof *work.parts);
     ENS_TRY(ens_arena_status(&scratch));
     work.step = lay_grid(aim, patch, count);
@@ -243,6 +248,8 @@ static ens_v3 found_direction(const ens_aim *aim, ens_v3 place, ens_tag tag) {
     ens_collider_hit hit;
     if (!is_zero(collider->up))
         return collider->up;
+    if (aim->shared)
+        return v3_unit(v3_lerp(field_at(aim, place), field_at(aim->shared, place), aim->lean));
     if (!collider->settings.cleanup)
         return v3_unit(field_at(aim, place));
     return ens_collider_way_out(collider, place, tag == ENS_INSIDE, INFINITY, &hit) ? hit.normal

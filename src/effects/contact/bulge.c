@@ -48,8 +48,11 @@ static float pace_at(const void *user, uint32_t point) {
     if (slot == ENS_NONE)
         return pace;
     // What is much deeper belongs to another peak.
-    const double share = touching_depth(&work->dent->pushes.at[slot]) / work->depth;
-    return pace * (float)(ens_smoothstep(0.5, 0, share) + ens_smoothstep(1, 2, share));
+    const ens_push *push = &work->dent->pushes.at[slot];
+    const double share = touching_depth(push) / work->depth;
+    const double apart = ens_smoothstep(0.5, 0, share) + ens_smoothstep(1, 2, share);
+    // A point that comes in by the side is deep at once, so it takes its time to count as firm.
+    return pace * (float)ens_lerp(apart, 1, push->looseness);
 }
 
 static float profile_at(const ensue_collider *collider, float share) {

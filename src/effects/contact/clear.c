@@ -38,15 +38,26 @@ static ens_v3 tested_place(const clearer *work, uint32_t point) {
     return push ? v3_madd(place, push->direction, push->slack) : place;
 }
 
-// The shortest move that takes a place inside to the outside.
-static ens_v3 escape(const ensue_collider *collider, ens_v3 place) {
+// A short move that takes a place inside to the outside. It lies on the skin near `point`.
+static ens_v3 escape(const clearer *work, uint32_t point, ens_v3 place) {
+    const ensue_collider *collider = work->dent->collider;
+    const ens_flesh *skin = &work->contact->skin;
     ens_collider_hit hit;
     if (!ens_collider_way_out(collider, place, true, collider->range, &hit))
         return v3(0, 0, 0);
-    const float length = collider->is_compound
-                             ? ens_collider_exit(collider, place, hit.normal, collider->range)
-                             : hit.distance;
-    return v3_scale(hit.normal, isfinite(length) ? length + collider->gap : 0);
+    ens_v3 way = hit.normal;
+    float length = hit.distance;
+    if (collider->is_compound)
+        length = ens_collider_exit(collider, place, way, collider->range);
+    if (length > hit.distance + 2 * collider->tolerance) { // that face is buried in another shell
+        const ens_push *push = push_at(work, point);
+        const ens_v3 back =
+            push ? push->direction : v3_neg(ens_flesh_normal(skin, skin->points, point));
+        const float other = ens_collider_exit(collider, place, back, collider->range);
+        way = other < length ? back : way;
+        length = fminf(other, length);
+    }
+    return v3_scale(way, isfinite(length) ? length + collider->gap : 0);
 }
 
 static ens_v3 point_move(const clearer *work, uint32_t point) {
@@ -63,7 +74,7 @@ static ens_v3 point_move(const clearer *work, uint32_t point) {
     ens_collider_hit hit;
     if (ens_collider_between(collider, safe, place, &hit)) {
         const bool inside = ens_collider_contains(collider, place);
-        const ens_v3 move = inside ? escape(collider, place) : v3(0, 0, 0);
+        const ens_v3 move = inside ? escape(work, point, place) : v3(0, 0, 0);
         // A dent may take a point through the collider, but a bulge stops at a thin one.
         const bool is_dented = push && push->depth > 0;
         const bool goes_on = !inside || v3_dot(move, v3_sub(place, safe)) > 0;
@@ -76,7 +87,7 @@ static ens_v3 point_move(const clearer *work, uint32_t point) {
     const bool is_beside_sheet =
         collider->is_endless && work->dent->sides[work->contact->skin.cluster[point]] != ENS_CLEAR;
     if (is_beside_sheet && ens_collider_contains(collider, place))
-        return escape(collider, place);
+        return escape(work, point, place);
     if (collider->gap > 0 && ens_collider_way_out(collider, place, false, collider->gap, &hit))
         return v3_scale(hit.normal, collider->gap - hit.distance);
     return v3(0, 0, 0);
@@ -166,7 +177,7 @@ static ensue_status find_face_moves(void *user, size_t begin, size_t end) {
         float least = 1;
         for (uint32_t c = first; c < first + size; c++)
             least = fminf(least, insistence(work, corner_at(skin, c)));
-        const ens_v3 move = escape(collider, centre);
+        const ens_v3 move = escape(work, corner_at(skin, first), centre);
         if (v3_length(move) > collider->gap + collider->tolerance)
             work->moves[i] = v3_scale(move, least);
     }

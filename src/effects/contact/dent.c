@@ -12,7 +12,9 @@ static const float SIDE_SLOPE = 0.4f;
 // The cosine below which a collider is side-on to the push.
 static const float SIDE_ON = 0.2f;
 // Below this certainty of its direction, and this backing in depths, a patch begins to let go.
-static const double CERTAIN = 0.45, BACKED = 0.45;
+static const double CERTAIN = 0.55, BACKED = 0.45;
+// What is left of the certainty when the collider is right in the middle of a thin part.
+static const double UNCERTAIN = 0.15;
 
 enum { GROOVE_PASSES = 4 };
 
@@ -21,14 +23,15 @@ typedef struct rim_edge {
     uint32_t push, free;
     bool crosses; // the collider's surface; the rest are for that place
     float depth, to_free;
-    float facing; // how far the collider faces the push, from -1 to 1
+    float outside; // the share of its length
+    float facing;  // how far the collider faces the push, from -1 to 1
 } rim_edge;
 
 typedef struct denter {
     ensue_contact *contact;
     const ens_flesh *skin;
     ens_dent *dent;
-    ens_aim aim;
+    ens_aim aim, shared_aim;
     ens_push *pushes; // the tagged ones first; `slot` finds them
     uint32_t tagged_count, count;
     uint32_t ring; // where the pushes that are being measured begin
@@ -94,6 +97,7 @@ static ensue_status cross_rim(void *user, size_t begin, size_t end) {
         const ens_v3 inwards = v3_unit(v3_sub(points[push->point], points[edge->free]));
         edge->crosses = true;
         edge->to_free = hit.distance;
+        edge->outside = hit.distance / v3_distance(points[edge->free], points[push->point]);
         edge->facing =
             -v3_dot(hit.normal, push->direction) * copysignf(1, v3_dot(hit.normal, inwards));
         // Where the collider faces the push, the push leaves it at once.
@@ -101,7 +105,7 @@ static ensue_status cross_rim(void *user, size_t begin, size_t end) {
             continue;
         const ens_v3 within = v3_madd(hit.point, inwards, 16 * collider->tolerance);
         const float depth =
-            depth_along(collider, within, ENS_INSIDE, push->direction, 2 * push->overlap);
+            depth_along(collider, within, ENS_INSIDE, push->direction, 2 * collider->range);
         edge->depth = depth > 0 ? fminf(depth, push->overlap) : 0;
     }
     return ENSUE_OK;
@@ -119,8 +123,12 @@ static ensue_status trace_rim(denter *work, float *facing) {
     ENS_TRY(ens_parallel_for(work->skin->context, work->rim.count, 32, cross_rim, work));
     float sum = 0, crossings = 0;
     for (size_t i = 0; i < work->rim.count; i++) {
-        sum += work->rim.at[i].facing;
-        crossings += work->rim.at[i].crosses;
+        const rim_edge *edge = &work->rim.at[i];
+        float *looseness = &work->pushes[edge->push].looseness;
+        *looseness =
+            ens_maxf(edge->outside * (float)ens_smoothstep(0.8, SIDE_ON, edge->facing), *looseness);
+        sum += edge->facing;
+        crossings += edge->crosses;
     }
     *facing = crossings > 0 ? sum / crossings : 0;
     return ENSUE_OK;
@@ -152,7 +160,7 @@ static void decide_hold(denter *work, float rim_facing) {
     const double exposed = fmax(ens_smoothstep(0, BACKED, work->aim.backing / overlap),
                                 ens_smoothstep(0, 0.5, rim_facing));
     work->hold = (float)(ens_smoothstep(ENS_LET_GO_DEPTH, 1, overlap * total / allowed) * exposed *
-                         ens_smoothstep(0, CERTAIN, work->aim.certainty));
+                         ens_smoothstep(UNCERTAIN, CERTAIN, work->aim.certainty));
     if (overlap > collider->depth) {
         collider->depth = (float)overlap;
         collider->has_let_go = work->hold < 0.5f;
@@ -204,11 +212,12 @@ static ensue_status grow_skirt(denter *work) {
     return ENSUE_OK;
 }
 
+// A dent that lets go flattens, and keeps its width.
 static float slope_of(const denter *work, const ens_push *push) {
     const ensue_collider_settings *settings = &work->dent->collider->settings;
     const float facing = settings->cleanup || push->facing < 0 ? 0 : push->facing;
     const float steepest = (float)settings->steepness, side = ens_minf(SIDE_SLOPE, steepest);
-    return side + (steepest - side) * facing * facing;
+    return work->hold * (side + (steepest - side) * facing * facing);
 }
 
 static float slope_at(const void *user, uint32_t point) {
@@ -246,7 +255,7 @@ static float link_cost(const denter *work, uint32_t follower) {
         return INFINITY;
     const float length =
         v3_distance(work->skin->points[point], ens_flesh_link_blend(link, work->skin->points));
-    cost += loss_over(work->skin, follower / 3 % ENS_LINKS, length);
+    cost += work->hold * loss_over(work->skin, follower / 3 % ENS_LINKS, length);
     return cost < present ? cost : INFINITY;
 }
 
@@ -318,7 +327,7 @@ static ensue_status ramp(denter *work) {
     }
     ENS_TRY(ens_march_spread(front));
     // What comes through a link is not held against the collider, so it spreads gently.
-    front->most_pace = SIDE_SLOPE;
+    front->most_pace = work->hold * SIDE_SLOPE;
     for (int round = 0; round < MOST_ROUNDS; round++) {
         ENS_TRY(pull_links(work));
         if (front->whole.waiting.count == 0)
@@ -392,10 +401,13 @@ static ensue_status keep_pushes(denter *work) {
     return ENSUE_OK;
 }
 
-static ensue_status dent_patch(denter *work) {
+static ensue_status dent_patch(denter *work, uint32_t patch) {
     ensue_context *context = work->skin->context;
     const ensue_collider_settings *settings = &work->dent->collider->settings;
-    ENS_TRY(ens_aim_patch(work->skin, work->dent->collider, work->pushes, work->count, &work->aim));
+    ENS_TRY(ens_aim_patch(work->skin, work->dent->collider, work->pushes, NULL, work->count,
+                          &work->aim));
+    ENS_TRY(
+        ens_aim_with_neighbours(work->contact, work->dent, patch, &work->aim, &work->shared_aim));
     ENS_TRY(ens_parallel_for(context, work->count, 64, measure, work));
     float rim_facing;
     ENS_TRY(trace_rim(work, &rim_facing));
@@ -456,7 +468,7 @@ ensue_status ens_contact_dent(ensue_contact *contact, ens_dent *dent) {
             work.pushes[work.count++] = (ens_push){point, contact->tags[point]};
         }
         work.tagged_count = work.count;
-        ENS_TRY(dent_patch(&work));
+        ENS_TRY(dent_patch(&work, g));
     }
     if (patches->count > 1)
         merge_patches(contact, dent);

@@ -4,13 +4,13 @@
 #include "effects/contact/surface.h"
 #include "geometry/bvh.h"
 #include "geometry/measure.h"
+#include "geometry/orient.h"
 #include <string.h>
 
 enum { CLUSTER_SIZE = 32 };
 
-// Shares of a piece's area that are holes. Below the first it has an inside, so that a negative
-// volume means it is inside out; above the second it is a sheet.
-static const double ENCLOSING = 0.3, SHEET = 0.7;
+// A shell is a sheet if this share of its area is holes.
+static const double SHEET = 0.7;
 
 ens_v3 ens_flesh_normal(const ens_flesh *skin, const ens_v3 *points, uint32_t point) {
     ens_v3 sum = {0};
@@ -18,7 +18,8 @@ ens_v3 ens_flesh_normal(const ens_flesh *skin, const ens_v3 *points, uint32_t po
         sum = v3_add(sum, v3_cross(v3_sub(points[edge->a], points[point]),
                                    v3_sub(points[edge->b], points[point])));
     const double length = d3_length(to_d3(sum)); // its square can be too small for a float
-    return length > 0 ? to_v3(d3_scale(to_d3(sum), 1 / length)) : v3(0, 0, 0);
+    const double sign = skin->is_mirrored && points == skin->points ? -1 : 1;
+    return length > 0 ? to_v3(d3_scale(to_d3(sum), sign / length)) : v3(0, 0, 0);
 }
 
 static void frame_at(const ens_flesh *skin, const ens_v3 *points, uint32_t point, ens_v3 axes[3]) {
@@ -26,6 +27,8 @@ static void frame_at(const ens_flesh *skin, const ens_v3 *points, uint32_t point
     axes[0] = ens_flesh_normal(skin, points, point);
     axes[1] = v3_unit(v3_cross(axes[0], v3_sub(points[neighbour], points[point])));
     axes[2] = v3_cross(axes[0], axes[1]);
+    if (skin->is_mirrored && points == skin->points)
+        axes[1] = v3_neg(axes[1]);
 }
 
 ens_v3 ens_flesh_turn(const ens_flesh *skin, uint32_t point, ens_v3 vector) {
@@ -35,18 +38,6 @@ ens_v3 ens_flesh_turn(const ens_flesh *skin, uint32_t point, ens_v3 vector) {
     for (int i = 0; i < 3; i++)
         turned = v3_madd(turned, posed[i], v3_dot(vector, at_rest[i]));
     return turned;
-}
-
-static ensue_status face_outwards(ens_contact_surface *surface) {
-    ENS_SCRATCH(scratch);
-    bool *inside_out = ENS_NEW(&scratch, bool, surface->piece_count);
-    ENS_TRY(ens_arena_status(&scratch));
-    for (uint32_t i = 0; i < surface->piece_count; i++) {
-        const ens_contact_piece *piece = &surface->pieces[i];
-        inside_out[i] = piece->volume < 0 && piece->opening < ENCLOSING * piece->area;
-    }
-    ens_contact_surface_flip(surface, inside_out);
-    return ENSUE_OK;
 }
 
 static ensue_status measure_shells(ens_flesh *skin, const ens_contact_surface *surface) {
@@ -173,8 +164,7 @@ static void spread_probes(ens_flesh *skin) {
 static ensue_status build_tables(ens_flesh *skin) {
     ENS_SCRATCH(scratch);
     ens_contact_surface surface;
-    ENS_TRY(ens_contact_surface_create(&scratch, &skin->rest, skin->weld, &surface));
-    ENS_TRY(face_outwards(&surface));
+    ENS_TRY(ens_contact_surface_create(&scratch, &skin->rest, skin->weld, false, &surface));
     skin->is_closed = surface.watertight;
     ENS_TRY(ens_geodesic_mesh_create(&skin->tables, skin->rest.point_count, surface.triangles,
                                      surface.triangle_count, &skin->fans));
@@ -183,6 +173,8 @@ static ensue_status build_tables(ens_flesh *skin) {
         return ens_fail(
             skin->context, ENSUE_BAD_INPUT,
             "the skin has no area at rest; give a rest pose in which it is not scaled to nothing");
+    ENS_TRY(ens_sample_triangles(&skin->tables, skin->rest.points, surface.triangles,
+                                 surface.triangle_count, &skin->sample));
     ENS_TRY(list_faces(skin));
     ENS_TRY(make_clusters(skin));
     spread_probes(skin);
@@ -230,28 +222,44 @@ static bool part_copies(ens_flesh *skin) {
     return changed;
 }
 
-static ensue_status check_finite(const ens_flesh *skin, const ens_v3 *points) {
-    const float *numbers = &points->x;
+typedef struct posing {
+    ens_flesh *skin;
+    const ens_v3 *points;
+} posing;
+
+static ensue_status find_non_finite(void *user, size_t begin, size_t end) {
+    const float *numbers = &((const posing *)user)->points->x;
     int wrong = 0;
-    for (size_t i = 0; i < 3 * (size_t)skin->rest.point_count; i++)
+    for (size_t i = 3 * begin; i < 3 * end; i++)
         wrong |= numbers[i] * 0 != 0; // without a branch, so that it vectorises
-    for (uint32_t p = 0; wrong && p < skin->rest.point_count; p++)
-        if (!v3_finite(points[p]))
-            return ens_fail(skin->context, ENSUE_BAD_INPUT,
-                            "the skin's point %u is NaN or infinite; check its animation", p);
+    return wrong ? ENSUE_BAD_INPUT : ENSUE_OK;
+}
+
+static ensue_status take_points(void *user, size_t begin, size_t end) {
+    const posing *pose = user;
+    memcpy(pose->skin->points + begin, pose->points + begin, (end - begin) * sizeof(ens_v3));
+    memset(pose->skin->normals + begin, 0xff, (end - begin) * sizeof(ens_v3)); // NaN
     return ENSUE_OK;
 }
 
 ensue_status ens_flesh_pose(ens_flesh *skin, const ens_v3 *points) {
-    const size_t bytes = skin->rest.point_count * sizeof *points;
-    if (skin->tables.blocks && memcmp(skin->points, points, bytes) == 0)
+    enum { GRAIN = 16384 };
+    const uint32_t count = skin->rest.point_count;
+    if (skin->tables.blocks && memcmp(skin->points, points, count * sizeof *points) == 0)
         return ENSUE_OK;
-    ENS_TRY(check_finite(skin, points));
-    memcpy(skin->points, points, bytes);
-    memset(skin->normals, 0xff, bytes); // NaN
+    posing pose = {skin, points};
+    if (ens_parallel_for(skin->context, count, GRAIN, find_non_finite, &pose) != ENSUE_OK) {
+        uint32_t point = 0;
+        while (v3_finite(points[point]))
+            point++;
+        return ens_fail(skin->context, ENSUE_BAD_INPUT,
+                        "the skin's point %u is NaN or infinite; check its animation", point);
+    }
+    ENS_TRY(ens_parallel_for(skin->context, count, GRAIN, take_points, &pose));
     if (part_copies(skin) || !skin->tables.blocks)
         ENS_TRY(rebuild_tables(skin));
-    ENS_TRY(ens_parallel_for(skin->context, skin->clusters.count, 512, bound_clusters, skin));
+    skin->is_mirrored = ens_is_mirrored(&skin->sample, skin->points);
+    ENS_TRY(ens_parallel_for(skin->context, skin->clusters.count, 256, bound_clusters, skin));
     skin->box = box_empty();
     for (uint32_t c = 0; c < skin->clusters.count; c++)
         skin->box = box_union(skin->box, skin->cluster_boxes[c]);

@@ -30,10 +30,11 @@ typedef struct ens_flesh_rider {
 typedef struct ens_flesh {
     ensue_context *context;
     ens_mesh rest;
-    float size;      // the diagonal at rest
-    ens_v3 *points;  // posed
-    ens_box box;     // posed
-    ens_v3 *normals; // posed; NaN until ens_flesh_posed_normal has been asked
+    float size;       // the diagonal at rest
+    ens_v3 *points;   // posed
+    ens_box box;      // posed
+    bool is_mirrored; // posed
+    ens_v3 *normals;  // posed; NaN until ens_flesh_posed_normal has been asked
 
     // Points that coincide are welded. Only the first of them is part of the tables below.
     uint32_t *coincident; // at rest
@@ -43,6 +44,7 @@ typedef struct ens_flesh {
     ens_arena tables;       // holds all from here to the maps
     ens_geodesic_mesh fans; // wound outwards
     bool is_closed;
+    ens_mesh sample;  // of its triangles, at rest
     ens_groups faces; // round each point
     float *area;      // each point's share, at rest
     float *girth;     // how thick the body is at each point

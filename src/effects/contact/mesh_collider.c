@@ -249,7 +249,7 @@ static ensue_status build(ensue_collider *collider, const ensue_mesh *given) {
     if (!weld || !mesh->local || !mesh->points)
         return ENSUE_NO_MEMORY;
     ens_contact_surface *surface = &mesh->surface;
-    ENS_TRY(ens_contact_surface_create(arena, &source, weld, surface));
+    ENS_TRY(ens_contact_surface_create(arena, &source, weld, true, surface));
     double opening = 0;
     for (uint32_t i = 0; i < surface->piece_count; i++) {
         opening += surface->pieces[i].opening;

@@ -5,8 +5,8 @@
 
 // The greater of x and 0, with the corner rounded over `width` on each side.
 static float above_zero_softly(float x, float width) {
-    const float into = width - fabsf(x),
-                corner = into > 0 ? into * into * into / (6 * width * width) : 0;
+    const float into = width - fabsf(x), share = into > 0 ? into / width : 0;
+    const float corner = width * share * share * share / 6;
     return (x > 0 ? x : 0) + corner;
 }
 
@@ -147,7 +147,7 @@ static double swept_volume(void *user, size_t begin, size_t end) {
         }
         volume += d3_dot(to_d3(offset[point]), to_d3(sum)) / 6;
     }
-    return volume;
+    return contact->skin.is_mirrored ? -volume : volume;
 }
 
 static ensue_status try_gain(ensue_contact *contact, double gain, double *change) {

@@ -29,6 +29,7 @@ typedef struct ens_push {
     float local_depth; // the deepest that reaches it along the surface
     float spread;      // how much of the ramp applies: 0 at a region's border
     float firmness;    // 1 where the collider must be cleared, and 0 where it has let go
+    float looseness;   // 1 if it has only just come in by a side or the back of the collider
     float slack;       // how far inside it is meant to stay
 } ens_push;
 

@@ -1,20 +1,26 @@
 #include "effects/contact/surface.h"
 
-#include "geometry/topology.h"
+#include "geometry/orient.h"
 #include "geometry/triangulate.h"
-#include <string.h>
 
 static ensue_status weld_triangles(ens_arena *arena, const ens_mesh *mesh, const uint32_t *weld,
-                                   ens_contact_surface *surface) {
+                                   bool keep_cavities, ens_contact_surface *surface) {
     ENS_SCRATCH(scratch);
+    ens_mesh welded = *mesh;
+    welded.corner_point = ENS_NEW_RAW(&scratch, uint32_t, mesh->corner_count);
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t c = 0; c < mesh->corner_count; c++)
+        welded.corner_point[c] = weld[mesh->corner_point[c]];
+    ens_stitched stitched;
     ens_triangles all;
-    ENS_TRY(ens_triangulate(&scratch, mesh, &all));
+    ENS_TRY(ens_orient(&scratch, &welded, keep_cavities, &stitched));
+    ENS_TRY(ens_triangulate(&scratch, &stitched.mesh, &all));
     surface->triangles = ens_alloc_raw(arena, all.count, sizeof *surface->triangles);
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t t = 0; t < all.count; t++) {
         uint32_t *kept = surface->triangles[surface->triangle_count];
         for (int i = 0; i < 3; i++)
-            kept[i] = weld[all.points[t][i]];
+            kept[i] = all.points[t][i];
         surface->triangle_count += kept[0] != kept[1] && kept[1] != kept[2] && kept[2] != kept[0];
     }
     return ENSUE_OK;
@@ -57,28 +63,11 @@ static ensue_status match_edges(uint32_t point_count, ens_contact_surface *surfa
     return ENSUE_OK;
 }
 
-static void flip_triangle(ens_contact_surface *surface, uint32_t triangle) {
-    uint32_t *corners = surface->triangles[triangle], *across = surface->across[triangle];
-    const uint32_t second = corners[1], first_across = across[0];
-    corners[1] = corners[2];
-    corners[2] = second;
-    across[0] = across[2];
-    across[2] = first_across;
-}
-
-static bool runs_edge(const uint32_t corners[3], uint32_t from, uint32_t to) {
-    for (int i = 0; i < 3; i++)
-        if (corners[i] == from)
-            return corners[(i + 1) % 3] == to;
-    return false;
-}
-
-// Winds the piece that holds `seed` like it, and measures it. Gives whether that turned most of it.
-static bool grow_piece(ens_contact_surface *surface, const ens_v3 *points, uint32_t seed,
+// Numbers and measures the piece that holds `seed`.
+static void grow_piece(ens_contact_surface *surface, const ens_v3 *points, uint32_t seed,
                        uint32_t *queue, ens_contact_piece *piece) {
     const ens_d3 origin = to_d3(points[surface->triangles[seed][0]]);
     ens_d3 area_vector = {0}, moment = {0};
-    double turned_area = 0;
     uint32_t count = 0;
     queue[count++] = seed;
     surface->piece[seed] = surface->piece_count;
@@ -94,11 +83,6 @@ static bool grow_piece(ens_contact_surface *surface, const ens_v3 *points, uint3
             uint32_t other = surface->across[triangle][i];
             if (other == ENS_NONE || surface->piece[other] != ENS_NONE)
                 continue;
-            if (runs_edge(surface->triangles[other], corners[i], corners[(i + 1) % 3])) {
-                flip_triangle(surface, other);
-                turned_area +=
-                    v3_length(ens_contact_triangle_normal(points, surface->triangles[other])) / 2;
-            }
             surface->piece[other] = surface->piece_count;
             queue[count++] = other;
         }
@@ -106,38 +90,27 @@ static bool grow_piece(ens_contact_surface *surface, const ens_v3 *points, uint3
     piece->opening = d3_length(area_vector);
     if (piece->area > 0) // an open piece's volume is taken about its centroid
         piece->volume -= d3_dot(moment, area_vector) / (3 * piece->area);
-    return turned_area > piece->area / 2;
-}
-
-void ens_contact_surface_flip(ens_contact_surface *surface, const bool *flip_piece) {
-    for (uint32_t t = 0; t < surface->triangle_count; t++)
-        if (flip_piece[surface->piece[t]])
-            flip_triangle(surface, t);
-    for (uint32_t i = 0; i < surface->piece_count; i++)
-        surface->pieces[i].volume *= flip_piece[i] ? -1 : 1;
 }
 
 ensue_status ens_contact_surface_create(ens_arena *arena, const ens_mesh *mesh,
-                                        const uint32_t *weld, ens_contact_surface *surface) {
+                                        const uint32_t *weld, bool keep_cavities,
+                                        ens_contact_surface *surface) {
     *surface = (ens_contact_surface){0};
-    ENS_TRY(weld_triangles(arena, mesh, weld, surface));
+    ENS_TRY(weld_triangles(arena, mesh, weld, keep_cavities, surface));
     const uint32_t count = surface->triangle_count;
     ENS_SCRATCH(scratch);
     surface->across = ens_alloc_raw(arena, count, sizeof *surface->across);
     surface->piece = ens_alloc_none(arena, count);
     surface->pieces = ENS_NEW(&scratch, ens_contact_piece, count);
     uint32_t *queue = ENS_NEW_RAW(&scratch, uint32_t, count);
-    bool *turned = ENS_NEW(&scratch, bool, count);
     ENS_TRY(ens_arena_status(arena));
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(match_edges(mesh->point_count, surface));
     for (uint32_t t = 0; t < count; t++)
         if (surface->piece[t] == ENS_NONE) {
-            const uint32_t piece = surface->piece_count;
-            turned[piece] = grow_piece(surface, mesh->points, t, queue, &surface->pieces[piece]);
+            grow_piece(surface, mesh->points, t, queue, &surface->pieces[surface->piece_count]);
             surface->piece_count++;
         }
-    ens_contact_surface_flip(surface, turned);
     surface->pieces =
         ens_copy(arena, surface->pieces, surface->piece_count, sizeof *surface->pieces);
     return ens_arena_status(arena);

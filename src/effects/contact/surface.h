@@ -19,13 +19,10 @@ typedef struct ens_contact_surface {
     bool watertight;
 } ens_contact_surface;
 
-// `weld` gives each point the one that stands for it. Each piece keeps the winding that most of
-// its area had.
+// `weld` gives each point the one that stands for it. The faces are tidied as by ens_orient.
 ensue_status ens_contact_surface_create(ens_arena *arena, const ens_mesh *mesh,
-                                        const uint32_t *weld, ens_contact_surface *surface);
-
-// Turns over the pieces that are marked.
-void ens_contact_surface_flip(ens_contact_surface *surface, const bool *flip_piece);
+                                        const uint32_t *weld, bool keep_cavities,
+                                        ens_contact_surface *surface);
 
 // At right angles to the triangle and twice as long as its area.
 static inline ens_v3 ens_contact_triangle_normal(const ens_v3 *points, const uint32_t corners[3]) {

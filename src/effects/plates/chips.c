@@ -13,6 +13,7 @@ static const double WEAR_TIME = 0.2;             // seconds that a chip bears th
 static const double SMALLEST = 0.3, LARGEST = 3; // metres across that a statue is taken to be
 // A chip is not thrown as hard as a whipping tail or paw moves, or the shot would fill with them.
 static const double CARRIED_SPEED = 0.4;
+static const double FASTEST = 30; // m/s at life size; a statue that goes faster has teleported
 
 static uint32_t nearest_point(const ens_statue *statue, ens_range points, ens_v3 place,
                               uint32_t best) {
@@ -46,7 +47,8 @@ static void prepare_plate(ens_chips *chips, uint32_t number, double crumble) {
 
 ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
                               const ens_pattern_setup *setup, const ens_statue *statue,
-                              ens_outlines *outlines, ens_chips *chips) {
+                              const ens_posed_skin *surface, ens_outlines *outlines,
+                              ens_chips *chips) {
     const ensue_plates_settings *settings = setup->settings;
     *chips = (ens_chips){
         .context = context,
@@ -68,7 +70,7 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t plate = 0; plate < statue->plate_count; plate++)
         prepare_plate(chips, plate, settings->crumble);
-    return ENSUE_OK;
+    return ens_dummy_create(arena, statue, surface, &chips->dummy);
 }
 
 static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
@@ -76,9 +78,9 @@ static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
                                    .centre = centre,
                                    .gravity = chips->gravity,
                                    .wind = d3_scale(chips->wind, chips->scale),
-                                   .max_bodies =
-                                       chips->statue->shard_count + 1 +
-                                       ENS_COLLIDER_BODIES * (uint32_t)chips->obstacles.count};
+                                   .max_bodies = chips->statue->shard_count + 1 +
+                                                 ENS_COLLIDER_BODIES *
+                                                     ((uint32_t)chips->obstacles.count + 1)};
     ENS_TRY(ens_world_create(chips->context, chips->arena, &setup, &chips->world));
     chips->colliders = ENS_NEW(chips->arena, ens_collider *, chips->obstacles.count);
     ENS_TRY(ens_arena_status(chips->arena));
@@ -86,6 +88,9 @@ static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
         ENS_TRY(ens_collider_create(chips->context, chips->arena, chips->world,
                                     chips->obstacles.at[i], ENS_BODY_GENTLE, CLAY,
                                     &chips->colliders[i]));
+    ENS_TRY(ens_collider_create(chips->context, chips->arena, chips->world, &chips->dummy.object,
+                                ENS_BODY_GENTLE, CLAY, &chips->own_body));
+    ens_collider_make_one_sided(chips->own_body);
     return ens_world_add_ground(chips->world, chips->ground, CLAY);
 }
 
@@ -130,6 +135,10 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
     chip->start = chip->now =
         (ens_affine){to_d3(lanes_v3(frame->x)), to_d3(lanes_v3(frame->y)),
                      to_d3(lanes_v3(frame->z)), to_d3(lanes_v3(frame->origin))};
+    // Its body starts on top of the skin that it was sunk in, which it would reach within the step.
+    const ens_plate_point *point =
+        &chips->statue->points[chips->statue->shards[shard].points.first];
+    chip->start.origin = affine_point(&chip->now, to_d3(v3_scale(point->normal, point->thickness)));
     if (!chips->world)
         ENS_TRY(create_world(chips, chip->start.origin));
     ens_mesh slab;
@@ -144,6 +153,8 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
                            .solid = true,
                            .finish = CLAY,
                            .density = CLAY_DENSITY};
+    if (d3_length(velocity) > FASTEST * chips->scale)
+        velocity = d3(0, 0, 0);
     body.velocity.linear = d3_add(d3_madd(d3_scale(velocity, CARRIED_SPEED), chip->start.z, speed),
                                   random_vector(&random, speed / 3));
     body.velocity.angular = random_vector(&random, 2 * speed / width);
@@ -186,8 +197,10 @@ ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *
 ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time) {
     const double from = chips->time;
     chips->time = time;
+    ens_dummy_follow(&chips->dummy, (float)(FASTEST * chips->scale * seconds));
     if (!chips->world)
         return ENSUE_OK;
+    ENS_TRY(ens_collider_begin(chips->own_body, 0, 1));
     for (size_t i = 0; i < chips->obstacles.count; i++)
         ENS_TRY(ens_collider_begin(chips->colliders[i], from, time));
     const int steps = (int)ceil(seconds / ens_world_longest_step(chips->world));
@@ -195,6 +208,7 @@ ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time) {
         for (size_t i = 0; i < chips->obstacles.count; i++)
             ENS_TRY(ens_collider_drive(chips->colliders[i],
                                        ens_lerp(from, time, (double)step / steps)));
+        ENS_TRY(ens_collider_drive(chips->own_body, (double)step / steps));
         ENS_TRY(ens_world_step(chips->world, seconds / steps));
     }
     for (uint32_t shard = 0; shard < chips->statue->shard_count; shard++) {

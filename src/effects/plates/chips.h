@@ -1,6 +1,7 @@
 // Crumbling: pressed edges lose chips, which fall as rigid bodies.
 #pragma once
 
+#include "effects/plates/dummy.h"
 #include "effects/plates/outline.h"
 #include "scene/colliders.h"
 
@@ -27,16 +28,19 @@ typedef struct ens_chips {
     double ground;
     double scale; // the statue's size over the size that it is meant to be
     ens_objects obstacles;
+    ens_dummy dummy;
     // Made for the first chip:
     ens_world *world;
     ens_collider **colliders; // of the obstacles
+    ens_collider *own_body;   // of the dummy
     double time;              // in the shot, of the latest step
 } ens_chips;
 
-// The statue and the outlines are borrowed.
+// The statue, its surface and the outlines are borrowed. The chips must stay where they are.
 ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
                               const ens_pattern_setup *setup, const ens_statue *statue,
-                              ens_outlines *outlines, ens_chips *chips);
+                              const ens_posed_skin *surface, ens_outlines *outlines,
+                              ens_chips *chips);
 
 // `time` is that of the shot at the end of the step.
 ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time);

@@ -1,5 +1,6 @@
 #include "effects/plates/faces.h"
 
+#include "geometry/measure.h"
 #include "geometry/normals.h"
 
 // A model's own normals are worth keeping for each corner if any is this far from its point's.
@@ -11,6 +12,7 @@ typedef struct builder {
     ens_statue *statue;
     const ens_mesh *shaded; // the skin, with normals
     const ens_attribute *normals;
+    bool has_own_normals;  // so `shaded` is the skin as it was given
     ens_sheet_edges edges; // of the shards
     ens_v3 *outwards;      // of each point on a rim, in its plate's frame; else zero
 
@@ -95,16 +97,27 @@ static ens_v3 smooth_normal(const builder *b, uint32_t point) {
     return v3_unit(b->statue->points[point].normal);
 }
 
+static ens_lanes normal_at(const builder *b, uint32_t face, uint32_t corner) {
+    if (b->has_own_normals) {
+        face = b->pattern->tidied.source_faces[face];
+        corner = b->pattern->tidied.source_corners[corner];
+    }
+    const ens_v3 *normals = (const ens_v3 *)b->normals->values;
+    return lanes(normals[ens_element_at(b->shaded, b->normals, face, corner)]);
+}
+
 static ensue_status add_outer_creases(builder *b, ens_range faces) {
     for (uint32_t f = faces.first; f < faces.end; f++)
         for (uint32_t c = b->face_start.at[f]; c < b->face_start.at[f + 1]; c++) {
             const ens_blend *blend = &b->blends.at[c];
+            const uint32_t face = b->skin_faces.at[f];
             ens_lanes sum = {0};
-            for (int i = 0; i < 3; i++) {
-                const size_t element =
-                    ens_element_at(b->shaded, b->normals, b->skin_faces.at[f], blend->corner[i]);
-                sum += lanes(((const ens_v3 *)b->normals->values)[element]) * blend->weight[i];
-            }
+            for (int i = 0; i < 3; i++)
+                sum += normal_at(b, face, blend->corner[i]) * blend->weight[i];
+            // A face that was turned over takes its normals with it if it must.
+            if (b->pattern->tidied.is_reversed[face] &&
+                d3_dot(to_d3(lanes_v3(sum)), ens_face_area_vector(&b->pattern->skin, face)) < 0)
+                sum = -sum;
             const ens_v3 own = v3_unit(frame_local(&b->statue->rest_frames[b->plate], sum));
             ENS_TRY(ENS_PUSH(b->arena, b->creases,
                              v3_sub(own, smooth_normal(b, b->corner_point.at[c]))));
@@ -194,7 +207,17 @@ static ensue_status add_shards(builder *b) {
     return ENSUE_OK;
 }
 
+static void refer_to_given_skin(builder *b) {
+    const ens_stitched *tidied = &b->pattern->tidied;
+    for (size_t f = 0; f < b->skin_faces.count; f++)
+        b->skin_faces.at[f] = tidied->source_faces[b->skin_faces.at[f]];
+    for (size_t c = 0; c < b->blends.count; c++)
+        for (int i = 0; i < 3; i++)
+            b->blends.at[c].corner[i] = tidied->source_corners[b->blends.at[c].corner[i]];
+}
+
 static ensue_status finish(builder *b) {
+    refer_to_given_skin(b);
     ens_result_faces *result = &b->statue->result;
     const uint32_t point_count =
         result->first_under_point + (uint32_t)b->pattern->under.points.count;
@@ -224,13 +247,15 @@ static ensue_status finish(builder *b) {
 ensue_status ens_statue_add_faces(ens_arena *arena, const ens_pattern *pattern,
                                   ens_statue *statue) {
     ENS_SCRATCH(scratch);
-    ens_mesh shaded = pattern->unwelded;
+    ens_mesh shaded = pattern->given;
     const ens_attribute *own = ens_mesh_find(&shaded, ENS_NORMAL);
-    if (!own || own->role != ENS_ROLE_NORMAL) {
+    const bool has_own_normals = own && own->role == ENS_ROLE_NORMAL;
+    if (!has_own_normals) {
         shaded = pattern->skin;
         ENS_TRY(ens_mesh_compute_normals(&scratch, &shaded, ENS_CREASE_ANGLE));
     }
-    builder b = {arena, pattern, statue, &shaded, ens_mesh_find(&shaded, ENS_NORMAL)};
+    builder b = {arena,          pattern, statue, &shaded, ens_mesh_find(&shaded, ENS_NORMAL),
+                 has_own_normals};
     ENS_TRY(ens_sheet_find_edges(&scratch, &pattern->shards, &b.edges));
     b.outwards = ENS_NEW(&scratch, ens_v3, statue->point_count);
     ENS_TRY(ens_arena_status(&scratch));

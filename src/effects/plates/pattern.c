@@ -4,6 +4,7 @@
 #include "effects/plates/room.h"
 #include "effects/plates/scatter.h"
 #include "geometry/measure.h"
+#include "geometry/orient.h"
 
 static const double ROOM_WIDTHS = 4;       // more room than this makes no difference
 static const double LEAST_DENSITY = 0.02;  // of the mean, so that black still gets a plate or two
@@ -20,14 +21,42 @@ static ensue_status weld_seams(ens_arena *arena, const ens_pattern_setup *setup,
     bool *is_open = ENS_NEW(&scratch, bool, skin->point_count);
     ENS_TRY(ens_arena_status(arena));
     ENS_TRY(ens_arena_status(&scratch));
-    for (uint32_t c = 0; c < skin->corner_count; c++)
-        is_open[skin->corner_point[c]] |= twins[c] == ENS_NONE;
+    for (uint32_t f = 0; f < skin->face_count; f++)
+        for (uint32_t c = skin->face_start[f]; c < skin->face_start[f + 1]; c++)
+            if (twins[c] == ENS_NONE)
+                is_open[same[skin->corner_point[c]]] =
+                    is_open[same[skin->corner_point[ens_next_corner(skin, f, c)]]] = true;
     const float rounding = 1e-5f * box_diagonal(ens_mesh_box(skin));
     for (uint32_t c = 0; c < skin->corner_count; c++) {
         const uint32_t p = skin->corner_point[c], first = same[p];
         const bool stays =
             !setup->moved || v3_distance(setup->moved[p], setup->moved[first]) <= rounding;
-        welded->corner_point[c] = is_open[p] && is_open[first] && stays ? first : p;
+        welded->corner_point[c] = is_open[first] && stays ? first : p;
+    }
+    return ENSUE_OK;
+}
+
+// A face with no area can close a gap, but one that hangs from the skin is only a fin. Its corners
+// become one point, so that tidying drops it.
+static ensue_status collapse_fins(ens_mesh *mesh) {
+    const double thinnest = 1e-4; // area over length squared
+    ENS_SCRATCH(scratch);
+    ens_stitched stitched;
+    ENS_TRY(ens_stitch(&scratch, mesh, 0, &stitched));
+    const ens_mesh *kept = &stitched.mesh;
+    for (uint32_t f = 0; f < kept->face_count; f++) {
+        ens_box box = box_empty();
+        bool is_loose = true;
+        for (uint32_t c = kept->face_start[f]; c < kept->face_start[f + 1]; c++) {
+            box = box_with(box, kept->points[kept->corner_point[c]]);
+            is_loose &= stitched.twins[c] == ENS_NONE;
+        }
+        const double length = box_diagonal(box);
+        if (!is_loose || d3_length(ens_face_area_vector(kept, f)) > thinnest * length * length)
+            continue;
+        const uint32_t *start = &mesh->face_start[stitched.source_faces[f]];
+        for (uint32_t c = start[0]; c < start[1]; c++)
+            mesh->corner_point[c] = mesh->corner_point[start[0]];
     }
     return ENSUE_OK;
 }
@@ -86,12 +115,13 @@ static ensue_status label_from_faces(const int32_t *face_labels, ens_pattern *pa
     ENS_SCRATCH(scratch);
     const ens_attribute given = {"", ENS_ON_FACES, ENS_ROLE_LABEL, 1,
                                  .labels = (int32_t *)face_labels};
-    const int32_t *ranks = ens_label_faces_by_value(&scratch, &pattern->skin, &given);
+    const int32_t *ranks = ens_label_faces_by_value(&scratch, &pattern->given, &given);
     ENS_TRY(ens_arena_status(&scratch));
     ens_sheet *sheet = &pattern->under;
     for (uint32_t t = 0; t < ens_sheet_triangle_count(sheet); t++)
-        sheet->labels.at[t] = (uint32_t)ranks[pattern->triangles.face[sheet->sources.at[t]]];
-    sheet->label_count = pattern->skin.face_count;
+        sheet->labels.at[t] = (uint32_t)
+            ranks[pattern->tidied.source_faces[pattern->triangles.face[sheet->sources.at[t]]]];
+    sheet->label_count = pattern->given.face_count;
     return ens_sheet_separate_regions(sheet);
 }
 
@@ -113,14 +143,30 @@ static ensue_status scatter(ensue_context *context, const ensue_plates_settings 
     return ens_sheet_split(sheet);
 }
 
+// A drawing is read through the faces and corners of the skin as it was given.
+static ensue_status cut_drawing(ensue_context *context, const ens_drawing *drawing,
+                                ens_pattern *pattern) {
+    ENS_SCRATCH(scratch);
+    const ens_triangles *own = &pattern->triangles;
+    ens_triangles given = {own->count, own->points,
+                           ens_alloc_raw(&scratch, own->count, sizeof *own->corners),
+                           ENS_NEW_RAW(&scratch, uint32_t, own->count)};
+    ENS_TRY(ens_arena_status(&scratch));
+    for (uint32_t t = 0; t < own->count; t++) {
+        given.face[t] = pattern->tidied.source_faces[own->face[t]];
+        for (int i = 0; i < 3; i++)
+            given.corners[t][i] = pattern->tidied.source_corners[own->corners[t][i]];
+    }
+    ENS_TRY(ens_cut_drawing(context, drawing, &pattern->given, &given, &pattern->plates));
+    return ens_sheet_separate_regions(&pattern->plates);
+}
+
 static ensue_status cut_plates(ensue_context *context, const ens_pattern_setup *setup,
                                const float *density, ens_pattern *pattern) {
     const ensue_plates_settings *settings = setup->settings;
     ens_sheet *sheet = &pattern->plates;
-    if (setup->drawing) {
-        ENS_TRY(ens_cut_drawing(context, setup->drawing, setup->skin, &pattern->triangles, sheet));
-        ENS_TRY(ens_sheet_separate_regions(sheet));
-    }
+    if (setup->drawing)
+        ENS_TRY(cut_drawing(context, setup->drawing, pattern));
     if (!setup->drawing && !settings->face_labels) {
         const bool nested = settings->large > 0 && settings->large < settings->count;
         if (nested)
@@ -159,8 +205,12 @@ ensue_status ens_pattern_create(ensue_context *context, ens_arena *arena,
                                 const ens_pattern_setup *setup, ens_pattern *pattern) {
     ENS_SCRATCH(scratch);
     const ensue_plates_settings *settings = setup->settings;
-    *pattern = (ens_pattern){.unwelded = *setup->skin};
-    ENS_TRY(weld_seams(arena, setup, &pattern->skin));
+    *pattern = (ens_pattern){.given = *setup->skin};
+    ens_mesh welded;
+    ENS_TRY(weld_seams(&scratch, setup, &welded));
+    ENS_TRY(collapse_fins(&welded));
+    ENS_TRY(ens_orient(arena, &welded, false, &pattern->tidied));
+    pattern->skin = pattern->tidied.mesh;
     ENS_TRY(ens_triangulate(arena, &pattern->skin, &pattern->triangles));
     ENS_TRY(ens_sheet_create(arena, &pattern->skin, &pattern->triangles, &pattern->under));
     const double area = ens_mesh_area(&pattern->skin);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "effects/plates/drawn.h"
+#include "geometry/stitch.h"
 #include <ensue/plates.h>
 
 typedef struct ens_pattern_setup {
@@ -14,8 +15,9 @@ typedef struct ens_pattern_setup {
 } ens_pattern_setup;
 
 typedef struct ens_pattern {
-    ens_mesh unwelded; // the skin as it was given
-    ens_mesh skin;     // with its seams welded; the corners and their order are the original's
+    ens_mesh given;
+    ens_mesh skin;       // on the same points, with its seams welded and its faces tidied
+    ens_stitched tidied; // where its faces and corners come from
     ens_triangles triangles;
     float *room; // of each skin point: the way through the body, up to `room_limit`
     float room_limit;

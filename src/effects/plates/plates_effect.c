@@ -4,6 +4,8 @@
 #include "effects/plates/looks.h"
 #include "effects/plates/shape.h"
 #include "effects/plates/subject.h"
+#include "geometry/combine.h"
+#include "geometry/orient.h"
 
 static const double SAME_STEP = 1e-6; // of a step: what rounding can put between two times
 
@@ -15,12 +17,26 @@ typedef struct playback {
     double rate;
     int64_t steps_done;
     double ridden_time; // of the pose that the plates are on
+    // In that pose. A mirrored skin is inside out, so the plates ride its mirror image.
+    bool is_hidden, is_mirrored;
+    bool was_hidden; // at the latest step, so that the next one settles at once
 } playback;
 
-static ensue_status read_time(ensue_context *context, const playback *play, double time,
-                              ens_arena *arena, const ens_v3 **points, ens_plates_flags *flags) {
+static const ens_affine MIRROR = {{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+
+static ensue_status read_time(ensue_context *context, playback *play, double time, ens_arena *arena,
+                              const ens_v3 **points, ens_plates_flags *flags) {
     ENS_TRY(ens_plates_flags_at(play->settings, time * play->shot->fps, arena, flags));
-    return ens_plates_subject_pose(context, &play->subject, time, arena, points);
+    ENS_TRY(ens_plates_subject_pose(context, &play->subject, time, arena, points));
+    play->ridden_time = time;
+    play->is_hidden = !*points;
+    play->is_mirrored = *points && ens_is_mirrored(&play->plates->sample, *points);
+    if (!play->is_mirrored)
+        return ENSUE_OK;
+    ens_mesh cloud = {.point_count = play->subject.rest.point_count, .points = (ens_v3 *)*points};
+    ENS_TRY(ens_mesh_transform(arena, &cloud, &MIRROR, &cloud));
+    *points = cloud.points;
+    return ENSUE_OK;
 }
 
 static ensue_status take_step(ensue_context *context, playback *play) {
@@ -30,11 +46,12 @@ static ensue_status take_step(ensue_context *context, playback *play) {
     const double time = play->shot->start + (double)play->steps_done / play->rate;
     ENS_TRY(read_time(context, play, time, &scratch, &points, &flags));
     const double began = ens_now(),
-                 seconds = play->steps_done ? play->shot->time_scale / play->rate : 0;
-    ENS_TRY(ens_plates_step(play->plates, points, &flags.shared, seconds, time));
+                 seconds = play->was_hidden ? 0 : play->shot->time_scale / play->rate;
+    if (points)
+        ENS_TRY(ens_plates_step(play->plates, points, &flags.shared, seconds, time));
     ens_record_time(context, "simulate", began);
     play->steps_done++;
-    play->ridden_time = time;
+    play->was_hidden = !points;
     return ENSUE_OK;
 }
 
@@ -60,8 +77,7 @@ static ensue_status seek(ensue_context *context, playback *play, double time, fl
     const ens_v3 *points;
     ens_plates_flags flags;
     ENS_TRY(read_time(context, play, time, &scratch, &points, &flags));
-    play->ridden_time = time;
-    return ens_plates_ride(play->plates, points, &flags.shared);
+    return points ? ens_plates_ride(play->plates, points, &flags.shared) : ENSUE_OK;
 }
 
 static ensue_status set_values(ens_arena *arena, ens_mesh *mesh, const char *name, float *values) {
@@ -102,6 +118,9 @@ static ensue_status pose_plates(ensue_context *context, const ens_object *object
     playback *play = object->state;
     float share;
     ENS_TRY(seek(context, play, time, &share));
+    pose->visible = !play->is_hidden;
+    if (play->is_mirrored)
+        pose->to_world = MIRROR;
     const double began = ens_now();
     ENS_TRY(shape_mesh(play->plates, share, arena, &pose->mesh));
     ens_record_time(context, "shape", began);
@@ -135,7 +154,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     ENS_TRY(ens_plates_flags_at(settings, shot->start * shot->fps, arena, &flags));
     playback *play = ENS_NEW(arena, playback, 1);
     ENS_TRY(ens_arena_status(arena));
-    *play = (playback){.settings = settings, .shot = shot, .rate = flags.rate};
+    *play = (playback){.settings = settings, .shot = shot, .rate = flags.rate, .was_hidden = true};
     ens_plates_subject *subject = &play->subject;
     ENS_TRY(ens_plates_subject_read(context, arena, input, settings, shot, subject));
     const bool only_pattern = flags.until == ENS_UNTIL_PATTERN;

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "effects/plates/parting.h"
+#include "geometry/orient.h"
 
 // In seconds:
 static const float PRESSURE_TIME = 0.05f, AXIS_TIME = 0.4f; // that buckles take to follow a push
@@ -46,10 +47,13 @@ ensue_status ens_plates_create(ensue_context *context, ens_arena *arena,
                       .sinks = ens_alloc(arena, pattern.under.points.count, sizeof *p->sinks)};
     ENS_TRY(ens_arena_status(arena));
     ENS_TRY(ens_statue_create(context, arena, setup, &pattern, &p->surface, &p->statue));
+    ENS_TRY(ens_sample_triangles(arena, p->surface.mesh.points, pattern.triangles.points,
+                                 pattern.triangles.count, &p->sample));
     ENS_TRY(ens_front_create(arena, &pattern, setup->settings, &p->front));
     ENS_TRY(ens_outlines_create(arena, &pattern, &p->statue, &p->surface, &p->outlines));
     ENS_TRY(ens_crowd_create(arena, &p->statue, &p->outlines, &p->crowd));
-    ENS_TRY(ens_chips_create(context, arena, setup, &p->statue, &p->outlines, &p->chips));
+    ENS_TRY(
+        ens_chips_create(context, arena, setup, &p->statue, &p->surface, &p->outlines, &p->chips));
     for (uint32_t plate = 0; plate < count; plate++)
         p->memories[plate].origin = p->statue.rest_frames[plate].origin;
     p->usual_slide = usual_slide(p);

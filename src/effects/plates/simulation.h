@@ -18,6 +18,7 @@ typedef struct ens_plates {
     ensue_context *context;
     const char *name; // of the skin, for messages
     ens_statue statue;
+    ens_mesh sample; // of the skin's triangles at rest, to tell a mirrored pose by
     ens_front front;
     ens_posed_skin surface;
     ens_outlines outlines;

@@ -27,11 +27,14 @@ static bool same_indices(const uint32_t *a, const uint32_t *b, size_t count) {
 
 ensue_status ens_plates_subject_pose(ensue_context *context, const ens_plates_subject *subject,
                                      double time, ens_arena *arena, const ens_v3 **points) {
+    *points = NULL;
     ens_pose pose;
     ens_object bare = *subject->skin;
     if (bare.rigging) // turning the normals would take longer than moving the points
         bare.mesh.attribute_count = 0;
     ENS_TRY(ens_object_pose(context, &bare, time, arena, &pose));
+    if (!pose.visible)
+        return ENSUE_OK;
     const ens_mesh *rest = &subject->faces, *now = &pose.mesh;
     if (now->point_count != rest->point_count || now->face_count != rest->face_count ||
         now->corner_count != rest->corner_count ||
@@ -118,16 +121,23 @@ static ensue_status read_skin(const reading *r) {
             ens_objects_contain(&subject->obstacles, object))
             ENS_TRY(ENS_PUSH(r->arena, taken, object));
     }
-    ENS_TRY(ens_select_required(r->context, r->arena, r->scene, "skin", &r->flags.skin, &taken,
-                                &parts));
+    ENS_TRY(ens_select_character(r->context, r->arena, r->scene, "skin", &r->flags.skin, &taken,
+                                 &parts));
     ENS_TRY(use(r, &parts, &subject->skin));
     ENS_TRY(allow_any_time(r, &subject->skin));
     ENS_TRY(ens_object_subdivide(r->context, r->arena, subject->skin, r->shot->subdivide,
                                  &subject->skin));
     ens_pose pose;
     ENS_TRY(ens_object_pose(r->context, subject->skin, r->shot->rest, r->arena, &pose));
+    ENS_TRY(ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest));
+    // A character that is yet to appear rests in its bind pose.
+    if (subject->skin->motion != ENS_CHANGING &&
+        (!pose.visible || !(ens_mesh_area(&subject->rest) > 0))) {
+        ENS_TRY(ens_object_pose(r->context, subject->skin, ENS_BIND_TIME, r->arena, &pose));
+        ENS_TRY(ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest));
+    }
     subject->faces = pose.mesh;
-    return ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest);
+    return ENSUE_OK;
 }
 
 // One of MOTION_SAMPLES through the clip, whichever frames are written.
@@ -145,7 +155,7 @@ static ensue_status find_ground(const reading *r) {
         const ens_v3 *points;
         ENS_TRY(ens_plates_subject_pose(r->context, subject, sample_time(r, sample), &scratch,
                                         &points));
-        for (uint32_t c = 0; c < subject->rest.corner_count; c++)
+        for (uint32_t c = 0; points && c < subject->rest.corner_count; c++)
             box = box_with(box, points[subject->rest.corner_point[c]]);
     }
     for (size_t i = 0; i < subject->obstacles.count; i++) {
@@ -244,7 +254,8 @@ static ensue_status crowd_where_it_bends(const reading *r) {
         const ens_v3 *points;
         ENS_TRY(ens_plates_subject_pose(r->context, r->subject, sample_time(r, sample), &posed,
                                         &points));
-        ENS_TRY(note_strain(rest, normals, points, width, density));
+        if (points)
+            ENS_TRY(note_strain(rest, normals, points, width, density));
     }
     double mean = 1e-3; // so that a skin that only rounding moves stays even
     for (uint32_t p = 0; p < rest->point_count; p++)

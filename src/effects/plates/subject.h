@@ -23,6 +23,7 @@ ensue_status ens_plates_subject_read(ensue_context *context, ens_arena *arena,
                                      const ens_scene *scene, const ens_settings *settings,
                                      const ens_shot *shot, ens_plates_subject *subject);
 
-// The skin's points in the world. Fails if its faces are not those of the rest pose.
+// The skin's points in the world; NULL while it is hidden. Fails if its faces are not those of the
+// rest pose.
 ensue_status ens_plates_subject_pose(ensue_context *context, const ens_plates_subject *subject,
                                      double time, ens_arena *arena, const ens_v3 **points);

@@ -37,8 +37,8 @@ static ensue_status select_skin(const ens_contact_stage *stage, const ens_scene 
                                 const char *pattern, const ens_objects *others,
                                 const ens_objects *taken, ens_objects *chosen) {
     if (!pattern)
-        return ens_select_required(stage->context, stage->arena, scene, "skin", &(ens_names){0},
-                                   others, chosen);
+        return ens_select_character(stage->context, stage->arena, scene, "skin", &(ens_names){0},
+                                    others, chosen);
     ENS_TRY(select_one(stage, scene, "skin", pattern, taken, chosen));
     ens_objects unclaimed = {0};
     for (size_t i = 0; i < chosen->count; i++)
