@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct ens_block {
     _Alignas(16) struct ens_block *newer;
@@ -28,6 +30,21 @@ static void *link_block(ens_arena *arena, ens_block *block) {
     return block + 1;
 }
 
+// A block this large comes fresh from the system every time, and faulting it in by small pages
+// takes longer than filling it. Zeroed blocks are left alone, since they may be used only here and
+// there.
+static void ask_for_huge_pages(ens_block *block, size_t total) {
+#ifdef MADV_HUGEPAGE
+    enum { LARGE = 8 << 20 };
+    if (total < LARGE)
+        return;
+    const size_t into_page = (uintptr_t)block % (uintptr_t)getpagesize();
+    madvise((char *)block - into_page, total + into_page, MADV_HUGEPAGE);
+#else
+    (void)block, (void)total;
+#endif
+}
+
 static void *allocate(ens_arena *arena, size_t count, size_t size, bool zeroed) {
     size_t total;
     ens_block *block = NULL;
@@ -37,6 +54,8 @@ static void *allocate(ens_arena *arena, size_t count, size_t size, bool zeroed) 
         arena->failed = true;
         return NULL;
     }
+    if (!zeroed)
+        ask_for_huge_pages(block, total);
     *block = (ens_block){.older = arena->blocks};
     return link_block(arena, block);
 }

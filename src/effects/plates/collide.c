@@ -129,6 +129,16 @@ static void coast(const ens_crowd *shared, ens_range plates, float seconds, floa
     }
 }
 
+// The strands of a list defeat the processor's own look-ahead.
+static void prefetch_meeting(const ens_crowd *crowd, meeting_list close, uint32_t present) {
+    enum { AHEAD = 16, CACHE_LINE = 64 };
+    if (present + AHEAD >= close.count)
+        return;
+    const char *meeting = (const char *)&crowd->contacts.meetings[close.at[present + AHEAD]];
+    for (size_t offset = 0; offset < sizeof(ens_meeting); offset += CACHE_LINE)
+        __builtin_prefetch(meeting + offset);
+}
+
 ENS_VECTORIZED_WHOLE static void push_apart(const solving *work, meeting_list close) {
     const ens_crowd crowd = *work->crowd;
     // The share of the skin's move that is still ahead.
@@ -137,6 +147,7 @@ ENS_VECTORIZED_WHOLE static void push_apart(const solving *work, meeting_list cl
     const ens_lanes zero = {0};
     const ens_lane_mask is_touch = {-1, -1, -1, 0};
     for (uint32_t i = 0; i < close.count; i++) {
+        prefetch_meeting(&crowd, close, i);
         ens_meeting *meeting = &crowd.contacts.meetings[close.at[i]];
         const uint32_t a = meeting->plates[0], b = meeting->plates[1];
         const ens_lanes gaps = ens_meeting_gaps(meeting, crowd.offsets[a], crowd.offsets[b]) +
@@ -173,6 +184,7 @@ static void clear_presses(const ens_crowd *crowd, ens_range plates) {
 
 static void measure_presses(const ens_crowd *crowd, meeting_list close) {
     for (uint32_t i = 0; i < close.count; i++) {
+        prefetch_meeting(crowd, close, i);
         ens_meeting *meeting = &crowd->contacts.meetings[close.at[i]];
         meeting->last_gaps = ens_meeting_gaps(meeting, crowd->offsets[meeting->plates[0]],
                                               crowd->offsets[meeting->plates[1]]);
