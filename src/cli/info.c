@@ -121,39 +121,39 @@ static void print_text(ens_arena *arena, const scene_facts *facts) {
 }
 
 static void set_box(json_t **object, ens_box box) {
-    cli_json_set(object, "min", cli_json_vector(to_d3(box.low)));
-    cli_json_set(object, "max", cli_json_vector(to_d3(box.high)));
+    ens_json_set(object, "min", cli_json_vector(to_d3(box.low)));
+    ens_json_set(object, "max", cli_json_vector(to_d3(box.high)));
 }
 
 static json_t *object_json(const object_facts *facts) {
     json_t *object = json_pack(
-        "{so ss sb sI sI sI sI sb}", "name", cli_json_text(facts->object->name), "motion",
+        "{so ss sb sI sI sI sI sb}", "name", ens_json_text(facts->object->name), "motion",
         MOTIONS[facts->object->motion], "visible", facts->visible, "points",
         (json_int_t)facts->points, "faces", (json_int_t)facts->faces, "triangles",
         (json_int_t)facts->triangles, "shells", (json_int_t)facts->shells, "closed", facts->closed);
     set_box(&object, facts->box);
-    cli_json_set(&object, "groups", cli_json_names(&facts->object->groups));
-    cli_json_set(&object, "attributes", cli_json_names(&facts->attributes));
-    cli_json_set(&object, "materials", cli_json_names(&facts->materials));
-    cli_json_set(&object, "joints", cli_json_names(&facts->joints));
+    ens_json_set(&object, "groups", cli_json_names(&facts->object->groups));
+    ens_json_set(&object, "attributes", cli_json_names(&facts->attributes));
+    ens_json_set(&object, "materials", cli_json_names(&facts->materials));
+    ens_json_set(&object, "joints", cli_json_names(&facts->joints));
     return object;
 }
 
 static json_t *scene_json(const scene_facts *facts) {
     json_t *objects = json_array(), *clips = json_array();
     for (size_t i = 0; i < facts->objects.count; i++)
-        cli_json_append(&objects, object_json(&facts->objects.at[i]));
+        ens_json_append(&objects, object_json(&facts->objects.at[i]));
     for (size_t i = 0; i < facts->scene.clips.count; i++) {
         const ens_clip *clip = &facts->scene.clips.at[i];
-        cli_json_append(&clips, json_pack("{so sf sf}", "name", cli_json_text(clip->name), "start",
+        ens_json_append(&clips, json_pack("{so sf sf}", "name", ens_json_text(clip->name), "start",
                                           clip->start, "end", clip->end));
     }
     json_t *scene = json_pack("{so si si}", "fps", cli_json_number(facts->shot.fps), "first_frame",
                               facts->shot.first, "last_frame", facts->shot.last);
     set_box(&scene, facts->box);
-    cli_json_set(&scene, "clips", clips);
-    cli_json_set(&scene, "cameras", cli_json_names(&facts->cameras));
-    cli_json_set(&scene, "objects", objects);
+    ens_json_set(&scene, "clips", clips);
+    ens_json_set(&scene, "cameras", cli_json_names(&facts->cameras));
+    ens_json_set(&scene, "objects", objects);
     return scene;
 }
 

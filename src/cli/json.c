@@ -1,14 +1,8 @@
 #include "cli/json.h"
 
-#include "base/utf8.h"
 #include "formats/file.h"
 #include <stdlib.h>
 #include <string.h>
-
-json_t *cli_json_text(const char *text) {
-    ENS_SCRATCH(scratch);
-    return json_string(ens_as_utf8(&scratch, text ? text : ""));
-}
 
 json_t *cli_json_number(double value) {
     if (!isfinite(value))
@@ -25,23 +19,8 @@ json_t *cli_json_vector(ens_d3 vector) {
 json_t *cli_json_names(const ens_names *names) {
     json_t *array = json_array();
     for (size_t i = 0; i < names->count; i++)
-        cli_json_append(&array, cli_json_text(names->at[i]));
+        ens_json_append(&array, ens_json_text(names->at[i]));
     return array;
-}
-
-static void drop(json_t **value) {
-    json_decref(*value);
-    *value = NULL;
-}
-
-void cli_json_append(json_t **array, json_t *value) {
-    if (json_array_append_new(*array, value) != 0)
-        drop(array);
-}
-
-void cli_json_set(json_t **object, const char *key, json_t *value) {
-    if (json_object_set_new(*object, key, value) != 0)
-        drop(object);
 }
 
 const char *cli_json_finish(ens_arena *arena, json_t *value) {
@@ -58,8 +37,6 @@ ensue_status cli_json_write(ensue_context *context, const char *path, json_t *va
     return text ? ens_write_file(context, path, text, strlen(text)) : ENSUE_NO_MEMORY;
 }
 
-static void release(void *value) { json_decref(value); }
-
 json_t *cli_json_keep(ens_arena *arena, json_t *value) {
-    return value && ens_arena_defer(arena, release, value) == ENSUE_OK ? value : NULL;
+    return ens_json_keep(arena, value) == ENSUE_OK ? value : NULL;
 }

@@ -1,4 +1,4 @@
-#include "cli/help.h"
+#include "cli/help/help.h"
 #include "cli/shot/shot_file.h"
 #include "cli/terminal.h"
 #include "formats/inputs.h"

@@ -39,7 +39,7 @@ static json_t *warnings_json(const ensue_context *context, const ens_record *sin
     json_t *warnings = json_array();
     for (size_t i = 0; ensue_context_warning(context, i); i++)
         if (ens_context_record(context)->last_warned.at[i] >= since->warning_calls)
-            cli_json_append(&warnings, cli_json_text(ensue_context_warning(context, i)));
+            ens_json_append(&warnings, ens_json_text(ensue_context_warning(context, i)));
     return warnings;
 }
 
@@ -68,7 +68,7 @@ static json_t *in_order_of_time(json_t *events) {
     qsort(order, count, sizeof *order, by_time);
     json_t *sorted = json_array();
     for (size_t i = 0; i < count; i++)
-        cli_json_append(&sorted, json_incref(json_array_get(events, order[i].place)));
+        ens_json_append(&sorted, json_incref(json_array_get(events, order[i].place)));
     return sorted;
 }
 
@@ -78,11 +78,11 @@ static json_t *events_json(const ens_record *record, const ens_record *since,
     for (size_t i = since->events.count; i < record->events.count; i++) {
         const ens_event *happened = &record->events.at[i];
         json_t *event = json_pack("{ss}", "kind", happened->kind);
-        cli_json_set(&event, "time", cli_json_number(happened->time));
-        cli_json_set(&event, "frame", cli_json_number(happened->time * shot->fps));
-        cli_json_set(&event, "place", cli_json_vector(happened->place));
-        cli_json_set(&event, "strength", cli_json_number(happened->strength));
-        cli_json_append(&events, event);
+        ens_json_set(&event, "time", cli_json_number(happened->time));
+        ens_json_set(&event, "frame", cli_json_number(happened->time * shot->fps));
+        ens_json_set(&event, "place", cli_json_vector(happened->place));
+        ens_json_set(&event, "strength", cli_json_number(happened->strength));
+        ens_json_append(&events, event);
     }
     return in_order_of_time(events);
 }
@@ -93,7 +93,7 @@ static json_t *seconds_json(const ens_record *record, const ens_record *since) {
     for (size_t i = 0; i < record->times.count; i++) {
         const double before = i < since->times.count ? since->times.at[i].seconds : 0;
         if (record->times.at[i].seconds > before)
-            cli_json_set(&seconds, record->times.at[i].stage,
+            ens_json_set(&seconds, record->times.at[i].stage,
                          json_real(record->times.at[i].seconds - before));
     }
     return seconds;
@@ -102,11 +102,11 @@ static json_t *seconds_json(const ens_record *record, const ens_record *since) {
 static void add_row(json_t **report, const ens_row *row) {
     json_t *cells = json_object();
     for (size_t i = 0; i < ENS_COUNT(row->cells) && row->cells[i].name; i++)
-        cli_json_set(&cells, row->cells[i].name, cli_json_number(row->cells[i].value));
+        ens_json_set(&cells, row->cells[i].name, cli_json_number(row->cells[i].value));
     json_t *list = json_incref(json_object_get(*report, row->list));
     list = list ? list : json_array();
-    cli_json_append(&list, cells);
-    cli_json_set(report, row->list, list);
+    ens_json_append(&list, cells);
+    ens_json_set(report, row->list, list);
 }
 
 json_t *cli_report(const ensue_context *context, const ens_record *since, const ens_shot *shot) {
@@ -114,13 +114,13 @@ json_t *cli_report(const ensue_context *context, const ens_record *since, const 
     const ens_record *record = ens_context_record(context);
     since = since ? since : &START;
     json_t *report = json_object();
-    cli_json_set(&report, "frames", cli_json_number((double)ens_shot_frame_count(shot)));
-    cli_json_set(&report, "peak_bytes", cli_json_number(peak_bytes()));
-    cli_json_set(&report, "seconds", seconds_json(record, since));
-    cli_json_set(&report, "warnings", warnings_json(context, since));
+    ens_json_set(&report, "frames", cli_json_number((double)ens_shot_frame_count(shot)));
+    ens_json_set(&report, "peak_bytes", cli_json_number(peak_bytes()));
+    ens_json_set(&report, "seconds", seconds_json(record, since));
+    ens_json_set(&report, "warnings", warnings_json(context, since));
     for (size_t i = since->rows.count; i < record->rows.count; i++)
         add_row(&report, &record->rows.at[i]);
-    cli_json_set(&report, "events", events_json(record, since, shot));
+    ens_json_set(&report, "events", events_json(record, since, shot));
     return report;
 }
 
@@ -129,7 +129,7 @@ static json_t *add_seconds(json_t *own, json_t *more) {
     const char *stage;
     json_object_foreach(more, stage, value) {
         const double before = json_number_value(json_object_get(sum, stage));
-        cli_json_set(&sum, stage, json_real(before + json_number_value(value)));
+        ens_json_set(&sum, stage, json_real(before + json_number_value(value)));
     }
     return sum;
 }
@@ -146,7 +146,7 @@ static json_t *add_items(json_t *own, const json_t *more) {
     for (size_t i = 0; i < json_array_size(more); i++) {
         json_t *item = json_array_get(more, i);
         if (!has_text(list, item))
-            cli_json_append(&list, json_incref(item));
+            ens_json_append(&list, json_incref(item));
     }
     return list;
 }
@@ -159,11 +159,11 @@ void cli_report_add(json_t **report, json_t *part) {
         if (json_is_array(value)) {
             json_t *list = add_items(own, value);
             const bool is_unsorted = strcmp(key, "events") == 0 && json_array_size(value);
-            cli_json_set(report, key, is_unsorted ? in_order_of_time(list) : list);
+            ens_json_set(report, key, is_unsorted ? in_order_of_time(list) : list);
         } else if (strcmp(key, "seconds") == 0) {
-            cli_json_set(report, key, add_seconds(own, value));
+            ens_json_set(report, key, add_seconds(own, value));
         } else if (strcmp(key, "peak_bytes") == 0) {
-            cli_json_set(report, key,
+            ens_json_set(report, key,
                          cli_json_number(fmax(json_number_value(own), json_number_value(value))));
         }
     }

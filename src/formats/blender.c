@@ -1,11 +1,12 @@
 #include "formats/blender.h"
 
 #include "formats/cache/cache.h"
-#include "formats/cache/layout.h"
 #include "formats/file.h"
 #include "formats/inputs.h"
+#include "formats/json.h"
 #include "formats/lines.h"
 #include "formats/program.h"
+#include "formats/temporary.h"
 #include <string.h>
 
 #define SCRIPT "ensue-blender-reader/read_file.py"

@@ -5,6 +5,7 @@
 #include "formats/file.h"
 #include "formats/inputs.h"
 #include "formats/program.h"
+#include "formats/temporary.h"
 #include <errno.h>
 #include <string.h>
 

@@ -1,12 +1,8 @@
 #include "formats/program.h"
 
 #include "formats/file.h"
-#include "formats/locks.h"
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -17,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { POLL_MILLISECONDS = 100, OPEN_FOLDERS = 16, SIGNAL_EXIT = 128 };
+enum { POLL_MILLISECONDS = 100, SIGNAL_EXIT = 128 };
 
 static bool is_file(const char *path, int permission) {
     struct stat about;
@@ -50,89 +46,27 @@ const char *ens_find_companion(ens_arena *arena, const char *name) {
     return NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *place) {
-    (void)about, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-void ens_remove_folder(const char *path) {
-    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
-typedef struct held_folder {
-    char *path;
-    int lock; // -1 until the folder is this run's
-} held_folder;
-
-static void release_folder(void *thing) {
-    const held_folder *folder = thing;
-    if (folder->lock < 0)
-        return;
-    ens_remove_folder(folder->path);
-    close(folder->lock);
-}
-
-static int open_folder(const char *path) {
-    return open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-}
-
-static void remove_abandoned(const char *parent, const char *prefix) {
-    DIR *listing = opendir(parent);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        char path[PATH_MAX];
-        if (strncmp(entry->d_name, prefix, strlen(prefix)) != 0 ||
-            snprintf(path, sizeof path, "%s/%s", parent, entry->d_name) >= PATH_MAX)
-            continue;
-        const int folder = open_folder(path);
-        if (folder < 0)
-            continue;
-        if (ens_lock_abandoned(folder, path))
-            ens_remove_folder(path);
-        close(folder);
-    }
-    if (listing)
-        closedir(listing);
-}
-
-ensue_status ens_temporary_folder(ensue_context *context, ens_arena *arena, const char **path) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    const char *prefix = ens_format(arena, "ensue-%016" PRIx64 "-", ens_temporary_key(""));
-    held_folder *folder = ens_copy(arena, &(held_folder){.lock = -1}, 1, sizeof *folder);
-    ENS_TRY(prefix && folder ? ens_arena_defer(arena, release_folder, folder) : ENSUE_NO_MEMORY);
-    remove_abandoned(parent, prefix);
-    while (folder->lock < 0) {
-        *path = folder->path = ens_format(arena, "%s/%sXXXXXX", parent, prefix);
-        if (!folder->path)
-            return ENSUE_NO_MEMORY;
-        const bool is_made = mkdtemp(folder->path);
-        const int lock = is_made ? open_folder(folder->path) : -1;
-        if (!is_made || (lock < 0 && errno != ENOENT))
-            return ens_fail(context, ENSUE_FAILED,
-                            "cannot make a folder in %s: %s; set TMPDIR to a folder with room",
-                            parent, strerror(errno));
-        if (lock >= 0 && ens_lock_new(lock, folder->path))
-            folder->lock = lock;
-        else if (lock >= 0)
-            close(lock);
-    }
-    return ENSUE_OK;
-}
-
-// Gives 0 or an error number.
-static int start(const char *const *words, int output, pid_t *child) {
+int ens_start_program(const char *const *words, int input, int output, pid_t *child) {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
         return error;
-    error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    error = input >= 0 ? posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO)
+                       : posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null",
+                                                          O_RDONLY, 0);
     for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO && !error; stream++)
         error = posix_spawn_file_actions_adddup2(&actions, output, stream);
     if (!error)
         error = posix_spawn(child, words[0], &actions, NULL, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
+}
+
+int ens_await_program(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return WIFSIGNALED(status) ? SIGNAL_EXIT + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 static ensue_status listen_to(ensue_context *context, ens_arena *arena, int stream,
@@ -150,13 +84,6 @@ static ensue_status listen_to(ensue_context *context, ens_arena *arena, int stre
     }
 }
 
-static int await_exit(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        continue;
-    return WIFSIGNALED(status) ? SIGNAL_EXIT + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 static ensue_status fail_to_start(ensue_context *context, const char *program, int error) {
     return ens_fail(context, ENSUE_FAILED, "%s does not start: %s; install it again", program,
                     strerror(error));
@@ -172,7 +99,7 @@ ensue_status ens_run_program(ensue_context *context, ens_arena *arena, const ens
     if (pipe2(ends, O_CLOEXEC) != 0)
         return fail_to_start(context, ended[0], errno);
     pid_t child = 0;
-    const int error = start(ended, ends[1], &child);
+    const int error = ens_start_program(ended, -1, ends[1], &child);
     close(ends[1]);
     ens_bytes heard = {0};
     const ensue_status status = error ? fail_to_start(context, ended[0], error)
@@ -182,6 +109,6 @@ ensue_status ens_run_program(ensue_context *context, ens_arena *arena, const ens
         return status;
     if (status != ENSUE_OK)
         kill(child, SIGKILL);
-    *result = (ens_program_result){await_exit(child), (const char *)heard.at};
+    *result = (ens_program_result){ens_await_program(child), (const char *)heard.at};
     return status;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include <sys/types.h>
 
 // The path of a program on PATH; NULL when there is none, or memory runs out.
 const char *ens_find_program(ens_arena *arena, const char *name);
@@ -9,11 +10,11 @@ const char *ens_find_program(ens_arena *arena, const char *name);
 // in ../libexec/ensue from there, as installed. NULL when there is none, or memory runs out.
 const char *ens_find_companion(ens_arena *arena, const char *name);
 
-// Removes a folder and all it holds, as far as it can. Links are not followed.
-void ens_remove_folder(const char *path);
-// Makes an empty folder under TMPDIR, which is removed with all it holds when `arena` is freed.
-// It also removes those that killed runs have left.
-ensue_status ens_temporary_folder(ensue_context *context, ens_arena *arena, const char **path);
+// Starts `words`, which end with NULL, reading `input` (-1 for nothing) and printing to `output`.
+// Gives 0 or an error number.
+int ens_start_program(const char *const *words, int input, int output, pid_t *child);
+// Gives its exit status, as below.
+int ens_await_program(pid_t child);
 
 typedef struct ens_program_result {
     int exit_status;    // 128 and the signal's number if one ended it

@@ -6,7 +6,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -122,17 +121,7 @@ static int start_encoder(video *film, const char *const *words) {
     if (!film->log || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return errno;
     film->feed = ends[0];
-    posix_spawn_file_actions_t actions;
-    int error = posix_spawn_file_actions_init(&actions);
-    if (!error) {
-        const int streams[] = {ends[1], fileno(film->log), fileno(film->log)};
-        for (int i = 0; i < 3 && !error; i++)
-            error = posix_spawn_file_actions_adddup2(&actions, streams[i], i);
-        if (!error)
-            error = posix_spawn(&film->encoder, words[0], &actions, NULL, (char *const *)words,
-                                environ);
-        posix_spawn_file_actions_destroy(&actions);
-    }
+    const int error = ens_start_program(words, ends[1], fileno(film->log), &film->encoder);
     close(ends[1]);
     if (error)
         film->encoder = 0;

@@ -2,6 +2,7 @@
 // this process ever reads it, so its records may hold pointers.
 #include "scene/spool.h"
 
+#include "base/disk.h"
 #include "scene/between.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -60,19 +61,14 @@ static void close_spool(void *thing) {
     ens_arena_free(&cache->arena);
 }
 
-static const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
-
 static ensue_status file_failed(ensue_context *context) {
     return ens_fail(context, ENSUE_FAILED,
                     "cannot keep simulated frames in %s: %s; set TMPDIR to a folder with room",
-                    temporary_folder(), strerror(errno));
+                    ens_temporary_root(), strerror(errno));
 }
 
 static ensue_status open_file(ensue_context *context, spool *cache) {
-    char *path = ens_format(&cache->arena, "%s/ensue-spool-XXXXXX", temporary_folder());
+    char *path = ens_format(&cache->arena, "%s/ensue-spool-XXXXXX", ens_temporary_root());
     if (!path)
         return ENSUE_NO_MEMORY;
     cache->file = mkostemp(path, O_CLOEXEC);
@@ -95,15 +91,7 @@ static ensue_status append(ensue_context *context, spool *cache, const void *dat
 
 static ensue_status read_at(ensue_context *context, const spool *cache, uint64_t offset, void *data,
                             size_t size) {
-    for (size_t done = 0; done < size;) {
-        errno = EIO; // stands if the file ends early
-        const ssize_t got =
-            pread(cache->file, (char *)data + done, size - done, (off_t)(offset + done));
-        if (got <= 0 && errno != EINTR)
-            return file_failed(context);
-        done += got > 0 ? got : 0;
-    }
-    return ENSUE_OK;
+    return ens_read_at(cache->file, offset, data, size) ? ENSUE_OK : file_failed(context);
 }
 
 // Writes an array unless it is the object's `own`, or equals `before`, which `stored` describes.

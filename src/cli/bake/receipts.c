@@ -3,7 +3,7 @@
 #include "cli/bake/plan.h"
 
 #include "formats/file.h"
-#include "formats/program.h"
+#include "formats/temporary.h"
 #include <dirent.h>
 #include <inttypes.h>
 #include <string.h>
@@ -51,8 +51,8 @@ ensue_status cli_receipt_read(ens_arena *arena, const cli_task *task, json_t **r
 ensue_status cli_receipt_write(ensue_context *context, const cli_task *task, json_t *receipt) {
     char stamp[DIGEST_LENGTH + 1];
     const ensue_status status = stamp_files(task, stamp);
-    cli_json_set(&receipt, "version", json_integer(CLI_CACHE_VERSION));
-    cli_json_set(&receipt, "stamp", status == ENSUE_OK ? json_string(stamp) : NULL);
+    ens_json_set(&receipt, "version", json_integer(CLI_CACHE_VERSION));
+    ens_json_set(&receipt, "stamp", status == ENSUE_OK ? json_string(stamp) : NULL);
     return cli_json_write(context, task->receipt, receipt);
 }
 

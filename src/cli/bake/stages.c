@@ -66,10 +66,10 @@ static ensue_status prepare_object(ensue_context *context, ens_arena *arena,
         const ens_material *material = ens_object_material(source, (int32_t)i);
         const size_t place = ens_material_position(inherited, material);
         const bool is_new = place == inherited->count && source->materials.at[i];
-        cli_json_append(&places, json_integer(is_new ? ITS_OWN : (json_int_t)place));
+        ens_json_append(&places, json_integer(is_new ? ITS_OWN : (json_int_t)place));
         (void)ENS_PUSH(arena, object->materials, is_new ? material : &ens_plain_material);
     }
-    cli_json_append(materials, places);
+    ens_json_append(materials, places);
     ENS_TRY(ens_arena_status(arena));
     if (!source->skin || source->forward_only || source->rigging)
         return ENSUE_OK;
@@ -93,7 +93,7 @@ static ensue_status split_result(ensue_context *context, ens_arena *arena, const
         while (place < input->objects.count && input->objects.at[place] != object)
             place++;
         const bool is_new = place == input->objects.count;
-        cli_json_append(&objects, json_integer(is_new ? ITS_OWN : (json_int_t)place));
+        ens_json_append(&objects, json_integer(is_new ? ITS_OWN : (json_int_t)place));
         has_rigs |= is_new && object->rigging;
         if (is_new)
             status = prepare_object(context, arena, &inherited, object, stored, &materials);

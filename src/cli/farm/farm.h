@@ -18,8 +18,6 @@ typedef struct cli_submission {
     json_t *tasks;
 } cli_submission;
 
-// Writes nothing.
-ensue_status cli_submission_create(cli_plan *plan, cli_submission *submission);
 ensue_status cli_submission_write(const cli_submission *submission);
 cli_resources cli_step_resources(const cli_farm *farm, const cli_step *step);
 

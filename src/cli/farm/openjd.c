@@ -9,17 +9,17 @@ enum { LONGEST_DEFAULT = 1024 };
 static json_t *requirements(const cli_resources *resources) {
     json_t *amounts = json_array();
     if (resources->cpus)
-        cli_json_append(&amounts,
+        ens_json_append(&amounts,
                         json_pack("{ss si}", "name", "amount.worker.vcpu", "min", resources->cpus));
     if (!isnan(resources->memory))
-        cli_json_append(&amounts, json_pack("{ss so}", "name", "amount.worker.memory", "min",
+        ens_json_append(&amounts, json_pack("{ss so}", "name", "amount.worker.memory", "min",
                                             cli_json_number(ceil(resources->memory * 1024))));
     json_t *host = json_pack("{s[{ss s[s]}]}", "attributes", "name", "attr.worker.os.family",
                              "anyOf", "linux");
     if (amounts && !json_array_size(amounts))
         json_decref(amounts);
     else
-        cli_json_set(&host, "amounts", amounts);
+        ens_json_set(&host, "amounts", amounts);
     return host;
 }
 
@@ -33,12 +33,12 @@ static json_t *step_json(const cli_plan *plan, size_t number) {
     json_t *json = json_pack("{ss}", "name", step->name);
     json_t *dependencies = needs.count ? json_array() : NULL;
     for (size_t i = 0; i < needs.count; i++)
-        cli_json_append(&dependencies,
+        ens_json_append(&dependencies,
                         json_pack("{ss}", "dependsOn", plan->steps.at[needs.at[i]].name));
     if (needs.count)
-        cli_json_set(&json, "dependencies", dependencies);
-    cli_json_set(&json, "hostRequirements", requirements(&resources));
-    cli_json_set(&json, "parameterSpace",
+        ens_json_set(&json, "dependencies", dependencies);
+    ens_json_set(&json, "hostRequirements", requirements(&resources));
+    ens_json_set(&json, "parameterSpace",
                  json_pack("{s[{ss ss ss}]}", "taskParameterDefinitions", "name", "Index", "type",
                            "INT", "range",
                            ens_format(&scratch, "0-%zu", cli_missing_count(step) - 1)));
@@ -46,8 +46,8 @@ static json_t *step_json(const cli_plan *plan, size_t number) {
                                ens_format(&scratch, "--threads=%d", resources.cpus), "--",
                                "{{Param.Plan}}", step->name, "{{Task.Param.Index}}");
     if (resources.minutes)
-        cli_json_set(&action, "timeout", json_integer(60 * (json_int_t)resources.minutes));
-    cli_json_set(&json, "script", json_pack("{s{so}}", "actions", "onRun", action));
+        ens_json_set(&action, "timeout", json_integer(60 * (json_int_t)resources.minutes));
+    ens_json_set(&json, "script", json_pack("{s{so}}", "actions", "onRun", action));
     return json;
 }
 
@@ -71,7 +71,7 @@ ensue_status cli_write_openjd(const cli_submission *submission, const char *path
     json_t *steps = json_array();
     for (size_t s = 0; s < plan->steps.count; s++)
         if (cli_missing_count(&plan->steps.at[s]))
-            cli_json_append(&steps, step_json(plan, s));
+            ens_json_append(&steps, step_json(plan, s));
     return cli_json_write(
         plan->context, path,
         json_pack("{ss ss s[oo] so}", "specificationVersion", "jobtemplate-2023-09", "name",

@@ -31,14 +31,15 @@ static json_t *list_tasks(const cli_plan *plan, cli_digest *work, cli_digest *mi
             if (!task->is_missing)
                 continue;
             *missing = cli_digest_text(*missing, task->id);
-            cli_json_append(&ids, json_string(task->id));
+            ens_json_append(&ids, json_string(task->id));
         }
-        cli_json_set(&steps, step->name, ids);
+        ens_json_set(&steps, step->name, ids);
     }
     return json_pack("{si so}", "version", CLI_PLAN_VERSION, "steps", steps);
 }
 
-ensue_status cli_submission_create(cli_plan *plan, cli_submission *submission) {
+// Writes nothing.
+static ensue_status prepare_submission(cli_plan *plan, cli_submission *submission) {
     ensue_context *context = plan->context;
     ens_arena *arena = plan->arena;
     char program[PATH_MAX];
@@ -98,7 +99,7 @@ ensue_status cli_run_submit(ensue_context *context, ens_arena *arena, cli_call *
         return ENSUE_OK;
     }
     cli_submission submission;
-    ENS_TRY(cli_submission_create(plan, &submission));
+    ENS_TRY(prepare_submission(plan, &submission));
     if (!options->openjd)
         return cli_submit_to_slurm(&submission, options, call->terminal);
     if (options->dry_run)

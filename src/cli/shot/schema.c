@@ -22,17 +22,17 @@ static json_t *closed(json_t *properties) {
 }
 
 static json_t *described(json_t *schema, const char *text) {
-    cli_json_set(&schema, "description", json_string(text));
+    ens_json_set(&schema, "description", json_string(text));
     return schema;
 }
 
 static json_t *number_schema(const ens_parameter *key) {
     json_t *schema = typed(key->type == ENS_INTEGER ? "integer" : "number");
     if (key->flags & ENS_ABOVE_LOW || key->low < key->high)
-        cli_json_set(&schema, key->flags & ENS_ABOVE_LOW ? "exclusiveMinimum" : "minimum",
+        ens_json_set(&schema, key->flags & ENS_ABOVE_LOW ? "exclusiveMinimum" : "minimum",
                      cli_json_number(key->low));
     if (key->low < key->high && key->high < INT_MAX)
-        cli_json_set(&schema, "maximum", cli_json_number(key->high));
+        ens_json_set(&schema, "maximum", cli_json_number(key->high));
     return schema;
 }
 
@@ -46,9 +46,9 @@ static json_t *numeric_schema(const ens_parameter *key) {
 static json_t *choices_schema(const cli_section *section, const ens_parameter *key) {
     json_t *words = json_array();
     for (size_t i = 0; key->type == ENS_PRESET && i < section->own->preset_count; i++)
-        cli_json_append(&words, json_string(section->own->presets[i].name));
+        ens_json_append(&words, json_string(section->own->presets[i].name));
     for (const char *at = key->choices; at; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL)
-        cli_json_append(&words, json_stringn(at, strcspn(at, "|")));
+        ens_json_append(&words, json_stringn(at, strcspn(at, "|")));
     return json_pack("{so}", "enum", words);
 }
 
@@ -71,7 +71,7 @@ static json_t *value_schema(const cli_section *section, const ens_parameter *key
                   key->type == ENS_MAP ? typed("string")
                                        : json_pack("{ss}", "$ref", "#/definitions/as-in-a-flag"));
     if (key->flags & ENS_KEYABLE)
-        cli_json_append(&forms, json_pack("{ss s{ss} so}", "type", "object", "propertyNames",
+        ens_json_append(&forms, json_pack("{ss s{ss} so}", "type", "object", "propertyNames",
                                           "$ref", "#/definitions/as-in-a-flag",
                                           "additionalProperties", numeric_schema(key)));
     return json_pack("{so}", "anyOf", forms);
@@ -91,7 +91,7 @@ static json_t *key_schema(ens_arena *arena, const cli_section *section, const en
 static json_t *properties_of(ens_arena *arena, const cli_section *section) {
     json_t *properties = json_object();
     for (size_t i = 0; i < section->keys.count; i++)
-        cli_json_set(&properties, section->keys.at[i]->name,
+        ens_json_set(&properties, section->keys.at[i]->name,
                      key_schema(arena, section, section->keys.at[i]));
     return properties;
 }
@@ -102,7 +102,7 @@ static json_t *overridable(ens_arena *arena, const cli_section *stage) {
     for (size_t i = 0; i < stage->keys.count; i++) {
         const char *name = stage->keys.at[i]->name;
         if (stage->keys.at[i]->flags & ENS_PER_NAME)
-            cli_json_set(
+            ens_json_set(
                 &properties, name,
                 json_pack("{ss}", "$ref",
                           ens_format(arena, "#/definitions/%s/properties/%s", stage->name, name)));
@@ -112,12 +112,12 @@ static json_t *overridable(ens_arena *arena, const cli_section *stage) {
 
 static json_t *stage_schema(ens_arena *arena, const cli_section *stage) {
     json_t *properties = properties_of(arena, stage);
-    cli_json_set(&properties, "name",
+    ens_json_set(&properties, "name",
                  described(matching("^[A-Za-z0-9_-]{1,32}$"),
                            "What --set and messages call this stage. By default its effect."));
     json_t *names = json_pack("{s[ss] so}", "type", "object", "null", "additionalProperties",
                               closed(overridable(arena, stage)));
-    cli_json_set(&properties, "overrides",
+    ens_json_set(&properties, "overrides",
                  described(either(json_incref(names), list_of(json_incref(names))),
                            "Values for the objects or parts that each name or glob matches. Later "
                            "ones win."));
@@ -130,24 +130,24 @@ static json_t *shot_schema(ens_arena *arena, const cli_shot_file *file) {
     json_t *effects = json_object(), *names = json_array();
     for (const cli_section *stage = file->stages.at; stage < file->stages.at + file->stages.count;
          stage++) {
-        cli_json_set(&definitions, stage->name, stage_schema(arena, stage));
-        cli_json_set(&effects, stage->name,
+        ens_json_set(&definitions, stage->name, stage_schema(arena, stage));
+        ens_json_set(&effects, stage->name,
                      json_pack("{ss}", "$ref", ens_format(arena, "#/definitions/%s", stage->name)));
-        cli_json_append(&names, json_string(stage->name));
+        ens_json_append(&names, json_string(stage->name));
     }
     json_t *stage =
         json_pack("{ss so sb si si}", "type", "object", "properties", effects,
                   "additionalProperties", false, "minProperties", 1, "maxProperties", 1);
     json_t *top = properties_of(arena, &file->top);
-    cli_json_set(&top, "version",
+    ens_json_set(&top, "version",
                  described(json_pack("{si}", "const", CLI_SHOT_VERSION), "The format's version."));
-    cli_json_set(&top, "effects",
+    ens_json_set(&top, "effects",
                  described(list_of(either(stage, json_pack("{so}", "enum", names))),
                            "The stages in order, each working on the result of the one before."));
-    cli_json_set(&top, "pictures",
+    ens_json_set(&top, "pictures",
                  described(closed(properties_of(arena, &file->pictures)),
                            "How the .png, .gif and .mp4 outputs are rendered."));
-    cli_json_set(
+    ens_json_set(
         &top, "farm",
         described(closed(properties_of(arena, &file->farm)), "What ensue submit asks for."));
     return json_pack("{ss ss ss s[s] sb so so}", "$schema",

@@ -42,9 +42,3 @@ bool ens_matrix_from_rows(const double rows[ENS_MATRIX_SIZE], ens_affine *matrix
             return false;
     return true;
 }
-
-static void release_json(void *json) { json_decref(json); }
-
-ensue_status ens_json_keep(ens_arena *arena, json_t *json) {
-    return json ? ens_arena_defer(arena, release_json, json) : ENSUE_NO_MEMORY;
-}

@@ -1,8 +1,8 @@
 // What the scene cache's reader and writer agree on.
 #pragma once
 
+#include "formats/json.h"
 #include "scene/scene.h"
-#include <jansson.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are copied to memory as they are");
 
@@ -20,7 +20,7 @@ typedef struct ens_span {
 
 typedef struct ens_cached_pose {
     double rows[ENS_MATRIX_SIZE];
-    ens_span mesh; // empty for the object's own
+    ens_span mesh;    // empty for the object's own
     uint64_t visible; // 0, 1 or ENS_UNSAMPLED
 } ens_cached_pose;
 
@@ -41,6 +41,3 @@ extern const ens_float_key ens_material_floats[], ens_texture_floats[];
 void ens_matrix_rows(const ens_affine *matrix, double rows[ENS_MATRIX_SIZE]);
 // False if a number is not finite.
 bool ens_matrix_from_rows(const double rows[ENS_MATRIX_SIZE], ens_affine *matrix);
-
-// Has `json` released when the arena is freed. ENSUE_NO_MEMORY if it is NULL.
-ensue_status ens_json_keep(ens_arena *arena, json_t *json);

@@ -1,8 +1,8 @@
 // Blocks and JSON values out of a scene cache.
+#include "base/disk.h"
 #include "formats/cache/reader.h"
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool is_in_file(const ens_cache_reader *reader, ens_span span) {
     return span.offset <= reader->size && span.size <= reader->size - span.offset;
@@ -12,15 +12,9 @@ ensue_status ens_cache_read_at(ensue_context *context, const ens_cache_reader *r
                                ens_span span, void *data) {
     if (!is_in_file(reader, span))
         return ens_cache_damaged(context, reader, "a block that lies past its end");
-    for (size_t done = 0; done < span.size;) {
-        errno = EIO; // stands if the file has shrunk
-        const ssize_t got =
-            pread(reader->file, (char *)data + done, span.size - done, (off_t)(span.offset + done));
-        if (got <= 0 && errno != EINTR)
-            return ens_fail(context, ENSUE_BAD_INPUT, "%s cannot be read: %s; copy it again",
-                            reader->path, strerror(errno));
-        done += got > 0 ? got : 0;
-    }
+    if (!ens_read_at(reader->file, span.offset, data, span.size))
+        return ens_fail(context, ENSUE_BAD_INPUT, "%s cannot be read: %s; copy it again",
+                        reader->path, strerror(errno));
     return ENSUE_OK;
 }
 

@@ -8,39 +8,39 @@
 static json_t *mesh_json(ens_cache_writer *writer, const ens_mesh *mesh) {
     json_t *json = json_object(), *attributes = json_array();
     const size_t starts = mesh->face_count ? (size_t)mesh->face_count + 1 : 0;
-    ens_cache_set(&json, "points", ARRAY(writer, mesh->points, mesh->point_count));
-    ens_cache_set(&json, "face_start", ARRAY(writer, mesh->face_start, starts));
-    ens_cache_set(&json, "corner_point", ARRAY(writer, mesh->corner_point, mesh->corner_count));
-    ens_cache_set(&json, "edges", ARRAY(writer, mesh->edges, mesh->edge_count));
+    ens_json_set(&json, "points", ARRAY(writer, mesh->points, mesh->point_count));
+    ens_json_set(&json, "face_start", ARRAY(writer, mesh->face_start, starts));
+    ens_json_set(&json, "corner_point", ARRAY(writer, mesh->corner_point, mesh->corner_count));
+    ens_json_set(&json, "edges", ARRAY(writer, mesh->edges, mesh->edge_count));
     for (uint32_t i = 0; i < mesh->attribute_count; i++) {
         const ens_attribute *attribute = &mesh->attributes[i];
         const size_t count = (size_t)ens_domain_size(mesh, attribute->domain) * attribute->width;
-        ens_cache_append(&attributes,
-                         json_pack("{so ss ss si so}", "name", ens_cache_text(attribute->name),
-                                   "domain", ens_domain_words[attribute->domain], "role",
-                                   ens_role_words[attribute->role], "width", (int)attribute->width,
-                                   "values", ARRAY(writer, attribute->values, count)));
+        ens_json_append(&attributes,
+                        json_pack("{so ss ss si so}", "name", ens_json_text(attribute->name),
+                                  "domain", ens_domain_words[attribute->domain], "role",
+                                  ens_role_words[attribute->role], "width", (int)attribute->width,
+                                  "values", ARRAY(writer, attribute->values, count)));
     }
-    ens_cache_set(&json, "attributes", attributes);
+    ens_json_set(&json, "attributes", attributes);
     return json;
 }
 
 static json_t *names_json(const char *const *names, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        ens_cache_append(&list, ens_cache_text(names[i]));
+        ens_json_append(&list, ens_json_text(names[i]));
     return list;
 }
 
 static json_t *skin_json(ens_cache_writer *writer, const ens_skin_weights *skin, size_t points) {
     json_t *parents = json_array();
     for (uint32_t j = 0; j < skin->joint_count; j++)
-        ens_cache_append(&parents, json_integer((int32_t)skin->joint_parents[j]));
+        ens_json_append(&parents, json_integer((int32_t)skin->joint_parents[j]));
     json_t *json = json_pack("{so so}", "joints", names_json(skin->joint_names, skin->joint_count),
                              "parents", parents);
-    ens_cache_set(&json, "start", ARRAY(writer, skin->start, points + 1));
-    ens_cache_set(&json, "indices", ARRAY(writer, skin->joints, skin->start[points]));
-    ens_cache_set(&json, "weights", ARRAY(writer, skin->weights, skin->start[points]));
+    ens_json_set(&json, "start", ARRAY(writer, skin->start, points + 1));
+    ens_json_set(&json, "indices", ARRAY(writer, skin->joints, skin->start[points]));
+    ens_json_set(&json, "weights", ARRAY(writer, skin->weights, skin->start[points]));
     return json;
 }
 
@@ -64,21 +64,21 @@ static ensue_status add_object(ensue_context *context, ens_cache_writer *writer,
     ENS_TRY(put_matrix(context, object->name, &bind.to_world, rows));
     json_t *matrix = json_array();
     for (size_t i = 0; i < ENS_MATRIX_SIZE; i++)
-        ens_cache_append(&matrix, json_real(rows[i]));
+        ens_json_append(&matrix, json_real(rows[i]));
     json_t *json =
-        json_pack("{so so ss sb so so so}", "name", ens_cache_text(object->name), "groups",
+        json_pack("{so so ss sb so so so}", "name", ens_json_text(object->name), "groups",
                   names_json(object->groups.at, object->groups.count), "motion",
                   ens_motion_words[object->motion], "result", object->is_result, "to_world", matrix,
                   "materials", ens_cache_material_positions(writer, object), "mesh",
                   mesh_json(writer, &bind.mesh));
     if (object->voxel > 0) {
         const ens_d3 centre = object->voxel_centre;
-        ens_cache_set(&json, "voxel", json_real(object->voxel));
-        ens_cache_set(&json, "voxel_centre", json_pack("[fff]", centre.x, centre.y, centre.z));
+        ens_json_set(&json, "voxel", json_real(object->voxel));
+        ens_json_set(&json, "voxel_centre", json_pack("[fff]", centre.x, centre.y, centre.z));
     }
     if (object->skin && object->motion != ENS_CHANGING)
-        ens_cache_set(&json, "skin", skin_json(writer, object->skin, bind.mesh.point_count));
-    ens_cache_append(objects, json);
+        ens_json_set(&json, "skin", skin_json(writer, object->skin, bind.mesh.point_count));
+    ens_json_append(objects, json);
     return ENSUE_OK;
 }
 
@@ -86,24 +86,24 @@ static json_t *cameras_json(const ens_scene *scene) {
     json_t *list = json_array();
     for (size_t i = 0; i < scene->cameras.count; i++) {
         const ens_camera *camera = scene->cameras.at[i];
-        ens_cache_append(&list, json_pack("{so sf sf sf}", "name", ens_cache_text(camera->name),
-                                          "field_of_view", camera->field_of_view, "height",
-                                          camera->height, "aspect", camera->aspect));
+        ens_json_append(&list, json_pack("{so sf sf sf}", "name", ens_json_text(camera->name),
+                                         "field_of_view", camera->field_of_view, "height",
+                                         camera->height, "aspect", camera->aspect));
     }
     return list;
 }
 
 static void add_conventions(const ens_scene *scene, json_t **index) {
     if (scene->fps > 0)
-        ens_cache_set(index, "fps", json_real(scene->fps));
+        ens_json_set(index, "fps", json_real(scene->fps));
     const char *clip = scene->clips.count == 1 ? scene->clips.at[0].name : "Shot";
     if (scene->animated)
-        ens_cache_set(index, "clip",
-                      json_pack("{so sf sf}", "name", ens_cache_text(clip), "start", scene->start,
-                                "end", scene->end));
+        ens_json_set(index, "clip",
+                     json_pack("{so sf sf}", "name", ens_json_text(clip), "start", scene->start,
+                               "end", scene->end));
     if (scene->source_unit > 0) {
-        ens_cache_set(index, "unit", json_real(scene->source_unit));
-        ens_cache_set(index, "up", json_string(scene->source_z_up ? "z" : "y"));
+        ens_json_set(index, "unit", json_real(scene->source_unit));
+        ens_json_set(index, "up", json_string(scene->source_z_up ? "z" : "y"));
     }
 }
 
@@ -162,8 +162,8 @@ static ensue_status write_contents(ensue_context *context, ens_arena *arena,
         ENS_TRY(ens_progress(context, "writing", (double)sample / (double)count));
         ENS_TRY(write_sample(context, writer, scene, times[sample], &tables[sample]));
     }
-    ens_cache_set(index, "times", ARRAY(writer, times, count));
-    ens_cache_set(index, "poses", ARRAY(writer, tables, count));
+    ens_json_set(index, "times", ARRAY(writer, times, count));
+    ens_json_set(index, "poses", ARRAY(writer, tables, count));
     ens_span span;
     ENS_TRY(ens_cache_store_json(writer, json_incref(*index), &span));
     fwrite(&span, sizeof span, 1, writer->output->stream);

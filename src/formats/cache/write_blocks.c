@@ -1,5 +1,4 @@
 // Blocks and JSON values on their way into a scene cache.
-#include "base/utf8.h"
 #include "formats/cache/writer.h"
 #include <string.h>
 
@@ -45,24 +44,4 @@ ensue_status ens_cache_store_json(ens_cache_writer *writer, json_t *json, ens_sp
         return ENSUE_NO_MEMORY;
     *span = ens_cache_store(writer, text, size);
     return ens_arena_status(&writer->current.arena);
-}
-
-json_t *ens_cache_text(const char *text) {
-    ENS_SCRATCH(scratch);
-    return json_string(ens_as_utf8(&scratch, text ? text : ""));
-}
-
-static void drop(json_t **json) {
-    json_decref(*json);
-    *json = NULL;
-}
-
-void ens_cache_append(json_t **list, json_t *value) {
-    if (json_array_append_new(*list, value) != 0)
-        drop(list);
-}
-
-void ens_cache_set(json_t **object, const char *key, json_t *value) {
-    if (json_object_set_new(*object, key, value) != 0)
-        drop(object);
 }

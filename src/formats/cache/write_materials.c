@@ -11,7 +11,7 @@ json_t *ens_cache_material_positions(ens_cache_writer *writer, const ens_object 
         const bool listed =
             at < writer->materials.count ||
             ENS_PUSH(&writer->current.arena, writer->materials, material) == ENSUE_OK;
-        ens_cache_append(&positions, listed ? json_integer((json_int_t)at) : NULL);
+        ens_json_append(&positions, listed ? json_integer((json_int_t)at) : NULL);
     }
     return positions;
 }
@@ -32,8 +32,8 @@ static void add_floats(json_t **json, const ens_float_key *keys, const void *fie
         const float *values = (const float *)((const char *)fields + keys->offset);
         json_t *value = keys->count == 1 ? finite_number(values[0]) : json_array();
         for (size_t i = 0; keys->count > 1 && i < keys->count; i++)
-            ens_cache_append(&value, finite_number(values[i]));
-        ens_cache_set(json, keys->key, value);
+            ens_json_append(&value, finite_number(values[i]));
+        ens_json_set(json, keys->key, value);
     }
 }
 
@@ -50,9 +50,9 @@ static json_t *material_json(ens_cache_writer *writer, const ens_material *mater
     json_t *textures = json_object();
     for (int slot = 0; slot < ENS_TEXTURE_SLOTS; slot++)
         if (material->textures[slot].image)
-            ens_cache_set(&textures, ens_slot_words[slot],
-                          texture_json(writer, &material->textures[slot]));
-    json_t *json = json_pack("{so ss sb so}", "name", ens_cache_text(material->name), "alpha_mode",
+            ens_json_set(&textures, ens_slot_words[slot],
+                         texture_json(writer, &material->textures[slot]));
+    json_t *json = json_pack("{so ss sb so}", "name", ens_json_text(material->name), "alpha_mode",
                              ens_alpha_words[material->alpha_mode], "double_sided",
                              material->double_sided, "textures", textures);
     add_floats(&json, ens_material_floats, material);
@@ -62,14 +62,14 @@ static json_t *material_json(ens_cache_writer *writer, const ens_material *mater
 void ens_cache_add_materials(ens_cache_writer *writer, json_t **index) {
     json_t *materials = json_array(), *images = json_array();
     for (size_t i = 0; i < writer->materials.count; i++)
-        ens_cache_append(&materials, material_json(writer, writer->materials.at[i]));
+        ens_json_append(&materials, material_json(writer, writer->materials.at[i]));
     for (size_t i = 0; i < writer->images.count; i++) {
         const ens_image *image = writer->images.at[i];
-        ens_cache_append(&images,
-                         json_pack("{so so so}", "name", ens_cache_text(image->name), "media_type",
-                                   ens_cache_text(image->media_type), "bytes",
-                                   ens_cache_store_array(writer, image->bytes, image->size, 1)));
+        ens_json_append(&images,
+                        json_pack("{so so so}", "name", ens_json_text(image->name), "media_type",
+                                  ens_json_text(image->media_type), "bytes",
+                                  ens_cache_store_array(writer, image->bytes, image->size, 1)));
     }
-    ens_cache_set(index, "materials", materials);
-    ens_cache_set(index, "images", images);
+    ens_json_set(index, "materials", materials);
+    ens_json_set(index, "images", images);
 }

@@ -28,11 +28,6 @@ json_t *ens_cache_store_array(ens_cache_writer *writer, const void *data, size_t
 // Takes over `json`.
 ensue_status ens_cache_store_json(ens_cache_writer *writer, json_t *json, ens_span *span);
 
-json_t *ens_cache_text(const char *text);
-// Take over `value`, and leave the list or object NULL on a failure.
-void ens_cache_append(json_t **list, json_t *value);
-void ens_cache_set(json_t **object, const char *key, json_t *value);
-
 // An object's materials as positions in the file's list, to which they are added.
 json_t *ens_cache_material_positions(ens_cache_writer *writer, const ens_object *object);
 // Adds the file's materials and images to the index.

@@ -75,7 +75,7 @@ ensue_status ens_gltf_read_side_file(ens_gltf_reader *reader, const char *path,
                                      ens_gltf_bytes *bytes) {
     if (!reader->side_files) {
         reader->side_files = json_object();
-        ENS_TRY(ens_gltf_keep_json(reader->scratch, reader->side_files));
+        ENS_TRY(ens_json_keep(reader->scratch, reader->side_files));
     }
     char real[PATH_MAX];
     const char *key = realpath(path, real) ? real : path;

@@ -142,7 +142,7 @@ static ensue_status parse_json(ens_gltf_reader *reader, ens_gltf_bytes text) {
     if (!reader->root)
         return ens_gltf_damaged(reader, "it is damaged or is not glTF: %s, on line %d of its JSON",
                                 error.text, error.line);
-    return ens_gltf_keep_json(reader->scratch, reader->root);
+    return ens_json_keep(reader->scratch, reader->root);
 }
 
 // Whether a file that requires this extension still gives the right geometry.

@@ -1,5 +1,4 @@
 #include "base/decimal.h"
-#include "base/utf8.h"
 #include "formats/file.h"
 #include "formats/gltf/writer.h"
 #include <string.h>
@@ -63,14 +62,9 @@ json_t *ens_glb_add(ens_glb_writer *writer, const char *list, uint32_t *index) {
 
 uint32_t ens_glb_add_node(ens_glb_writer *writer, const char *name, uint32_t parent) {
     uint32_t node;
-    ens_glb_put(writer, ens_glb_add(writer, "nodes", &node), "name", ens_glb_text(name));
+    ens_glb_put(writer, ens_glb_add(writer, "nodes", &node), "name", ens_json_text(name));
     ens_glb_note(writer, ENS_PUSH(writer->arena, writer->parents, parent));
     return node;
-}
-
-json_t *ens_glb_text(const char *text) {
-    ENS_SCRATCH(scratch);
-    return json_string(ens_as_utf8(&scratch, text ? text : ""));
 }
 
 json_t *ens_glb_number(double value) {
@@ -84,10 +78,7 @@ json_t *ens_glb_number(double value) {
 json_t *ens_glb_numbers(const float *values, size_t count) {
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++)
-        if (json_array_append_new(list, ens_glb_number(values[i])) != 0) {
-            json_decref(list);
-            return NULL;
-        }
+        ens_json_append(&list, ens_glb_number(values[i]));
     return list;
 }
 
@@ -106,7 +97,7 @@ void ens_glb_remember(ens_glb_writer *writer, ens_glb_cache *cache, const void *
 ensue_status ens_glb_begin(ens_glb_writer *writer) {
     writer->root = json_pack("{s:{s:s, s:s+}, s:i, s:[{}]}", "asset", "version", "2.0", "generator",
                              ENS_GLTF_GENERATOR, ensue_version(), "scene", 0, "scenes");
-    ENS_TRY(ens_gltf_keep_json(writer->arena, writer->root));
+    ENS_TRY(ens_json_keep(writer->arena, writer->root));
     json_t *notes = ens_glb_notes(writer, json_object_get(writer->root, "asset"));
     ens_glb_put(writer, notes, "fps", json_real(writer->shot->fps));
     if (writer->delay > 0)

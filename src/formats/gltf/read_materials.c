@@ -126,7 +126,7 @@ static ensue_status keep_extras(ens_gltf_reader *reader, json_t *json, ens_mater
     ENS_TRY(ens_gltf_visit_textures(extensions, take_extra_texture, &textures));
     json_t *kept = json_pack("{s:O*, s:O*}", "extensions",
                              json_object_size(extensions) ? extensions : NULL, "extras", extras);
-    ENS_TRY(ens_gltf_keep_json(reader->scratch, kept));
+    ENS_TRY(ens_json_keep(reader->scratch, kept));
     const size_t size = json_dumpb(kept, NULL, 0, JSON_COMPACT);
     char *text = ENS_NEW(reader->arena, char, size + 1);
     if (!text || !size || json_dumpb(kept, text, size, JSON_COMPACT) != size)

@@ -312,7 +312,7 @@ static size_t batches_with(const table_reader *table, const char *semantic) {
 
 static ensue_status read_columns(table_reader *table) {
     json_t *semantics = json_object();
-    ENS_TRY(ens_gltf_keep_json(table->scratch, semantics));
+    ENS_TRY(ens_json_keep(table->scratch, semantics));
     for (size_t i = 0; i < table->batches.count; i++)
         if (json_object_update(semantics, table->batches.at[i].attributes))
             return ENSUE_NO_MEMORY;

@@ -101,12 +101,6 @@ uint32_t ens_gltf_as_index(const json_t *value) {
                                                                        : ENS_NONE;
 }
 
-static void release_json(void *json) { json_decref(json); }
-
-ensue_status ens_gltf_keep_json(ens_arena *arena, json_t *json) {
-    return json ? ens_arena_defer(arena, release_json, json) : ENSUE_NO_MEMORY;
-}
-
 // A singular value decomposition by one-sided Jacobi rotations (Hestenes 1958): the inner
 // rotation turns until the axes that it leaves to the outer node are at right angles.
 void ens_gltf_split_shear(const ens_affine *transform, ens_trs *outer, ens_quat *inner) {

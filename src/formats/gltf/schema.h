@@ -2,8 +2,8 @@
 // types are spelled in it.
 #pragma once
 
+#include "formats/json.h"
 #include "scene/rigging.h"
-#include <jansson.h>
 
 enum {
     ENS_GLB_MAGIC = 0x46546c67,
@@ -70,8 +70,6 @@ bool ens_gltf_make_unit(float *direction);
 
 // A JSON number as an index; ENS_NONE if it cannot be one.
 uint32_t ens_gltf_as_index(const json_t *value);
-// Has `arena` hold the reference to `json`.
-ensue_status ens_gltf_keep_json(ens_arena *arena, json_t *json);
 
 // A node cannot shear, but two can: any transform is `inner`, then `outer`. On entry `inner` is a
 // guess; it stays as it is if it can, and otherwise turns as little as it must.

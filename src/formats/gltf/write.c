@@ -221,7 +221,7 @@ static ensue_status put_object(scene_writer *job, const ens_object *object, size
     ens_glb_put(writer, notes, "order", json_integer((json_int_t)order));
     ens_glb_put(writer, notes, "groups", json_array());
     for (size_t i = 0; i < object->groups.count; i++)
-        ens_glb_append(writer, notes, "groups", ens_glb_text(object->groups.at[i]));
+        ens_glb_append(writer, notes, "groups", ens_json_text(object->groups.at[i]));
     return writer->status;
 }
 
@@ -253,7 +253,7 @@ static ensue_status put_camera(ens_glb_writer *writer, const ens_camera *camera)
     uint32_t node;
     ENS_TRY(ens_glb_moving_node(writer, camera->name, ENS_NONE, count, placements, &node));
     json_t *json = describe_lens(writer, camera);
-    ens_glb_put(writer, json, "name", ens_glb_text(camera->name));
+    ens_glb_put(writer, json, "name", ens_json_text(camera->name));
     ens_glb_put(writer, ens_glb_item(writer, "nodes", node), "camera",
                 json_integer(ens_glb_append(writer, writer->root, "cameras", json)));
     return writer->status;
@@ -265,7 +265,7 @@ ensue_status ens_glb_write(ensue_context *context, const char *path, const ens_s
     scene_writer job = {{context, &arena, path, shot, fmax(-ens_sample_time(shot, 0), 0)},
                         .takes = ENS_NEW(&arena, take, scene->objects.count),
                         .groups = json_object()};
-    ENS_TRY(ens_gltf_keep_json(&arena, job.groups));
+    ENS_TRY(ens_json_keep(&arena, job.groups));
     if (!job.takes)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_glb_begin(&job.writer));

@@ -26,7 +26,7 @@ static uint32_t write_image(ens_glb_writer *writer, const ens_image *image) {
     }
     const uint32_t view = ens_glb_view(writer, image->bytes, image->size, ENS_GLB_PLAIN);
     index = ens_glb_append(writer, writer->root, "images",
-                           json_pack("{s:o, s:s, s:i}", "name", ens_glb_text(image->name),
+                           json_pack("{s:o, s:s, s:i}", "name", ens_json_text(image->name),
                                      "mimeType", media_type, "bufferView", view));
     ens_glb_remember(writer, &writer->images, image->bytes, index);
     return index;
@@ -137,7 +137,7 @@ uint32_t ens_glb_material(ens_glb_writer *writer, const ens_material *material) 
     if (index != ENS_NONE)
         return index;
     json_t *json = start_material(writer, material->extras);
-    ens_glb_put(writer, json, "name", ens_glb_text(material->name));
+    ens_glb_put(writer, json, "name", ens_json_text(material->name));
     put_factors(writer, json, material);
     for (int slot = 0; slot < ENS_TEXTURE_SLOTS; slot++) {
         json_t *holder =

@@ -11,7 +11,7 @@ typedef struct table {
     size_t count, row_size;
 } table;
 
-ENS_VECTORIZED float ens_glb_largest(const float *values, size_t count) {
+ENS_VECTORIZED static float largest_magnitude(const float *values, size_t count) {
     float most = 0;
 #pragma omp simd reduction(max : most)
     for (size_t i = 0; i < count; i++)
@@ -38,7 +38,7 @@ static bool holds_exactly(ens_gltf_component component, const float *values, siz
 
 static ens_gltf_component choose_component(const float *values, size_t count,
                                            ens_glb_rounding rounding) {
-    const float peak = rounding.allowed ? ens_glb_largest(values, count) : 0;
+    const float peak = rounding.allowed ? largest_magnitude(values, count) : 0;
     if (peak == 0 || peak > 1 + 16 * FLT_EPSILON) // so little still rounds to 1
         return ENS_GLTF_F32;
     if (rounding.may_be_mask && peak == 1)

@@ -53,8 +53,7 @@ json_t *ens_glb_add(ens_glb_writer *writer, const char *list, uint32_t *index);
 json_t *ens_glb_item(const ens_glb_writer *writer, const char *list, uint32_t index);
 uint32_t ens_glb_add_node(ens_glb_writer *writer, const char *name, uint32_t parent);
 
-// New JSON values. Text that is not UTF-8 is taken as Latin-1.
-json_t *ens_glb_text(const char *text);
+// New JSON values.
 json_t *ens_glb_number(double value); // with a float's precision
 json_t *ens_glb_numbers(const float *values, size_t count);
 
@@ -94,8 +93,6 @@ typedef struct ens_glb_rounding {
     bool is_unsigned;
 } ens_glb_rounding;
 
-// The greatest magnitude.
-float ens_glb_largest(const float *values, size_t count);
 // Each gives an accessor.
 uint32_t ens_glb_floats(ens_glb_writer *writer, const float *values, size_t count, uint32_t width,
                         unsigned use);

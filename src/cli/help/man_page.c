@@ -1,6 +1,6 @@
 // The man page, in roff.
-#include "cli/flag_text.h"
-#include "cli/help.h"
+#include "cli/help/flag_text.h"
+#include "cli/help/help.h"
 #include <stdio.h>
 
 // A line of text. \& keeps a leading dot or quote from being a request.

@@ -1,8 +1,10 @@
-#include "cli/flag_text.h"
+#include "cli/help/flag_text.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+
+enum { PAGE_WIDTH = 96 };
 
 #define APPEND(to, ...)                                                                            \
     snprintf((to)->text + strlen((to)->text), sizeof(to)->text - strlen((to)->text), __VA_ARGS__)
@@ -56,4 +58,16 @@ bool cli_is_shown_before(size_t command_index, const ens_parameter_table *table)
             if (earlier.groups[g].table == table)
                 return true;
     return false;
+}
+
+void cli_print_wrapped(int indent, const char *text) {
+    while (*text) {
+        size_t length = strlen(text), room = (size_t)(PAGE_WIDTH - indent);
+        if (length > room) {
+            const char *space = memrchr(text, ' ', room + 1);
+            length = space ? (size_t)(space - text) : room;
+        }
+        printf("%*s%.*s\n", indent, "", (int)length, text);
+        text += length + strspn(text + length, " ");
+    }
 }

@@ -1,6 +1,6 @@
 // The script that completes commands, flags and their choices in bash.
-#include "cli/flag_text.h"
-#include "cli/help.h"
+#include "cli/help/flag_text.h"
+#include "cli/help/help.h"
 #include <stdio.h>
 
 static void print_flags(const ens_parameter_table *table) {

@@ -18,3 +18,6 @@ extern const char cli_value_forms[];
 
 // Whether an earlier command has this group of flags too.
 bool cli_is_shown_before(size_t command_index, const ens_parameter_table *table);
+
+// Prints a paragraph on standard output.
+void cli_print_wrapped(int indent, const char *text);
