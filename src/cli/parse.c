@@ -25,6 +25,14 @@ static ensue_status find_command(ensue_context *context, const char *name, cli_c
     return fail_unknown(context, "command", "", name, &known, "");
 }
 
+static bool is_of_an_effect(const char *flag) {
+    cli_command command;
+    for (size_t i = 0; cli_command_at(i, &command); i++)
+        if (command.effect && ens_parameter_find(command.effect->parameters, flag))
+            return true;
+    return false;
+}
+
 static ensue_status fail_unknown_flag(ensue_context *context, const cli_command *command,
                                       const char *name) {
     ENS_SCRATCH(scratch);
@@ -32,6 +40,13 @@ static ensue_status fail_unknown_flag(ensue_context *context, const cli_command 
     for (size_t g = 0; g < command->group_count; g++)
         for (size_t i = 0; i < command->groups[g].table->count; i++)
             ENS_TRY(ENS_PUSH(&scratch, known, command->groups[g].table->parameters[i].name));
+    bool takes_set = false;
+    for (size_t g = 0; g < command->group_count; g++)
+        takes_set |= ens_parameter_find(command->groups[g].table, "set") != NULL;
+    if (takes_set && is_of_an_effect(name))
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "%s has no flag --%s; change an effect's value with --set %s=VALUE",
+                        command->name, name, name);
     return fail_unknown(context, "flag", "--", name, &known, command->name);
 }
 

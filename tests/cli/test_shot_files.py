@@ -192,6 +192,20 @@ class ShotFiles(ShotTest):
                                 ("count=[1", "not valid YAML"), ("count=1,1", "twice")]:
             self.assertIn(remedy, self.ensue("run", "in.yaml", "--set", setting, status=2).stderr)
 
+    def test_the_command_line_wins_over_a_stages_own_value(self):
+        text = ("version: 1\neffects:\n- chop: {seed: 1, subdivide: 1}\n"
+                "- plates: {seed: 2, subdivide: 2}\n")
+        for words, top, chop, plates in [
+            (["--seed", 5], {"seed": 5}, {"subdivide": 1}, {"subdivide": 2}),
+            (["--set", "plates.seed=3", "--set", "seed=5,6"], {"seed": [5, 6]},
+             {"subdivide": 1}, {"seed": 3, "subdivide": 2}),
+            (["--subdivide", 3], {"subdivide": 3}, {"seed": 1}, {"seed": 2, "subdivide": 2}),
+        ]:
+            self.assertEqual(self.meaning(text, *words),
+                             {"version": 1, **top, "effects": [{"chop": chop}, {"plates": plates}]})
+        self.assertIn("--set count=VALUE",
+                      self.ensue("run", "in.yaml", "--count", 3, status=2).stderr)
+
     def test_a_saved_command_gives_the_same_bytes(self):
         for words in [
             ["chop", "--food", "Bar", "--knife", "Knife", "--detail", 0.01, "--inside", "plain",

@@ -91,6 +91,13 @@ class Cache(ShotTest):
         self.assert_same_files("cached", "out")
         self.assertNotEqual(contents(self.folder / "before"), contents(self.folder / "out"))
 
+    def test_a_longer_shot_gets_the_samples_after_an_earlier_end(self):
+        self.write(LIQUID, more="samples: 2\n")
+        self.ensue("run", "shot.yaml", "--frames", 7, "-o", "short.ensue")
+        self.ensue("run", "shot.yaml", "--frames", "7-8", "-o", "cached/a.ensue")
+        self.ensue("run", "shot.yaml", "--frames", "7-8", "-o", "fresh/a.ensue", "--no-cache")
+        self.assert_same_files("cached", "fresh")
+
     def test_inputs_count_by_content_with_their_side_files(self):
         def paint(name, color):
             Image.new("RGB", (2, 2), color).save(self.folder / name)

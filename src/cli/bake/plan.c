@@ -25,7 +25,12 @@ ensue_status cli_add_task(cli_plan *plan, size_t step, const char *prefix, cli_t
                         "%s would have more than %d tasks; write fewer frames, or raise "
                         "farm.frames-per-task",
                         plan->steps.at[step].name, MOST_TASKS);
-    const char *stem = prefix ? ens_format(arena, "%s%d_%d", prefix, task.first, task.last) : NULL;
+    // The block that ends a shot lacks the samples after its last frame, which a longer shot needs.
+    const bool is_short =
+        task.kind == CLI_BAKE && task.stage->shot.samples > 1 && task.last == task.stage->shot.last;
+    const char *stem = prefix ? ens_format(arena, "%s%d_%d%s", prefix, task.first, task.last,
+                                           is_short ? "_end" : "")
+                              : NULL;
     if (!stem)
         return ENSUE_NO_MEMORY;
     task.id = ens_format(arena, "%s.json", stem);

@@ -11,19 +11,40 @@ static bool same_place(const cli_entry *a, const cli_entry *b) {
            (a->target && b->target ? strcmp(a->target, b->target) == 0 : a->target == b->target);
 }
 
-// An entry takes the place of the last like it. One with no values only removes.
-static ensue_status put_entry(ens_arena *arena, cli_section *section, const cli_entry *entry,
-                              bool goes_last) {
+// An entry takes the place of the last like it, but an override goes last, where it wins. One with
+// no values only removes.
+static ensue_status put_entry(ens_arena *arena, cli_section *section, const cli_entry *entry) {
     size_t kept = 0, last = SIZE_MAX;
     for (size_t i = 0; i < section->entries.count; i++)
         last = same_place(&section->entries.at[i], entry) ? i : last;
-    last = goes_last || !entry->values.count ? SIZE_MAX : last;
+    last = entry->target || !entry->values.count ? SIZE_MAX : last;
     for (size_t i = 0; i < section->entries.count; i++)
         if (i == last || !same_place(&section->entries.at[i], entry))
             section->entries.at[kept++] = i == last ? *entry : section->entries.at[i];
     section->entries.count = kept;
     return last == SIZE_MAX && entry->values.count ? ENS_PUSH(arena, section->entries, *entry)
                                                    : ENSUE_OK;
+}
+
+// What the command line says for all stages would do nothing where the file gives a stage its own.
+static void clear_stages(cli_shot_file *file, const ens_parameter *key) {
+    const bool is_for_first = strcmp(key->name, "subdivide") == 0;
+    for (size_t s = 0; s < file->stages.count && !(s && is_for_first); s++) {
+        cli_section *stage = &file->stages.at[s];
+        size_t kept = 0;
+        for (size_t i = 0; i < stage->entries.count; i++)
+            if (stage->entries.at[i].parameter != key || stage->entries.at[i].is_for_this_run)
+                stage->entries.at[kept++] = stage->entries.at[i];
+        stage->entries.count = kept;
+    }
+}
+
+static ensue_status put_change(ens_arena *arena, cli_shot_file *file, cli_section *section,
+                               cli_entry entry) {
+    entry.is_for_this_run = true;
+    if (section == &file->top)
+        clear_stages(file, entry.parameter);
+    return put_entry(arena, section, &entry);
 }
 
 static ensue_status fail_unknown(ensue_context *context, const cli_shot_file *file,
@@ -130,14 +151,14 @@ ensue_status cli_shot_set(ensue_context *context, ens_arena *arena, cli_shot_fil
         ENS_TRY(parse_value(context, arena, &entry, text, &node));
         ENS_TRY(cli_entry_read(context, arena, section, node, &entry));
     }
-    return put_entry(arena, section, &entry, entry.target != NULL);
+    return put_change(arena, file, section, entry);
 }
 
-static ensue_status put_texts(ens_arena *arena, cli_section *section, const char *key,
-                              const char *target, ens_names texts) {
+static ensue_status put_texts(ens_arena *arena, cli_shot_file *file, cli_section *section,
+                              const char *key, const char *target, ens_names texts) {
     cli_entry entry = {cli_section_key(section, key), target, .beside = ""};
     ENS_TRY(ENS_PUSH(arena, entry.values, texts));
-    return put_entry(arena, section, &entry, target != NULL);
+    return put_change(arena, file, section, entry);
 }
 
 // The texts of the flag at `place`: with those before it, if it may be repeated.
@@ -157,7 +178,7 @@ ensue_status cli_shot_take_flags(ens_arena *arena, const cli_call *call, cli_sho
         stage = &file->stages.at[file->stages.count - 1];
     }
     if (!call->command.operands)
-        ENS_TRY(put_texts(arena, &file->top, "inputs", NULL, call->scenes));
+        ENS_TRY(put_texts(arena, file, &file->top, "inputs", NULL, call->scenes));
     for (const ens_settings *flags = call->settings;
          flags < call->settings + call->command.group_count; flags++)
         for (size_t i = 0; i < flags->assignments.count; i++) {
@@ -171,7 +192,7 @@ ensue_status cli_shot_take_flags(ens_arena *arena, const cli_call *call, cli_sho
                 continue; // such as --threads, which is no part of a shot
             ens_names texts = {0};
             ENS_TRY(gather_texts(arena, flags, i, &texts));
-            ENS_TRY(put_texts(arena, section, key, flag->target, texts));
+            ENS_TRY(put_texts(arena, file, section, key, flag->target, texts));
         }
     return ENSUE_OK;
 }

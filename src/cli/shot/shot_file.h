@@ -12,8 +12,9 @@ typedef struct cli_entry {
     const char *target; // the objects or parts that it is for, or NULL
     // One value, or the several of a wedge. A value is one text, or any number for a list of names.
     ENS_LIST(ens_names) values;
-    const char *origin; // for messages: "shot.yaml:12"; NULL for a flag
-    const char *beside; // the file that its paths start from; "" for the current folder
+    const char *origin;   // for messages: "shot.yaml:12"; NULL for a flag
+    const char *beside;   // the file that its paths start from; "" for the current folder
+    bool is_for_this_run; // from a flag or a --set, and not from the file
 } cli_entry;
 
 // The top level, `pictures`, `farm`, or one stage of `effects`.
