@@ -14,7 +14,8 @@ from .jobs import Steps, labelled
 from .messages import Problem
 
 # A file's stem names all that is in it, so an input's must be no object's name.
-INPUT, RESULT, CUTS = "ensue-input.ensue", "result.ensue", "cuts.ensue"
+INPUT, RESULT = "ensue-input.ensue", "result.ensue"
+CUTS_INPUT, CUTS = "ensue-cuts-input.ensue", "cuts.ensue"
 GUIDE_GROUP = "cuts"
 
 
@@ -40,7 +41,7 @@ def _load(key: str, path: Path, role: str, only: Callable[[Entry], bool]) -> Ste
 def _load_guides(key: str, path: Path) -> Steps:
     yield from _load(key, path, "guides", _is_guide)
     for thing in effects.objects_in(effects.find(key), "guides"):
-        thing.hide_render = True
+        thing.hide_render, thing.color = True, thing.active_material.diffuse_color
         thing.show_in_front = thing.name.endswith("_edge")
 
 
@@ -54,13 +55,13 @@ def _in_own_scene(key: str) -> Any:
 def _compute_and_load(key: str, folder: Path, words: list[str]) -> Steps:
     yield from child.run(words, folder, messages.of_job(key).warn)
     effect = _in_own_scene(key)
-    folder = folders.prepare(effect)  # which has moved if the file was first saved meanwhile
     if effect.ensue.kind == "chop":
         yield from _load_guides(key, folder / RESULT)
     yield from _load(key, folder / RESULT, "baked", lambda entry: not _is_guide(entry))
-    effect.ensue.baked_in, effect.ensue.view = str(folder), "BAKED"
+    effect.ensue.view = "BAKED"
     folders.note_unfinished(folder, None)
     (folder / INPUT).unlink()
+    folders.follow_file(effect)  # it may have been saved meanwhile
 
 
 def bake(key: str) -> Steps:
@@ -90,17 +91,18 @@ def resume(key: str) -> Steps:
 def find_cuts(key: str) -> Steps:
     effect = _in_own_scene(key)
     folder = folders.prepare(effect)
-    words = yield from export(effect, folder / f"ensue-{CUTS}", effects.frames_of(effect))
+    words = yield from export(effect, folder / CUTS_INPUT, effects.frames_of(effect))
     words += ["--show-cuts", "--until=cut", "--no-recut", "--detail=0", "-o", CUTS]
     yield from child.run(words, folder, messages.of_job(key).warn)
     effect = _in_own_scene(key)
-    yield from _load_guides(key, folders.prepare(effect) / CUTS)
+    yield from _load_guides(key, folder / CUTS)
     effects.settings_of(effect).show_cuts = True
+    for name in CUTS, CUTS_INPUT:
+        (folder / name).unlink()
 
 
 def free(effect: Any) -> None:
     effects.delete(effects.objects_in(effect, "baked"))
     folders.delete(effect)
-    effect.ensue.baked_in = ""
     if effect.ensue.view == "BAKED":
         effect.ensue.view = "LIVE" if effect.ensue.kind == "contact" else "ORIGINAL"

@@ -55,12 +55,13 @@ class Cast:
     def everyone(self) -> list[Any]:
         return self.members(*self._picks)
 
-    def bystanders(self) -> list[Any]:
+    def bystanders(self, view_layer: Any) -> list[Any]:
         """The objects that render and have no role."""
-        shown, waiting = set(), [self._scene.collection]
-        for holder in waiting:
-            shown.update(holder.objects)
-            waiting += [child for child in holder.children if not child.hide_render]
+        shown, waiting = set(), [view_layer.layer_collection]
+        for layer in waiting:
+            shown.update(layer.collection.objects)
+            waiting += [child for child in layer.children
+                        if not (child.exclude or child.collection.hide_render)]
         shown.difference_update(self.everyone())
         return sorted((thing for thing in shown if _has_surface(thing) and self._renders(thing)),
                       key=lambda thing: str(thing.name))

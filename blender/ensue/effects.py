@@ -71,7 +71,7 @@ def adopt(scene: Any, effect: Any) -> None:
     state = effect.ensue
     state.hidden.clear()
     state.stand_ins.clear()
-    state.key, state.baked_in, state.view = _new_key(), "", "ORIGINAL"
+    state.key, state.view = _new_key(), "ORIGINAL"
     if state.contact.profile:
         state.contact.profile = state.contact.profile.copy()
     for role in COLLECTIONS:
@@ -81,6 +81,7 @@ def adopt(scene: Any, effect: Any) -> None:
     state.root = bpy.data.collections.new(effect.name)
     state.root.objects.link(effect)
     scene.collection.children.link(state.root)
+    drop_deleted(scene)
     scene.ensue.effects.add().object = effect
     scene.ensue.active = len(scene.ensue.effects) - 1
     # A render changes meshes from its own thread, which the viewport must not draw meanwhile.
@@ -93,7 +94,16 @@ def part_from_copies(scene: Any) -> None:
               for each in all_in(other)}
     for effect in all_in(scene):
         if others.get(effect.ensue.key, effect) != effect:
-            effect.ensue.key, effect.ensue.baked_in = _new_key(), ""
+            effect.ensue.key = _new_key()
+
+
+def drop_deleted(scene: Any) -> None:
+    """The outliner can delete an effect outright, which leaves its row empty."""
+    listed = scene.ensue
+    for at in reversed(range(len(listed.effects))):
+        if not listed.effects[at].object:
+            listed.effects.remove(at)
+    listed.active = min(listed.active, len(listed.effects) - 1)
 
 
 def collection(effect: Any, role: str) -> Any:
@@ -134,11 +144,9 @@ def delete(things: Iterable[Any]) -> None:
 
 
 def remove(scene: Any, effect: Any) -> None:
-    listed = scene.ensue
-    listed.effects.remove([each.object for each in listed.effects].index(effect))
-    listed.active = min(listed.active, len(listed.effects) - 1)
     holders = [getattr(effect.ensue, role) for role in (*COLLECTIONS, "root")]
     delete(own_objects(effect))
+    drop_deleted(scene)
     for holder in holders:
         if holder and not holder.objects and not holder.children:
             bpy.data.collections.remove(holder)

@@ -45,7 +45,8 @@ def export(effect: Any, path: Path, frames: tuple[int, int]) -> Generator[Step, 
     flags = Flags(scene, effect, cast)
     things = cast.everyone() + [bpy.data.objects[name] for name in flags.objects]
     if kind == "chop" and not flags.names["collider"]:
-        bystanders = [each for each in cast.bystanders() if each not in things]
+        bystanders = [each for each in cast.bystanders(bpy.context.view_layer)
+                      if each not in things]
         flags.names["collider"] = [each.name for each in bystanders]
         things += bystanders
     if kind == "chop" and not flags.names["knife"] and not flags.names["surfaces"]:

@@ -1,5 +1,5 @@
-"""Where an effect keeps its bake: beside the .blend file, or until that is saved in Blender's
-temporary folder."""
+"""Where an effect keeps its files: in CACHE_FOLDER/BLEND_NAME/KIND-KEY, or until the .blend file is
+saved, in Blender's temporary folder. So a new version of a shot never bakes over the last one's."""
 import json
 import shutil
 from pathlib import Path
@@ -18,24 +18,17 @@ def _temporary(effect: Any) -> Path:
     return Path(bpy.app.tempdir, f"{effect.ensue.kind}-{effect.ensue.key}")
 
 
-def _wanted(effect: Any) -> Path:
-    root = effect.ensue.cache_folder or "//"
+def own(effect: Any) -> Path:
+    root, blend = effect.ensue.cache_folder or "//", Path(bpy.data.filepath or "untitled")
     if not bpy.data.filepath and not Path(root.removeprefix("//")).is_absolute():
         return _temporary(effect)
-    return Path(bpy.data.filepath).parent.joinpath(bpy.path.abspath(root),
-                                                   _temporary(effect).name).resolve()
-
-
-def existing(effect: Any) -> Optional[Path]:
-    """A file that was saved elsewhere still finds the bake that it left behind."""
-    paths = [_wanted(effect), *([Path(effect.ensue.baked_in)] if effect.ensue.baked_in else [])]
-    return next((path for path in paths if path.is_dir()), None)
+    return blend.parent.joinpath(bpy.path.abspath(root), blend.stem,
+                                 _temporary(effect).name).resolve()
 
 
 def prepare(effect: Any) -> Path:
-    folder = _wanted(effect)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    own(effect).mkdir(parents=True, exist_ok=True)
+    return own(effect)
 
 
 def note_unfinished(folder: Path, task: Optional[dict[str, Any]]) -> None:
@@ -48,43 +41,37 @@ def note_unfinished(folder: Path, task: Optional[dict[str, Any]]) -> None:
 
 def unfinished(effect: Any) -> Optional[dict[str, Any]]:
     try:
-        task: dict[str, Any] = json.loads((_wanted(effect) / UNFINISHED).read_text("utf-8"))
+        task: dict[str, Any] = json.loads((own(effect) / UNFINISHED).read_text("utf-8"))
         return task if task["version"] <= VERSION else None
     except (OSError, ValueError, KeyError, TypeError):
         return None
 
 
-def _repoint(effect: Any, folder: Path) -> None:
-    def moved(path: str) -> str:
-        there = folder / bpy.path.basename(path)
-        return str(there) if there.is_file() else path
-
-    for thing in effects.objects_in(effect, "baked"):
-        if "ensue_cache" in thing:
-            thing["ensue_cache"] = moved(thing["ensue_cache"])
-        for modifier in thing.modifiers:
-            if modifier.type == "MESH_CACHE":
-                path = moved(modifier.filepath)
-                if path != bpy.path.abspath(modifier.filepath):
-                    modifier.filepath = path
-    if effect.ensue.baked_in != str(folder):
-        effect.ensue.baked_in = str(folder)
+def _found(effect: Any, stored: str) -> str:
+    """The file in a moved or copied project; else where it was; else after a first save."""
+    path = Path(bpy.path.abspath(stored))
+    places = (own(effect).parents[1].joinpath(*path.parts[-3:]), path, own(effect) / path.name)
+    place = next((each for each in places if each.is_file()), path)
+    return stored if place.resolve() == path.resolve() else str(place)
 
 
 def follow_file(effect: Any) -> None:
     """After a save, a load or an undo: brings a temporary bake along, and finds a moved one."""
-    temporary, wanted = _temporary(effect), _wanted(effect)
-    if temporary != wanted and temporary.is_dir():
+    temporary = _temporary(effect)
+    if temporary != own(effect) and temporary.is_dir():
         playback.forget()
-        shutil.copytree(temporary, wanted, dirs_exist_ok=True)
-        shutil.rmtree(temporary)
-    folder = existing(effect)
-    if folder and not effect.library:
-        _repoint(effect, folder)
+        for each in temporary.iterdir():
+            shutil.move(each, prepare(effect) / each.name)
+        temporary.rmdir()
+    for thing in effects.objects_in(effect, "baked"):
+        if playback.CACHE in thing:
+            thing[playback.CACHE] = _found(effect, thing[playback.CACHE])
+        for modifier in thing.modifiers:
+            if modifier.type == "MESH_CACHE":
+                modifier.filepath = _found(effect, modifier.filepath)
 
 
 def delete(effect: Any) -> None:
-    """Only this file's own folder: one that it left behind may serve the file that it came from."""
     playback.forget()
-    if _wanted(effect).is_dir():
-        shutil.rmtree(_wanted(effect))
+    if own(effect).is_dir():
+        shutil.rmtree(own(effect))

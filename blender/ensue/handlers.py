@@ -16,11 +16,20 @@ def _every_effect() -> Iterator[Any]:
     return (effect for scene in bpy.data.scenes for effect in effects.all_in(scene))
 
 
+def _forget_one(key: str) -> None:
+    contact.forget(key)
+    plates.forget(key)
+
+
 def _update(scene: Any, graph: Any, is_new_frame: bool) -> None:
     if jobs.is_paused and graph.mode == "VIEWPORT":
         return  # the render has the meshes
-    live = [effect for effect in effects.all_in(scene)
-            if effect.ensue.view == "LIVE" and effect.ensue.kind in _LIVE]
+    live = []
+    for effect in effects.all_in(scene):
+        if effect.ensue.view == "LIVE" and effect.ensue.kind in _LIVE:
+            live.append(effect)
+        else:
+            _forget_one(effect.ensue.key)  # its solver would miss what changes meanwhile
     if live:
         effects.part_from_copies(scene)
         changes = Changes(graph, is_new_frame)
@@ -80,6 +89,7 @@ def _before_render(*_: Any) -> None:
 
 
 def _after_render(*_: Any) -> None:
+    contact.forget()
     jobs.is_paused = False
 
 

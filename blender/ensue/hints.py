@@ -51,7 +51,7 @@ OFF_UNLESS_GIVEN = {"contact.ground", "liquid.ground", "chop.give", "chop.bend",
                     "chop.twist"}
 
 LABELS = {"chop.collider": "Lands On", "contact.inside": "Container",
-          "contact.show-colliders": "Show Ellipsoids", "plates.pieces": "Split Copy"}
+          "contact.show-colliders": "Ellipsoids", "plates.pieces": "Split Copy"}
 
 # For the tooltips that would be wrong with Z up, or outside the command line.
 HELP = {
@@ -71,5 +71,8 @@ HELP = {
     "contact.ground-size": "The ground map's width and depth, and the height of white. By default "
                            "it is four times the skin's size across, and a tenth of it high.",
     "contact.dent-map": "Scales the dent over the skin.",
+    "liquid.checkpoint-every": "How often a bake saves all that it needs to resume.",
+    "plates.rate": "How often a bake reads the skin, whatever the frame rate. Raise it for very "
+                   "quick moves.",
     "plates.curves": "Curves that lie on the skin at rest and enclose the plates.",
 }

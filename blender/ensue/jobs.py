@@ -7,7 +7,8 @@ import bpy
 
 from . import messages
 
-SLICE = 0.05  # seconds of work between two looks at the interface
+# Seconds of work between two redraws: as long as the last redraw took, within these.
+LEAST_SLICE, MOST_SLICE = 0.05, 0.5
 NAP = 0.1  # seconds between two looks at a child process
 
 
@@ -26,6 +27,7 @@ class Job:
     undo_name: str  # "" for work that the artist did not ask for
     step: Step = Step("Waiting", 0)
     has_begun: bool = False
+    rested_at: float = 0
 
     @property
     def is_busy(self) -> bool:
@@ -79,11 +81,13 @@ def cancel_all(chosen: Callable[[Job], bool] = lambda _: True, why: str = "") ->
 
 def _advance(key: str) -> bool:
     """False once the job is over."""
-    job, deadline = _jobs[key], time.monotonic() + SLICE
+    job, now = _jobs[key], time.monotonic()
+    deadline = now + min(max(now - job.rested_at if job.is_busy else 0, LEAST_SLICE), MOST_SLICE)
     job.has_begun = True
     with messages.of_job(key).catching():
         for job.step in job.steps:
             if job.step.waits or time.monotonic() > deadline:
+                job.rested_at = time.monotonic()
                 return True
     del _jobs[key]
     return False

@@ -34,15 +34,18 @@ def _draw_progress(layout: Any, job: jobs.Job) -> None:
         row.progress(text=text, factor=job.step.share)
     else:
         row.label(text=text, icon="TIME")
-    row.operator("ensue.cancel", icon="CANCEL")
+    row.operator("ensue.cancel", text="", icon="CANCEL")
 
 
 def _draw_buttons(layout: Any, effect: Any) -> None:
-    state = effect.ensue
+    state, job = effect.ensue, jobs.of(effect.ensue.key)
     if state.kind == "chop":
         layout.operator("ensue.find_cuts", icon="VIEWZOOM")
     if state.kind == "contact":
         layout.prop(state.contact, "bake_to")
+    if job:
+        _draw_progress(layout, job)
+        return
     row = layout.row(align=True)
     row.scale_y = 1.3
     row.operator("ensue.bake", icon="REC")
@@ -125,6 +128,16 @@ def _settings_layout(layout: Any) -> Any:
     return column
 
 
+def _draw_effect(layout: Any, context: Any, effect: Any) -> None:
+    table, column = TABLES[effect.ensue.kind], _settings_layout(layout)
+    for name in hints.FEATURED[table.name]:
+        _draw_setting(column, effects.settings_of(effect), table, name)
+    column.separator()
+    _draw_buttons(column, effect)
+    _draw_views(layout, effect.ensue)
+    _draw_messages(layout, context, effect)
+
+
 class ENSUE_PT_main(_Panel):
     bl_label = "Ensue"
 
@@ -146,20 +159,7 @@ class ENSUE_PT_main(_Panel):
         elif effect.ensue.version > effects.VERSION:
             widgets.message(layout, context, effects.TOO_NEW, "ERROR")
         else:
-            self._draw_effect(context, effect)
-
-    def _draw_effect(self, context: Any, effect: Any) -> None:
-        table, layout = TABLES[effect.ensue.kind], _settings_layout(self.layout)
-        for name in hints.FEATURED[table.name]:
-            _draw_setting(layout, effects.settings_of(effect), table, name)
-        layout.separator()
-        job = jobs.of(effect.ensue.key)
-        if job:
-            _draw_progress(layout, job)
-        else:
-            _draw_buttons(layout, effect)
-        _draw_views(self.layout, effect.ensue)
-        _draw_messages(self.layout, context, effect)
+            _draw_effect(layout, context, effect)
 
 
 class _Section(_Panel):
@@ -189,6 +189,5 @@ def _sections(table: Table) -> list[type]:
                  {"bl_label": title, "kind": table.name}) for title in dict.fromkeys(titles)]
 
 
-register, unregister = bpy.utils.register_classes_factory(
-    (ENSUE_UL_effects, ENSUE_PT_main,
-     *(section for table in TABLES.values() for section in _sections(table))))
+PANELS = (ENSUE_PT_main, *(section for table in TABLES.values() for section in _sections(table)))
+register, unregister = bpy.utils.register_classes_factory((ENSUE_UL_effects, *PANELS))

@@ -75,7 +75,7 @@ def _own_fields(kind: str) -> dict[str, Any]:
     """The settings that have no flag."""
     if kind == "contact":
         return {"use_profile": props.BoolProperty(
-                    name="Draw the Profile", options=set(), update=_show_again,
+                    name="Draw Profile", options=set(), update=_show_again,
                     description="Shape the bulge with a curve, from the contact outwards"),
                 "profile": _pointer(bpy.types.NodeTree),
                 "bake_to": props.EnumProperty(name="Bake To", items=TARGETS, options=set())}
@@ -122,7 +122,7 @@ def _effect_group() -> type:
         "rest_matrix": props.FloatVectorProperty(size=16)})
     return _group("Effect", {
         "version": props.IntProperty(), "kind": props.StringProperty(),
-        "key": props.StringProperty(), "baked_in": props.StringProperty(),
+        "key": props.StringProperty(),
         "view": props.EnumProperty(name="Show", items=VIEWS, options=set(), update=_show_again),
         "hidden": props.CollectionProperty(type=hidden),
         "stand_ins": props.CollectionProperty(type=stand_in),

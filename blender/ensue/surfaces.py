@@ -5,9 +5,9 @@ from typing import Any, Iterator, Optional, Sequence
 import numpy as np
 
 from .exchange.cache import Array, Mesh
+from .exchange.cast import SURFACES
 from .exchange.layers import get, put
 from .exchange.mesh_reading import evaluated_mesh
-from .exchange.cast import SURFACES
 
 
 @contextmanager
@@ -21,12 +21,18 @@ def _data_of(thing: Any) -> Iterator[Any]:
         yield None
 
 
+def _positions(data: Any) -> tuple[Any, str]:
+    """Since Blender 3.5 they are an attribute, which is the quick way to them."""
+    attribute = data.attributes.get("position")
+    return (attribute.data, "vector") if attribute else (data.vertices, "co")
+
+
 def read(thing: Any, known: Optional[Mesh] = None) -> Mesh:
     """In the object's space. It shares `known`'s faces if no count has changed."""
     with _data_of(thing) as data:
         if not data:
             return Mesh()
-        points = get(data.vertices, "co", 3)
+        points = get(*_positions(data), 3)
         if known and (len(points), len(data.polygons), len(data.loops)) == (
                 len(known.points), known.count("face"), known.count("corner")):
             return Mesh(points, known.face_start, known.corner_point)
@@ -40,7 +46,7 @@ def write_points(data: Any, points: Array) -> None:
     if len(data.vertices) != len(points):
         data.clear_geometry()
         data.vertices.add(len(points))
-    put(data.vertices, "co", points)
+    put(*_positions(data), points)
 
 
 def transformed(points: Array, matrix: Array) -> Array:

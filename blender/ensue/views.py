@@ -10,7 +10,7 @@ GUIDE_SWITCHES = ("show-cuts", "show-colliders")
 
 
 def _hide(scene: Any, thing: Any, in_viewport: bool, in_render: bool) -> None:
-    if thing.hide_render != in_render and not thing.library:
+    if thing.hide_render != in_render:
         thing.hide_render = in_render
     for layer in scene.view_layers:
         if layer.objects.get(thing.name) == thing:
@@ -30,6 +30,9 @@ def hide_only(scene: Any, effect: Any, things: list[Any], in_render: bool = True
                 _hide(scene, record.object, record.was_hidden, record.was_hidden_in_render)
             records.remove(at)
     for thing in things:
+        if thing.library:
+            raise messages.Problem(f"{thing.name} is linked, so it cannot be hidden behind the "
+                                   "result; make a library override of it")
         record = next((each for each in records if each.object == thing), None)
         if not record:
             other = _record_elsewhere(scene, effect, thing)

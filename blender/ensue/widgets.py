@@ -50,23 +50,30 @@ def _search(row: Any, holder: Any, name: str, kind: str) -> None:
 
 
 def _map(layout: Any, holder: Any, parameter: Parameter) -> None:
-    name, row = parameter.attribute, _labelled_row(layout, parameter.label)
+    name, column = parameter.attribute, layout.column(align=True)
+    column.use_property_split = False
+    row = _labelled_row(column, parameter.label)
     source = "IMAGE" if parameter.meaning == "image" else getattr(holder, f"{name}_source")
-    if source == "IMAGE":
-        row.template_ID(holder, f"{name}_image", open="image.open")
-    elif source != "VALUE":
-        _search(row, holder, f"{name}_name", source)
-    elif parameter.fallback:
+    has_number = source == "VALUE" and parameter.fallback is not None
+    if has_number:
         row.prop(holder, name, text="")
     if parameter.meaning != "image":
-        row.prop(holder, f"{name}_source", text="",
-                 icon_only=bool(parameter.fallback or source != "VALUE"))
+        row.prop(holder, f"{name}_source", text="", icon_only=has_number)
+    if source == "IMAGE":
+        column.template_ID(holder, f"{name}_image", open="image.open")
+    elif source != "VALUE":
+        _search(column, holder, f"{name}_name", source)
 
 
 def _picker(layout: Any, settings: Any, parameter: Parameter) -> None:
-    picks, column = getattr(settings, parameter.attribute), layout.column(align=True)
-    for index, pick in enumerate(picks):
-        row = _labelled_row(column, "" if index else parameter.label)
+    """Its rows take the whole width, or a narrow sidebar would leave no room for a name."""
+    column = layout.column(align=True)
+    column.use_property_split = False
+    heading = column.row(align=True)
+    heading.label(text=parameter.label)
+    heading.operator("ensue.pick", text="", icon="ADD", emboss=False).role = parameter.name
+    for index, pick in enumerate(getattr(settings, parameter.attribute)):
+        row = column.row(align=True)
         if parameter.picks_objects:
             row.alert = bool(pick.object and not effects.is_in(bpy.context.scene, pick.object))
             row.prop(pick, "object", text="")
@@ -74,13 +81,9 @@ def _picker(layout: Any, settings: Any, parameter: Parameter) -> None:
             _search(row, pick, "text", "GROUP")
         else:
             row.prop(pick, "text", text="")
-        remove = row.operator("ensue.unpick", text="", icon="X")
+        remove = row.operator("ensue.unpick", text="", icon="REMOVE")
         remove.role, remove.index = parameter.name, index
-        if index == len(picks) - 1:
-            row.operator("ensue.pick", text="", icon="ADD").role = parameter.name
-    if not picks:
-        row = _labelled_row(column, parameter.label)
-        row.operator("ensue.pick", icon="ADD").role = parameter.name
+    layout.separator(factor=0.5)
 
 
 def setting(layout: Any, holder: Any, parameter: Parameter, is_override: bool = False) -> None:

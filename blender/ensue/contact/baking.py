@@ -121,7 +121,8 @@ def resume(effect: Any, folder: Path, task: dict[str, Any]) -> Steps:
         yield from _record(effect, folder, task)
         yield from _load(effect, folder, task)
     folders.note_unfinished(folder, None)
-    effect.ensue.baked_in, effect.ensue.view = str(folder), "BAKED"
+    effect.ensue.view = "BAKED"
+    folders.follow_file(effect)
 
 
 def bake(effect: Any, folder: Path) -> Steps:

@@ -10,8 +10,8 @@ from ..exchange import layers, mesh_reading
 from ..exchange.cache import Array
 from ..messages import Problem
 
-ROWS, COLUMNS = 8, 16
-COLOR = (0.05, 0.45, 0.9, 0.5)
+ROWS, COLUMNS = 12, 24
+COLOR = (0.05, 0.45, 0.9, 0.3)
 LEAST_POINTS, LEAST_WEIGHT = 8, 0.5  # fewer points than this are no body part
 
 _around, _down = np.meshgrid(np.linspace(0, 2 * np.pi, COLUMNS, endpoint=False),
@@ -59,7 +59,7 @@ def prepare(effect: Any) -> None:
     material.diffuse_color, material[effects.MADE] = COLOR, True
     thing = bpy.data.objects.new("Ellipsoids", bpy.data.meshes.new("Ellipsoids"))
     thing.data.materials.append(material)
-    thing.show_in_front = thing.hide_select = True
+    thing.color, thing.show_in_front, thing.hide_select = COLOR, True, True
     effects.collection(effect, "guides").objects.link(thing)
 
 

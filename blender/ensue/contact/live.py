@@ -9,7 +9,7 @@ from ..cast import Cast
 from ..changes import Changes
 from ..messages import Problem
 from . import profile, stand_ins
-from .solver import Settings, Solver, make_plan
+from .solver import Plan, Settings, Solver, make_plan
 
 _solvers: dict[str, Solver] = {}  # by the effect's key
 
@@ -43,7 +43,7 @@ def notice_profile(effect: Any) -> None:
         bpy.app.timers.register(touch)
 
 
-def _build(effect: Any, changes: Changes, settings: Settings, plan: Any) -> Solver:
+def _build(effect: Any, changes: Changes, settings: Settings, plan: Plan) -> Solver:
     key, said = effect.ensue.key, messages.of_live(effect.ensue.key)
     said.clear()
     solver = Solver(effect, plan, changes.graph, said)
@@ -61,12 +61,13 @@ def _update(scene: Any, effect: Any, changes: Changes) -> None:
     shown = effects.objects_in(effect, "live")
     bound = {each.source for each in effect.ensue.stand_ins if each.object in shown}
     if bound != set(stand_ins.sources(cast)):
-        _bind_soon(key, retake=False)
+        if graph.mode == "VIEWPORT":
+            _bind_soon(key, retake=False)
         raise Problem('the skin has other objects now; press "Set Rest Pose"')
     if not all(each.evaluated_get(graph).is_evaluated for each in shown):
         return  # this view layer leaves them out
     settings = Settings(effect, graph, cast)
-    plan = make_plan(effect, cast, settings, graph.mode)
+    plan = make_plan(effect, cast, settings, graph)
     skins = [each for family in plan.skins for each in family]
     solids = [each for each, _, _ in plan.solids]
     solver = _solvers.pop(key, None)  # and so dropped if anything below fails

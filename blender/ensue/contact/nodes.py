@@ -18,6 +18,7 @@ class _Builder:
     def __init__(self, name: str) -> None:
         self.tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
         if bpy.app.version >= (4, 0, 0):
+            self.tree.is_modifier = True
             for way in ("INPUT", "OUTPUT"):
                 self.tree.interface.new_socket("Geometry", in_out=way,
                                                socket_type="NodeSocketGeometry")

@@ -60,20 +60,23 @@ class Settings:
         return values.images([*self.given.values(), *(value for _, _, value in self._overrides)])
 
 
-def make_plan(effect: Any, cast: Cast, settings: Settings, mode: str) -> Plan:
+def make_plan(effect: Any, cast: Cast, settings: Settings, graph: Any) -> Plan:
     skins = [[each for each in family if each.type in SURFACES] for family in cast.families("skin")]
     parts = list(dict.fromkeys(each.text for each in effects.settings_of(effect).part if each.text))
     image = settings.given["ground-map"]
     has_ground = settings.given["ground"] is not None or bool(image)
     containers, pressing = cast.members("inside"), cast.members("inside", "collider")
     if not (pressing or parts or has_ground):
-        pressing = cast.bystanders() + cast.members("skin")
+        pressing = [each for each in cast.bystanders(graph.view_layer)
+                    if not stand_ins.is_one(each)] + cast.members("skin")
     solids = [(each, settings.given_for(each.name)["shape"], each in containers)
               for each in pressing if each.type in SURFACES]
+    for each in filter(stand_ins.is_one, (*pressing, *cast.members("skin"))):
+        raise Problem(f"{each.name} is itself live; bake it first, or use a single effect")
     carried = [each for each in cast.members("carry") if each.type in SURFACES]
     if not all(skins):
         raise Problem("an instance cannot be a skin; make it real with Object > Apply")
-    return Plan(skins, carried, solids, parts, has_ground, image and image.name, mode)
+    return Plan(skins, carried, solids, parts, has_ground, image and image.name, graph.mode)
 
 
 def _share(own: float, other: float) -> float:

@@ -19,6 +19,12 @@ def sources(cast: Cast) -> list[Any]:
     return [each for each in cast.members(*hints.REPLACED["contact"]) if each.type in SURFACES]
 
 
+def is_one(thing: Any) -> bool:
+    """Blender updates it after the handlers have run, too late for another effect to read."""
+    modifier = thing.modifiers.get(MODIFIER)
+    return bool(modifier and modifier.type == "NODES")
+
+
 def follower(name: str, data: Any, source: Any) -> Any:
     """An object that goes where `source` does, without becoming its child."""
     thing = bpy.data.objects.new(name, data)

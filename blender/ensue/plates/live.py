@@ -44,9 +44,8 @@ def _crack_soon(key: str) -> None:
 
 
 def _load(scene: Any, effect: Any, graph: Any, skins: list[Any]) -> preview.Preview:
-    folder = folders.existing(effect)
-    assert folder
-    cracked = pattern.Pattern(folder, [each.name for each in skins], effect.ensue.plates.rest)
+    cracked = pattern.Pattern(folders.own(effect), [each.name for each in skins],
+                              effect.ensue.plates.rest)
     shown = preview.Preview(scene, effect, graph, skins, cracked)
     shown.dress(effect, preview.object_of(effect).data)
     return shown

@@ -42,8 +42,8 @@ def recipe(scene: Any, effect: Any, cast: Cast) -> str:
 
 
 def saved_recipe(effect: Any) -> str:
-    folder = folders.existing(effect)
-    return (folder / RECIPE).read_text("utf-8") if folder and (folder / RECIPE).is_file() else ""
+    path = folders.own(effect) / RECIPE
+    return path.read_text("utf-8") if path.is_file() else ""
 
 
 def crack(key: str) -> Steps:
@@ -55,7 +55,8 @@ def crack(key: str) -> Steps:
     words = yield from export(effect, folder / INPUT, (first, last if needs_all else first))
     yield from child.run([*words, *AS_SHEETS, f"--frames={first}", "-o", PATTERN], folder,
                          messages.of_job(key).warn)
-    (folders.prepare(effects.find(key)) / RECIPE).write_text(wanted, "utf-8")
+    (folder / RECIPE).write_text(wanted, "utf-8")
+    folders.follow_file(effects.find(key))
 
 
 def _outsides(whole: Mesh) -> Mesh:

@@ -119,7 +119,7 @@ class Preview:
         seconds = max(frames, 0) * holder.time_scale / self._space.fps
         self._plates.step(points, seconds, settings)
         self._frame = frame
-        layers.put(data.vertices, "co", self._space.to_blender(self._plates.points()))
+        surfaces.write_points(data, self._space.to_blender(self._plates.points()))
         data.update()
 
 

@@ -208,6 +208,49 @@ class Rigged(Case):
         self.assertLess(points(skin)[:, 1].min(), -0.95)
         self.assertAlmostEqual(points(shown)[:, 1].min(), -0.85, delta=0.005)
 
+    def test_changes_made_while_it_is_off_are_not_missed(self):
+        rig, skin = arm()
+        effect, _ = add("contact", rig, box("Wall", (3, 1, 3), (0, -1.35, 0)))
+        self.assertEqual(error_of(effect), "")
+        effect.ensue.view = "ORIGINAL"
+        self.scene.frame_set(8)
+        effect.ensue.view = "LIVE"
+        self.assertAlmostEqual(points(made(effect, "live")[0])[:, 1].min(), -0.85, delta=0.005)
+
+    def test_the_skin_may_be_remodelled_and_edited(self):
+        rig, skin = arm()
+        effect, _ = add("contact", rig, box("Wall", (3, 1, 3), (0, -1.35, 0)))
+        self.scene.frame_set(8)
+        skin.modifiers.new("Smooth", "SUBSURF")
+        [shown] = made(effect, "live")
+        self.assertEqual(len(points(shown)), len(points(skin)))
+        self.assertAlmostEqual(points(shown)[:, 1].min(), -0.85, delta=0.005)
+        skin.hide_set(False)
+        bpy.context.view_layer.objects.active = skin
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.select_all(action="SELECT")
+        bpy.ops.mesh.subdivide()
+        self.assertEqual(error_of(effect), "")
+        bpy.ops.object.mode_set(mode="OBJECT")
+        self.assertEqual(len(points(shown)), len(points(skin)))
+        self.assertAlmostEqual(points(shown)[:, 1].min(), -0.85, delta=0.005)
+
+    def test_the_result_renders_with_the_materials_and_coordinates_of_the_skin(self):
+        _, skin = arm()
+        material = bpy.data.materials.new("Coordinates")
+        material.use_nodes = True
+        nodes = material.node_tree.nodes
+        skin.data.materials.append(material)
+        self.scene.frame_set(8)
+        effect, _ = add("contact", skin, box("Far", (1, 1, 1), (0, 9, 0)))
+        for output in "Generated", "UV":
+            material.node_tree.links.new(nodes.new("ShaderNodeTexCoord").outputs[output],
+                                         nodes["Material Output"].inputs["Surface"])
+            pictures = {}
+            for effect.ensue.view in "ORIGINAL", "LIVE":
+                pictures[effect.ensue.view] = self.render((0, 0, 0), 2.5)
+            np.testing.assert_allclose(pictures["LIVE"], pictures["ORIGINAL"], atol=0.02)
+
     def test_one_click_fits_ellipsoids_that_follow_the_bones(self):
         rig, skin = arm()
         key(rig.pose.bones["upper"], "rotation_euler", {8: (2.7, 0, 0)})

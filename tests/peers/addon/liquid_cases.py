@@ -37,10 +37,28 @@ class Liquid(Case):
         columns = np.flatnonzero(self.render((0, 0, 100), 160)[..., 3].max(0) > 0.5)
         self.assertAlmostEqual((columns.mean() - 31.5) * 2.5, 10, delta=4)
 
+    def test_a_new_version_of_a_shot_leaves_the_old_one_its_bake(self):
+        self.scene.frame_end = 2
+        ops.bake(wait=False)
+        tick_until(lambda: jobs.of(self.effect.ensue.key).step.waits)
+        bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "first.blend"))
+        tick_until(lambda: not jobs.of(self.effect.ensue.key))
+        first = points(made(self.reopen("first.blend"), "baked")[0])
+        effect = self.reopen("second.blend")
+        np.testing.assert_array_equal(points(made(effect, "baked")[0]), first)
+        bpy.data.objects["Blob"].location.z = 0
+        ops.bake()
+        self.assertAlmostEqual(points(made(effect, "baked")[0])[:, 2].mean(), 0, delta=5)
+        bpy.ops.wm.open_mainfile(filepath=str(self.folder / "first.blend"))
+        self.scene.frame_set(2)
+        self.scene.frame_set(1)
+        [liquid] = made(self.scene.ensue.effects[0].object, "baked")
+        np.testing.assert_array_equal(points(liquid), first)
+
     def test_a_lost_cache_is_a_message(self):
         self.scene.frame_end = 2
         ops.bake()
-        (folders.existing(self.effect) / "result.ensue").unlink()
+        (folders.own(self.effect) / "result.ensue").unlink()
         self.scene.frame_set(2)
         self.assertIn("bake again", playback.problem(made(self.effect, "baked")[0]))
 
@@ -84,4 +102,4 @@ class Liquid(Case):
         bpy.ops.ed.undo()
         self.assertIn("an undo interrupted", messages.of_job(name).error)
         self.assertEqual(self.scene.frame_current, 5)
-        self.assertEqual(list(folders.existing(self.scene.ensue.effects[0].object).iterdir()), [])
+        self.assertEqual(list(folders.own(self.scene.ensue.effects[0].object).iterdir()), [])
