@@ -94,21 +94,22 @@ def finish() -> Steps:
         raise RuntimeError(error)
 
 
-def light(has_floor: bool) -> None:
+def light(floor: Optional[float]) -> None:
     scene = bpy.context.scene
     scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.2, 0.22, 0.27, 1)
-    bpy.ops.object.light_add(type="SUN", rotation=(0.85, 0, -1.1))
+    heading = scene.camera.matrix_world.to_euler().z
+    bpy.ops.object.light_add(type="SUN", rotation=(0.85, 0, heading - 0.9))
     bpy.context.object.data.energy, bpy.context.object.data.angle = 2.6, 0.25
-    if has_floor:
-        bpy.ops.mesh.primitive_plane_add(size=500)
+    if floor is not None:
+        bpy.ops.mesh.primitive_plane_add(size=500, location=(0, 0, floor))
         grey = bpy.data.materials.new("Floor")
         grey.diffuse_color, grey.roughness = (0.3, 0.3, 0.3, 1), 1
         bpy.context.object.data.materials.append(grey)
 
 
-def render(frame: int, has_floor: bool = True) -> Steps:
+def render(frame: int, floor: Optional[float] = 0) -> Steps:
     """As F12 does it: on another thread."""
-    light(has_floor)
+    light(floor)
     scene = bpy.context.scene
     scene.frame_set(frame)
     scene.render.engine, scene.render.filepath = "CYCLES", os.path.abspath(f"{EFFECT}-render.png")
@@ -128,11 +129,15 @@ def contact() -> Steps:
     bpy.context.scene.frame_set(36)
     yield from settle()
     yield from click_sidebar(200, 425)  # opens Bulge
+    for _ in range(5):  # down to the curve
+        yield from mouse(sidebar.x + 20, sidebar.y + 200, "PRESS", "WHEELDOWNMOUSE")
     yield from screenshot("contact")
+    for _ in range(8):
+        yield from mouse(sidebar.x + 20, sidebar.y + 200, "PRESS", "WHEELUPMOUSE")
     yield from click_sidebar(200, 425)
     yield from click_sidebar(200, 373)  # opens Body Parts
     ops.fit_parts()
-    bpy.context.scene.frame_set(76)
+    bpy.context.scene.frame_set(66)
     yield from screenshot("contact-parts")
     yield from render(36)
 
@@ -149,11 +154,11 @@ def chop() -> Steps:
     ops.bake("INVOKE_DEFAULT")
     yield from finish()
     settings.show_cuts = False
-    yield from render(70, has_floor=False)
+    yield from render(70, floor=None)
 
 
 def plates() -> Steps:
-    yield from open_scene(60)
+    yield from open_scene(56)
     settings = add("Horse")
     settings.preset = "bronze"
     for frame, alive in (4, 0), (36, 1):
@@ -166,7 +171,7 @@ def plates() -> Steps:
     yield from screenshot("plates")
     ops.bake("INVOKE_DEFAULT")
     yield from finish()
-    yield from render(56)
+    yield from render(56, floor=-0.41)
 
 
 def liquid() -> Steps:

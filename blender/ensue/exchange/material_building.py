@@ -63,7 +63,8 @@ def _add_surface(nodes: Nodes, shader: Any, entry: Entry, mesh: Mesh, uv_maps: l
     color = entry.get("color", [0.8, 0.8, 0.8, 1])
     tints = [maps["color"].outputs[0]] if "color" in maps else []
     if "color" in mesh.attributes:
-        tints.append(nodes.attribute("color", "Color"))
+        # With no name it reads the colours that render. To Cycles, "color" is a volume's grid.
+        tints.append(nodes.add("VertexColor", "color").outputs["Color"])
     _add_color(nodes, principled_input(shader, "color"), color, tints)
     _add_color(nodes, principled_input(shader, "emission"), entry.get("emission", [0, 0, 0]),
                [maps["emission"].outputs[0]] if "emission" in maps else [])

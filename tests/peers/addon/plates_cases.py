@@ -115,6 +115,13 @@ class Moving(Case):
         self.assertLess(np.percentile(gaps, 90), 1e-4)
         self.assertLess(gaps.max(), 0.03)  # a tenth of a plate's width
 
+    def test_clay_renders_red(self):
+        self.scene.frame_end, self.settings.look = 1, "clay"
+        ops.bake()
+        bpy.ops.object.light_add(type="SUN", rotation=(0, np.pi / 2, 0))
+        red, _, blue, _ = self.render((0, 0, 0), 2.5)[28:36, 30:34].mean((0, 1))
+        self.assertGreater(red, blue + 0.15)
+
     def test_the_preview_goes_on_after_reopening(self):
         ops.crack()
         self.effect = self.reopen()
