@@ -25,8 +25,8 @@ class Cast:
                        if parameter.picks_objects}
         self._picked = {thing for things in self._picks.values() for thing in things}
         self._own = effects.own_objects(effect)
-        self._stood_in_for = {each.object for each in effect.ensue.hidden
-                              if not each.was_hidden_in_render}
+        self._stood_in_for = {each.object for other in effects.all_in(scene)
+                              for each in other.ensue.hidden if not each.was_hidden_in_render}
         self._children: dict[Any, list[Any]] = {}
         for thing in scene.objects:
             if thing.parent:
@@ -62,8 +62,8 @@ class Cast:
             shown.update(layer.collection.objects)
             waiting += [child for child in layer.children
                         if not (child.exclude or child.collection.hide_render)]
-        shown.difference_update(self.everyone())
-        return sorted((thing for thing in shown if _has_surface(thing) and self._renders(thing)),
+        shown.difference_update(self.everyone(), self._own)
+        return sorted((thing for thing in shown if _has_surface(thing) and not thing.hide_render),
                       key=lambda thing: str(thing.name))
 
     def check(self) -> None:

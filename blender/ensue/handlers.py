@@ -3,39 +3,33 @@ from typing import Any, Callable, Iterator
 
 import bpy
 
-from . import effects, folders, jobs, messages
+from . import effects, folders, jobs, messages, threads
 from .changes import Changes
 from .contact import live as contact
 from .exchange import playback
 from .plates import live as plates
 
-_LIVE = {"contact": contact.update, "plates": plates.update}
+_LIVE: dict[str, Any] = {"contact": contact, "plates": plates}
 
 
 def _every_effect() -> Iterator[Any]:
     return (effect for scene in bpy.data.scenes for effect in effects.all_in(scene))
 
 
-def _forget_one(key: str) -> None:
-    contact.forget(key)
-    plates.forget(key)
-
-
 def _update(scene: Any, graph: Any, is_new_frame: bool) -> None:
     if jobs.is_paused and graph.mode == "VIEWPORT":
         return  # the render has the meshes
-    live = []
-    for effect in effects.all_in(scene):
-        if effect.ensue.view == "LIVE" and effect.ensue.kind in _LIVE:
-            live.append(effect)
-        else:
-            _forget_one(effect.ensue.key)  # its solver would miss what changes meanwhile
-    if live:
-        effects.part_from_copies(scene)
-        changes = Changes(graph, is_new_frame)
-        for effect in live:
-            with messages.of_live(effect.ensue.key).catching():
-                _LIVE[effect.ensue.kind](scene, effect, changes)
+    able = [effect for effect in effects.all_in(scene) if effect.ensue.kind in _LIVE]
+    if not able:
+        return
+    effects.part_from_copies(scene)
+    changes = Changes(graph, is_new_frame)
+    for effect in able:
+        with messages.of_live(effect.ensue.key).catching():
+            if effect.ensue.view == "LIVE":
+                _LIVE[effect.ensue.kind].update(scene, effect, changes)
+            else:
+                _LIVE[effect.ensue.kind].pause(effect)
 
 
 def _after_change(scene: Any, graph: Any) -> None:
@@ -43,7 +37,8 @@ def _after_change(scene: Any, graph: Any) -> None:
 
 
 def _before_frame(scene: Any, _: Any = None) -> None:
-    playback.show_frame(scene)
+    with messages.of_job(messages.SCENE).catching():
+        threads.undisturbed(lambda: playback.show_frame(scene))
 
 
 def _after_frame(scene: Any, graph: Any) -> None:
@@ -78,7 +73,7 @@ def _follow_file(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     _forget()
     _follow_file()
-    playback.show_frame(bpy.context.scene)
+    _before_frame(bpy.context.scene)
     for effect in _every_effect():
         if effect.ensue.view == "LIVE":
             effect.update_tag()

@@ -10,6 +10,8 @@ from .exchange.cache import ExchangeError as Problem
 
 __all__ = ["Problem"]
 
+SCENE = ""  # the key for what concerns no single effect
+
 
 @dataclass
 class Messages:

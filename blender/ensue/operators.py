@@ -263,7 +263,7 @@ class ENSUE_OT_free(_Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         effect = effects.active(context.scene)
-        return bool(effect and not jobs.of(effect.ensue.key)
+        return bool(effect and not jobs.is_paused and not jobs.of(effect.ensue.key)
                     and (effects.objects_in(effect, "baked") or folders.unfinished(effect)))
 
     def invoke(self, context: Any, event: Any) -> Any:

@@ -49,7 +49,7 @@ def _draw_buttons(layout: Any, effect: Any) -> None:
     row = layout.row(align=True)
     row.scale_y = 1.3
     row.operator("ensue.bake", icon="REC")
-    if folders.unfinished(effect):
+    if not jobs.is_paused and folders.unfinished(effect):
         row.operator("ensue.resume", icon="PLAY")
     row.operator("ensue.free", text="", icon="TRASH")
 
@@ -66,7 +66,7 @@ def _draw_views(layout: Any, state: Any) -> None:
 
 def _draw_messages(layout: Any, context: Any, effect: Any) -> None:
     state = effect.ensue
-    said = [messages.of_job(state.key)]
+    said = [messages.of_job(state.key), messages.of_job(messages.SCENE)]
     if state.view == "LIVE":
         said.append(messages.of_live(state.key))
     errors = [each.error for each in said]

@@ -12,6 +12,7 @@ from . import profile, stand_ins
 from .solver import Plan, Settings, Solver, make_plan
 
 _solvers: dict[str, Solver] = {}  # by the effect's key
+_reasons: dict[str, list[Any]] = {}  # for its last binding
 
 
 def forget(key: Optional[str] = None) -> None:
@@ -19,8 +20,17 @@ def forget(key: Optional[str] = None) -> None:
         del _solvers[each]
 
 
-def _bind_soon(key: str, retake: bool) -> None:
+def pause(effect: Any) -> None:
+    """A solver would miss what changes while the effect is off."""
+    forget(effect.ensue.key)
+
+
+def _bind_soon(key: str, reason: list[Any], retake: bool) -> None:
     """Objects cannot be made while Blender is evaluating."""
+    if _reasons.get(key) == reason:
+        return  # binding did not help, and would only bring on the same update again
+    _reasons[key] = reason
+
     def bind() -> None:
         with messages.of_live(key).catching():
             effect = effects.find(key)
@@ -50,7 +60,7 @@ def _build(effect: Any, changes: Changes, settings: Settings, plan: Plan) -> Sol
     is_editing = any(each.mode == "EDIT" for family in plan.skins for each in family)
     if plan.mode == "VIEWPORT" and not is_editing and not all(
             body.has_rest for body in solver.bodies):
-        _bind_soon(key, retake=True)
+        _bind_soon(key, [len(body.points) for body in solver.bodies], retake=True)
     return solver
 
 
@@ -62,7 +72,7 @@ def _update(scene: Any, effect: Any, changes: Changes) -> None:
     bound = {each.source for each in effect.ensue.stand_ins if each.object in shown}
     if bound != set(stand_ins.sources(cast)):
         if graph.mode == "VIEWPORT":
-            _bind_soon(key, retake=False)
+            _bind_soon(key, sorted(each.name for each in stand_ins.sources(cast)), retake=False)
         raise Problem('the skin has other objects now; press "Set Rest Pose"')
     if not all(each.evaluated_get(graph).is_evaluated for each in shown):
         return  # this view layer leaves them out

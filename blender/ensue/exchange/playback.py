@@ -50,6 +50,17 @@ def _points_between(cache: Cache, number: int, seconds: float) -> Any:
     return before + (after - before) * (position % 1)
 
 
+def _put_fields(data: Any, mesh: Mesh, names: Any) -> None:
+    for name, each in mesh.attributes.items():
+        shown = data.attributes.get(names.get(name, name))
+        if shown and (shown.domain, shown.data_type) == ("POINT", "FLOAT"):
+            put(shown.data, "value", each.values)
+
+
+def is_rendering() -> bool:
+    return bool(bpy.app.background or bpy.app.is_job_running("RENDER"))
+
+
 def show(thing: Any, scene: Any) -> None:
     written, cache = _open_cache(bpy.path.abspath(thing[CACHE], library=thing.library))
     number, space, data = thing.get(NUMBER, 0), Space(scene), thing.data
@@ -60,16 +71,18 @@ def show(thing: Any, scene: Any) -> None:
     record = cache.record(number, sample)
     visible = record["state"] == VISIBLE
     # Playing in the viewport is worth more than the last shade of its normals.
-    exact = bpy.app.background or bpy.app.is_job_running("RENDER")
-    filled_from = f"{written} {record['mesh']} {visible} {exact} {space.metres}"
+    exact, deforms = is_rendering(), cache.objects[number]["motion"] == "deforming"
+    keeps_faces = deforms and not exact
+    filled_from = f"{written} {keeps_faces or record['mesh']} {visible} {exact} {space.metres}"
     was_filled_from, _, was_at = data.get(SHOWN, "").partition("@")
     if filled_from != was_filled_from:
         fill_mesh(data, cache.mesh(number, record["mesh"]) if visible else Mesh(), space,
                   thing.get(NAMES), exact, record["matrix"])
         was_at = ""
     is_between = abs(seconds - cache.times[sample]) > 1e-6
-    at = f"{seconds}" if is_between and cache.objects[number]["motion"] == "deforming" else ""
+    at = f"{seconds}" if keeps_faces or (deforms and is_between) else ""
     if at != was_at and visible:
+        _put_fields(data, cache.mesh(number, record["mesh"]), thing.get(NAMES, {}))
         put(data.vertices, "co", space.to_blender(_points_between(cache, number, seconds)))
         data.update()
     data[SHOWN] = f"{filled_from}@{at}"

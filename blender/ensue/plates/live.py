@@ -22,6 +22,13 @@ def forget(key: Optional[str] = None) -> None:
         _timers.pop(each, None)
 
 
+def pause(effect: Any) -> None:
+    """Seams may be marked and maps painted while the preview is off, and nothing would notice."""
+    if effect.ensue.key in _previews:
+        pattern.discard(effect)
+    forget(effect.ensue.key)
+
+
 def crack(key: str) -> jobs.Steps:
     yield from pattern.crack(key)
     _previews.pop(key, None)

@@ -36,8 +36,7 @@ def recipe(scene: Any, effect: Any, cast: Cast) -> str:
     parameters = TABLES["plates"].parameters
     texts = {name: text for (name, _), text in flags.texts.items() if not parameters[name].keyable
              or isinstance(values.read(settings, parameters[name]), values.Source)}
-    counts = [len(names) for names in flags.names.values()]
-    return repr((texts, counts, list(flags.images), effects.frames_of(effect)[0],
+    return repr((texts, flags.names, list(flags.images), effects.frames_of(effect)[0],
                  Space(scene).metres))
 
 
@@ -46,10 +45,14 @@ def saved_recipe(effect: Any) -> str:
     return path.read_text("utf-8") if path.is_file() else ""
 
 
+def discard(effect: Any) -> None:
+    (folders.own(effect) / RECIPE).unlink(missing_ok=True)
+
+
 def crack(key: str) -> Steps:
     effect = effects.find(key)
     scene, settings, folder = effects.scene_of(effect), effect.ensue.plates, folders.prepare(effect)
-    (folder / RECIPE).unlink(missing_ok=True)
+    discard(effect)
     wanted, (first, last) = recipe(scene, effect, Cast(scene, effect)), effects.frames_of(effect)
     needs_all = settings.pattern == "motion" or settings.rest not in ("", "bind")
     words = yield from export(effect, folder / INPUT, (first, last if needs_all else first))

@@ -1,4 +1,6 @@
 """Liquid, and with it how a bake runs in the background."""
+import threading
+
 import bpy
 import numpy as np
 from ensue import folders, jobs, messages
@@ -54,6 +56,30 @@ class Liquid(Case):
         self.scene.frame_set(1)
         [liquid] = made(self.scene.ensue.effects[0].object, "baked")
         np.testing.assert_array_equal(points(liquid), first)
+
+    def test_a_render_thread_can_load_a_frame_while_the_interface_is_being_drawn(self):
+        self.scene.frame_end = 2
+        ops.bake()
+        [liquid] = made(self.effect, "baked")
+        self.scene.frame_current = 2
+        render = threading.Thread(target=bpy.app.handlers.frame_change_pre[-1], args=[self.scene])
+
+        class Drawing(bpy.types.Operator):
+            """Blender locks its data during a poll, as it does during a panel's draw."""
+            bl_idname, bl_label = "test.drawing", "Drawing"
+
+            @classmethod
+            def poll(cls, _):
+                render.start()
+                render.join(0.05)
+                return True
+
+        bpy.utils.register_class(Drawing)
+        self.addCleanup(bpy.utils.unregister_class, Drawing)
+        bpy.ops.test.drawing.poll()
+        render.join()
+        self.assertEqual(messages.of_job(messages.SCENE).error, "")
+        self.assertAlmostEqual(array(liquid.data.vertices, "co", 3)[:, 1].mean(), 10, delta=2)
 
     def test_a_lost_cache_is_a_message(self):
         self.scene.frame_end = 2

@@ -1,6 +1,10 @@
 """Plates: where the cracks come from, and the preview against the bake."""
+from unittest import mock
+
 import bpy
 import numpy as np
+from ensue.exchange import playback
+from ensue.plates import pattern
 from scenes import (Case, add, arm, array, error_of, evaluated, fingerprint, key, made, named, ops,
                     points)
 
@@ -58,6 +62,13 @@ class Cracks(Case):
         ops.bake()
         self.assertEqual(len(plate_areas(made(self.effect, "baked")[0])), 12)
 
+    def test_the_old_cracks_are_not_trusted_after_the_preview_was_off(self):
+        ops.crack()
+        self.assertEqual(error_of(self.effect), "")
+        self.assertTrue(pattern.saved_recipe(self.effect))
+        self.effect.ensue.view = "ORIGINAL"
+        self.assertEqual((error_of(self.effect), pattern.saved_recipe(self.effect)), ("", ""))
+
     def test_a_drawn_curve(self):
         bpy.ops.curve.primitive_bezier_circle_add(radius=0.5, location=(0.2, 0, 0))
         curve = named("Ring")
@@ -114,6 +125,19 @@ class Moving(Case):
         gaps = np.linalg.norm(plate_centres(baked) - bent, axis=1)
         self.assertLess(np.percentile(gaps, 90), 1e-4)
         self.assertLess(gaps.max(), 0.03)  # a tenth of a plate's width
+
+    def test_the_viewport_plays_the_same_bake_as_the_render(self):
+        ops.bake()
+        [baked] = made(self.effect, "baked")
+        shown = []
+        for is_rendering in True, False:
+            with mock.patch.object(playback, "is_rendering", return_value=is_rendering):
+                for frame in 1, 8:
+                    self.scene.frame_set(frame)
+                shown.append(np.column_stack([
+                    points(baked), array(baked.data.attributes["separation"].data, "value")]))
+        self.assertGreater(shown[0][:, 3].max(), 0.5)
+        np.testing.assert_allclose(*shown, atol=1e-6)
 
     def test_clay_renders_red(self):
         self.scene.frame_end, self.settings.look = 1, "clay"
