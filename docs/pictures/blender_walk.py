@@ -178,6 +178,7 @@ def liquid() -> Steps:
     yield from open_scene(24)
     settings = add("Monster")
     settings.use_ground, settings.use_voxel, settings.voxel = True, True, 0.026
+    settings.morph_source, settings.morph_name = "GROUP", "head"
     ops.bake("INVOKE_DEFAULT")
     while job() and not (job().step.waits and job().step.share > 0.5):
         yield
