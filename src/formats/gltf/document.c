@@ -14,7 +14,7 @@ void ens_gltf_set_damage(const ens_gltf_reader *reader, const char *cause) {
 }
 
 ensue_status ens_gltf_spend(ens_gltf_reader *reader, size_t values) {
-    enum { FREE_VALUES = 1 << 25, MOST_VALUES_A_BYTE = 16 };
+    enum { FREE_VALUES = 1 << 25, MOST_VALUES_A_BYTE = 32 };
     reader->values_made += values;
     if (reader->values_made > FREE_VALUES + reader->bytes_held * MOST_VALUES_A_BYTE)
         return ens_gltf_damaged(reader, "it uses the same data too many times");

@@ -258,7 +258,8 @@ static ensue_status read_column(const table_reader *table, const char *semantic,
             attribute->width = array.width;
         const size_t width = attribute->width, total = table->vertices->count * width;
         if (!attribute->values) {
-            ENS_TRY(ens_gltf_spend(table->reader, total + table->batches.count));
+            const size_t elsewhere = total - batch->count * width; // may be backed by nothing
+            ENS_TRY(ens_gltf_spend(table->reader, elsewhere + table->batches.count));
             attribute->values = ENS_NEW(table->scratch, float, total);
             if (!attribute->values)
                 return ENSUE_NO_MEMORY;
