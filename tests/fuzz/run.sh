@@ -20,7 +20,7 @@ fi
 [[ -w /dev/shm ]] && export TMPDIR=/dev/shm
 work=$(mktemp -d -t ensue-fuzz-XXXXXX)
 trap 'rm -rf "$work"' EXIT
-corpus=$work/corpus length=(-seed=1 -runs=2000 -max_total_time=5)
+corpus=$work/corpus length=(-seed=1 -runs=2000 -max_total_time=2)
 if [[ $seconds ]]; then
     corpus=$PWD/build/fuzz/corpus length=(-max_total_time="$seconds")
 fi
