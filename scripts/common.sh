@@ -10,6 +10,8 @@ FUZZ_PACKAGES=(clang libclang-rt-dev)
 TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
 TEST_PACKAGES+=(python3-yaml python3-jsonschema slurmctld slurmd slurm-client munge)
 PACKAGING_PACKAGES=(dpkg-dev file)
+PICTURE_PACKAGES=(python3 python3-numpy python3-pil fonts-dejavu-core ffmpeg blender xvfb xauth
+    libgl1-mesa-dri)
 LINT_PACKAGES=(clang-format clang-tidy shellcheck flake8 mypy)
 
 install_packages() {

@@ -1,19 +1,18 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/chop-deformation.md. Run from the project's root, with ffmpeg installed.
+# Remakes the pictures of docs/chop-deformation.md.
 source docs/pictures/scratch.sh
-images=$root/docs/images/chop
 
 # strip PICTURE DEMO "THREE FRAMES" VIEW...: the frames side by side, in 256 colours.
 strip() {
     local picture=$1 demo=$2 frames=$3 inputs=()
-    "$root/build/ensue" demo "$demo" --quiet -o "$demo.glb"
+    ensue demo "$demo" --quiet -o "$demo.glb"
     for frame in $frames; do
-        "$root/build/ensue" preview "$demo.glb" --quiet --frames "$frame" --tiles 1 \
+        ensue preview "$demo.glb" --quiet --frames "$frame" --tiles 1 \
             --size 320x280 "${@:4}" -o "$frame.png"
         inputs+=(-i "$frame.png")
     done
     ffmpeg -v error -y "${inputs[@]}" -filter_complex \
-        'hstack=3,split[a][b];[a]palettegen[p];[b][p]paletteuse' "$images/$picture.png"
+        'hstack=3,split[a][b];[a]palettegen[p];[b][p]paletteuse' "$images/chop/$picture.png"
 }
 
 strip bend cheddar "41 48 96" --look-at 0,0.022,0 --view 22,18 --zoom 2

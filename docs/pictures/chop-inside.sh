@@ -1,18 +1,13 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/chop-inside.md. Run from the project's root, after ./run build.
-set -euo pipefail
-ensue=$PWD/build/ensue
-images=$PWD/docs/images/chop
-folder=$(mktemp -d)
-trap 'rm -rf "$folder"' EXIT
-python3 docs/pictures/chop_inside.py "$folder"
-cd "$folder"
+# Remakes the pictures of docs/chop-inside.md.
+source docs/pictures/scratch.sh
+helper chop_inside .
 
 # still NAME FOOD [FLAGS]: the food in quarters, with the nearest one taken away.
 still() {
-    "$ensue" chop "$2.obj" quarters.obj --surfaces Sheets --until cut "${@:3}" --quiet -o cut.glb
-    "$ensue" preview cut.glb --object '*_piece[013]' --view 32,16 --tiles 1 --size 240x204 --quiet \
-        -o "$images/inside-$1.png"
+    ensue chop "$2.obj" quarters.obj --surfaces Sheets --until cut "${@:3}" --quiet -o cut.glb
+    ensue preview cut.glb --object '*_piece[013]' --view 32,16 --tiles 1 --size 240x204 --quiet \
+        -o "$images/chop/inside-$1.png"
 }
 for food in Apple Carrot Cheese Cucumber Lime Meat Onion Orange Tomato; do
     still "${food,}" "$food"

@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
-# Makes the pictures in docs/chop-knives.md, and those of the onion, apple and cheese demos. Run
-# from the project's root.
+# Remakes the pictures of docs/chop-knives.md, and those of the onion, apple and cheese demos.
 source docs/pictures/scratch.sh
-python3 "$root/docs/pictures/chop_knives.py"
+helper chop_knives
 
 # still NAME FRAME SIZE COMMAND...
 still() {
-    "$root/build/ensue" "${@:4}" --quiet --frames "$2" --tiles 1 --size "$3" -o "$1.png"
-    ffmpeg -v error -y -i "$1.png" -q:v 3 "$root/docs/images/chop/$1.jpg"
+    ensue "${@:4}" --quiet --frames "$2" --tiles 1 --size "$3" -o "$1.png"
+    ffmpeg -v error -y -i "$1.png" -q:v 3 "$images/chop/$1.jpg"
 }
 
 # shot NAME FOOD FRAME FLAGS...

@@ -1,14 +1,14 @@
-"""Models a few props, and renders a strip of them for each of contact's controls."""
+"""Models a few props, and renders a strip of them for each of contact's controls.
+
+contact.sh runs it in an empty folder.
+"""
 import math
 import shlex
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-ENSUE = Path("build/ensue").resolve()
-IMAGES = Path("docs/images/contact").resolve()
 TURN = 2 * math.pi
 
 Point = tuple[float, float, float]
@@ -151,30 +151,27 @@ PICTURES = {
 }
 
 
-def run(folder: Path, *words: object) -> None:
-    done = subprocess.run(list(map(str, words)), cwd=folder, capture_output=True, text=True,
-                          check=False)
+def run(*words: object) -> None:
+    done = subprocess.run(list(map(str, words)), capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(done.stderr)
 
 
-def draw(folder: Path, name: str) -> None:
+def draw(images: Path, name: str) -> None:
     common, *tiles = PICTURES[name]
     for number, flags in enumerate(tiles):
-        run(folder, ENSUE, "contact", *shlex.split(f"{common} {flags}"), "--tiles", 1,
+        run("ensue", "contact", *shlex.split(f"{common} {flags}"), "--tiles", 1,
             "--size", "320x280", "-o", f"{name}{number}.png")
-    run(folder, "ffmpeg", "-y", "-i", f"{name}%d.png", "-vf", f"tile={len(tiles)}x1",
-        "-frames:v", 1, "-q:v", 3, IMAGES / f"{name}.jpg")
+    run("ffmpeg", "-y", "-i", f"{name}%d.png", "-vf", f"tile={len(tiles)}x1",
+        "-frames:v", 1, "-q:v", 3, images / f"{name}.jpg")
 
 
 def main() -> None:
-    IMAGES.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        make_props(folder)
-        run(folder, ENSUE, "demo", "contact", "--frames", 10, "-o", "unused.ply")
-        for picture in sys.argv[1:] or PICTURES:
-            draw(folder, picture)
+    images, *names = sys.argv[1:]
+    make_props(Path.cwd())
+    run("ensue", "demo", "contact", "--frames", 10, "-o", "unused.ply")
+    for name in names or PICTURES:
+        draw(Path(images), name)
 
 
 if __name__ == "__main__":

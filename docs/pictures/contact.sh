@@ -1,4 +1,4 @@
 #!/usr/bin/env bash
-# Remakes docs/images/contact. Run it from the root; names of pictures limit it to those.
-set -euo pipefail
-exec /usr/bin/python3 -B docs/pictures/contact.py "$@"
+# Remakes the pictures of docs/contact.md, or only those named.
+source docs/pictures/scratch.sh
+helper contact "$images/contact" "$@"

@@ -1,9 +1,6 @@
 #!/usr/bin/env bash
-# Remakes the pictures of docs/preview.md. Run from the root, after ./run build.
-set -euo pipefail
-
-folder=$(mktemp -d)
-trap 'rm -r "$folder"' EXIT
-python3 docs/pictures/preview_materials.py >"$folder/materials.gltf"
-build/ensue preview "$folder/materials.gltf" --view 0,24 --size 1000x420 --quality best \
-    -o docs/images/preview/materials.png
+# Remakes the pictures of docs/preview.md.
+source docs/pictures/scratch.sh
+helper preview_materials >materials.gltf
+ensue preview materials.gltf --view 0,24 --size 1000x420 --quality best --quiet \
+    -o "$images/preview/materials.png"

@@ -1,13 +1,12 @@
 #!/usr/bin/env bash
-# Remakes the pictures of docs/shot-files.md. Run from the root, after ./run build.
+# Remakes the pictures of docs/shot-files.md.
 source docs/pictures/scratch.sh
-mkdir -p "$root/docs/images/shot-files"
 
 # still EXAMPLE FRAME SIZE
 still() {
-    "$root/build/ensue" run "$root/examples/$1.yaml" --quiet --no-cache --frames "$2" --size "$3" \
+    ensue run "$root/examples/$1.yaml" --quiet --no-cache --frames "$2" --size "$3" \
         --quality good -o "$1.png"
-    ffmpeg -loglevel error -y -i "$1.png" -q:v 4 "$root/docs/images/shot-files/$1.jpg"
+    ffmpeg -loglevel error -y -i "$1.png" -q:v 4 "$images/shot-files/$1.jpg"
 }
 
 still contact-then-plates 43 480x360
