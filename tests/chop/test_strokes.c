@@ -227,6 +227,25 @@ TEST(a_knife_in_the_seam_between_two_shells_parts_them) {
     CHECK_NEAR(volume(&pieces.at[1]) / VOLUME, 0.2, 1e-5);
 }
 
+TEST(a_stalk_far_thinner_than_the_food_is_cut_too) {
+    const double width = 2e-5;
+    for (int k = 0; k < 3; k++) {
+        const ens_mesh parts[] = {
+            test_box(d3(0.08, SIDE, SIDE), d3(-0.02, SIDE / 2, 0)),
+            test_box(d3(0.04, width, width), d3(0.03, SIDE / 2, 0.001 + 2 * k * width))};
+        ens_mesh both;
+        ens_scene scene = {0}, result;
+        CHECK_OK(ens_mesh_merge(arena, parts, 2, &both));
+        test_add(&scene, "Food", both, NULL, 1);
+        test_add(&scene, "Knife", test_sheet_blade(0.2, 0.01), plain_stroke, 1);
+        CHECK_OK(test_chop(&scene, NULL, FLAGS(CUT_ONLY), &result));
+        const test_pieces pieces = test_pieces_at(&result, 1);
+        CHECK(pieces.count == 2);
+        CHECK_NEAR(volume(&pieces.at[1]) / (0.02 * width * width), 1, 1e-3);
+        CHECK_NEAR(dip(test_stroke_cell(k, "time"), -0.01), SIDE / 2, 1e-4);
+    }
+}
+
 TEST(a_knife_that_never_meets_the_food_is_explained) {
     const struct {
         test_path path;
@@ -251,5 +270,6 @@ RUN_TESTS(CASE(a_stroke_cuts_when_the_edge_comes_out), CASE(strokes_between_fram
           CASE(food_that_was_rolled_over_is_still_cut_from_above),
           CASE(an_edge_can_be_given_by_hand), CASE(ready_made_sheets_cut_at_once_and_are_left_out),
           CASE(several_foods_are_numbered_apart), CASE(a_knife_may_come_in_parts),
+          CASE(a_stalk_far_thinner_than_the_food_is_cut_too),
           CASE(a_knife_in_the_seam_between_two_shells_parts_them),
           CASE(a_knife_that_never_meets_the_food_is_explained))

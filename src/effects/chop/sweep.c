@@ -280,6 +280,35 @@ static ensue_status record_wake(const sweeper *s, ens_arena *arena, const ens_d3
     return ENSUE_OK;
 }
 
+static mark nearest_mark(const sweeper *s, int count, ens_d3 point) {
+    mark best = mark_at(s->columns, depth_of(s, point));
+    for (int c = 1; c < count; c++) {
+        const mark next = mark_at(&s->columns[c], depth_of(s, point));
+        best = d3_distance(next.point, point) < d3_distance(best.point, point) ? next : best;
+    }
+    return best;
+}
+
+// A stalk or a corner can pass between two columns. Raises `done` to when the edge has met each of
+// the food's own edges that cross the sheet.
+static ensue_status time_between_columns(const sweeper *s, const ens_mesh *sheet, int count,
+                                         double *done) {
+    ENS_SCRATCH(scratch);
+    ens_triangles triangles;
+    ens_bvh tree;
+    ENS_TRY(ens_bvh_build_mesh(&scratch, sheet, &triangles, &tree));
+    const ens_bvh *food = s->food->bvh;
+    for (uint32_t t = 0; t < food->item_count; t++)
+        for (int k = 0; k < 3; k++) {
+            const ens_v3 from = food->points[food->triangles[t][k]],
+                         to = food->points[food->triangles[t][(k + 1) % 3]];
+            ens_hit hit;
+            if (ens_bvh_ray(&tree, from, v3_sub(to, from), 0, 1, &hit))
+                *done = fmax(*done, nearest_mark(s, count, to_d3(hit.point)).time);
+        }
+    return ENSUE_OK;
+}
+
 static ensue_status finish(sweeper *s, ens_arena *arena, int count, ens_pass *pass) {
     ens_d3 *points = ENS_NEW_RAW(s->scratch, ens_d3, (size_t)count * ROWS);
     if (!points)
@@ -291,6 +320,10 @@ static ensue_status finish(sweeper *s, ens_arena *arena, int count, ens_pass *pa
         done = fmax(done, time_done(s, &s->columns[c], &points[c * ROWS]));
         pass->through &= !s->columns[c].ends_inside;
     }
+    ens_mesh sheet;
+    ENS_TRY(ens_sheet_from_grid(arena, points, count, ROWS, s->food, TOLERANCE * s->size, &sheet));
+    if (!isfinite(done))
+        ENS_TRY(time_between_columns(s, &sheet, count, &done));
     if (!isfinite(done))
         return ENSUE_OK;
     pass->time = done;
@@ -299,8 +332,6 @@ static ensue_status finish(sweeper *s, ens_arena *arena, int count, ens_pass *pa
     ENS_TRY(ens_approach_pose(s->approach, done, &pose));
     const ens_affine for_normals = affine_for_normals(&pose.to_food);
     pass->normal = d3_unit(affine_vector(&for_normals, s->blade->normal));
-    ens_mesh sheet;
-    ENS_TRY(ens_sheet_from_grid(arena, points, count, ROWS, s->food, TOLERANCE * s->size, &sheet));
     return ENS_PUSH(arena, pass->sheets, sheet);
 }
 
