@@ -15,7 +15,7 @@ import bpy
 sys.dont_write_bytecode = True  # the folder may be an installed one
 sys.path.insert(0, str(Path(__file__).parent))
 
-from blend_files import open_blend  # noqa: E402
+from blend_files import open_blend, side_files  # noqa: E402
 from clips import Clip, Opened  # noqa: E402
 from exchange.cache import ExchangeError  # noqa: E402
 from exchange.export import export_scene  # noqa: E402
@@ -67,7 +67,7 @@ def convert(path: str, cache: Path, wanted: str, fps: float, notes: dict[str, An
     render = bpy.context.scene.render
     notes["clips"] = [{"name": each.name, "start": each.first * render.fps_base / render.fps,
                        "end": each.last * render.fps_base / render.fps} for each in opened.clips]
-    notes["files"] = bpy.utils.blend_paths(absolute=True)
+    notes["files"] = side_files()
 
 
 def main() -> None:

@@ -36,3 +36,17 @@ bpy.ops.object.mode_set(mode="EDIT")
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "arm.blend"))
 (folder / "ran").unlink(missing_ok=True)
 (folder / "has_alembic").write_text("yes" if bpy.app.build_options.alembic else "")
+
+# A cloth that is baked to disk, and a modifier that names a folder.
+bpy.ops.wm.read_homefile(use_empty=True)
+bpy.context.scene.frame_end = 3
+bpy.ops.wm.save_as_mainfile(filepath=str(folder / "cloth.blend"))
+sheet = add("plane", "Sheet")
+cache = sheet.modifiers.new("Cloth", "CLOTH").point_cache
+cache.frame_end, cache.use_disk_cache = 3, True
+bpy.ops.ptcache.bake_all()
+domain = add("cube", "Domain").modifiers.new("Fluid", "FLUID")
+domain.fluid_type, domain.show_render = "DOMAIN", False
+domain.domain_settings.cache_directory = "//fluid"
+(folder / "fluid").mkdir(exist_ok=True)
+bpy.ops.wm.save_mainfile()

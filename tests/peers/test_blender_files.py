@@ -56,6 +56,13 @@ class BlenderFiles(PeerTest):
         top = Ply(self.folder / "lift.0012.ply").points[1::2]
         np.testing.assert_allclose(top.mean(axis=0), (0, 5, 0), atol=1e-6)
 
+        (self.folder / "shot.yaml").write_text("version: 1\ninputs: cloth.blend\noutputs: a.glb\n")
+        self.ensue("run", "shot.yaml")
+        self.assertIn("up to date", self.ensue("run", "shot.yaml").stderr)
+        baked = sorted(self.folder.glob("blendcache_cloth/*.bphys"))
+        baked[2].write_bytes(baked[1].read_bytes())
+        self.assertIn("wrote a.glb", self.ensue("run", "shot.yaml").stderr)
+
         (self.folder / "junk.abc").write_text("not Alembic")
         done = self.ensue("info", "junk.abc", status=1)
         self.assertEqual("was built without Alembic" in done.stderr,
