@@ -38,6 +38,20 @@ class Stacks(ShotTest):
             self.assertGreater(liquid.points[:, axis].max(), pieces.points[:, axis].max())
             self.assertLess(liquid.points[:, axis].min(), pieces.points[:, axis].min())
 
+    def test_a_chops_hidden_pieces_do_not_come_back(self):
+        def volumes(effect, setting):
+            self.write(CHOP, effect, more="object: Bar\n")
+            for frame in 0, 30:
+                self.ensue("run", "shot.yaml", "--frames", frame, "-o", "a.ply", "--set", setting)
+                yield Ply(self.folder / "a.ply").volume()
+
+        (self.folder / "sheet.obj").write_text(
+            "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n")
+        dice = "  - chop: {name: dice, food: Bar, surfaces: sheet, inside: plain}\n"
+        for effect, setting in [(dice, "inputs=[bar.gltf,sheet.obj]"),
+                                (PLATES, "plates.until=pattern")]:
+            np.testing.assert_allclose(list(volumes(effect, setting)), 0.08 * 0.03**2, rtol=1e-3)
+
     def test_a_frame_is_the_same_whichever_others_are_written(self):
         for name, effects in ("plates", (CONTACT, PLATES)), ("liquid", (CHOP, LIQUID)):
             self.write(*effects)

@@ -9,6 +9,7 @@
 #include "effects/effect.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"
+#include "scene/succession.h"
 
 ensue_status ens_chop_settings_for(const ens_chop *chop, const ens_object *object,
                                    ens_chop_settings *settings) {
@@ -196,9 +197,11 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     if (is_staged)
         ENS_TRY(ens_stage_read(&chop, input, &replaced));
     ENS_TRY(cast_roles(&chop, input, &replaced));
-    ens_objects foods = {0};
-    if (!is_staged)
-        ENS_TRY(ens_assemble_foods(context, arena, &replaced, shot->rest, chop.span, &foods));
+    ens_objects parts, foods = {0};
+    if (!is_staged) {
+        ENS_TRY(ens_lasting_parts(context, arena, input, shot, &replaced, &parts));
+        ENS_TRY(ens_assemble_foods(context, arena, &parts, shot->rest, chop.span, &foods));
+    }
     for (size_t k = 0; k < foods.count; k++)
         ENS_TRY(add_food(&chop, foods.at[k]));
     for (size_t k = 0; k < chop.knife_parts.count; k++)

@@ -8,6 +8,7 @@
 #include "scene/select.h"
 #include "scene/spool.h"
 #include "scene/subdivide.h"
+#include "scene/succession.h"
 #include <string.h>
 
 enum { MOTION_SAMPLES = 24 };
@@ -71,10 +72,10 @@ static ensue_status check_one_pattern(const reading *r) {
     return ENSUE_OK;
 }
 
-static ensue_status use(const reading *r, const ens_objects *objects, const ens_object **joined) {
+static ensue_status use(const reading *r, const ens_objects *objects) {
     for (size_t i = 0; i < objects->count; i++)
         ENS_TRY(ENS_PUSH(r->arena, r->subject->used, objects->at[i]));
-    return ens_objects_join(r->context, r->arena, objects, objects->at[0]->name, joined);
+    return ENSUE_OK;
 }
 
 // Curves or pieces, which lie on the skin's rest pose and do not appear in the result.
@@ -87,7 +88,8 @@ static ensue_status read_guide(const reading *r, const char *flag, const ens_nam
     ens_pose *pose = ENS_NEW(r->arena, ens_pose, 1);
     ENS_TRY(ens_arena_status(r->arena));
     ENS_TRY(ens_select(r->context, r->arena, r->scene, flag, names, NULL, &objects));
-    ENS_TRY(use(r, &objects, &joined));
+    ENS_TRY(use(r, &objects));
+    ENS_TRY(ens_objects_join(r->context, r->arena, &objects, objects.at[0]->name, &joined));
     ENS_TRY(ens_object_world_pose(r->context, joined, r->shot->rest, r->arena, pose));
     if (!pose->mesh.face_count)
         return ens_fail(r->context, ENSUE_BAD_INPUT, "--%s %s has no faces; export it as a mesh",
@@ -113,7 +115,7 @@ static ensue_status allow_any_time(const reading *r, const ens_object **skin) {
 
 static ensue_status read_skin(const reading *r) {
     ens_plates_subject *subject = r->subject;
-    ens_objects parts;
+    ens_objects parts, lasting;
     ens_objects taken = {0};
     for (size_t i = 0; i < r->scene->objects.count; i++) {
         const ens_object *object = r->scene->objects.at[i];
@@ -123,7 +125,9 @@ static ensue_status read_skin(const reading *r) {
     }
     ENS_TRY(ens_select_character(r->context, r->arena, r->scene, "skin", &r->flags.skin, &taken,
                                  &parts));
-    ENS_TRY(use(r, &parts, &subject->skin));
+    ENS_TRY(use(r, &parts));
+    ENS_TRY(ens_lasting_parts(r->context, r->arena, r->scene, r->shot, &parts, &lasting));
+    ENS_TRY(ens_objects_join(r->context, r->arena, &lasting, lasting.at[0]->name, &subject->skin));
     ENS_TRY(allow_any_time(r, &subject->skin));
     ENS_TRY(ens_object_subdivide(r->context, r->arena, subject->skin, r->shot->subdivide,
                                  &subject->skin));
