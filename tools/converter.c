@@ -1,7 +1,7 @@
 #include "converter.h"
 
 #include "formats/cache/cache.h"
-#include "formats/converter.h"
+#include "formats/companions/converter.h"
 #include "formats/file.h"
 #include "formats/frames.h"
 #include "formats/inputs.h"

@@ -1,5 +1,5 @@
 // What ensue-usd and ensue-vdb share. Each defines the first two functions, and converter.c has
-// their main. src/formats/converter.h is the other end.
+// their main. src/formats/companions/converter.h is the other end.
 #pragma once
 
 #include "formats/formats.h"

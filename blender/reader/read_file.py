@@ -1,4 +1,4 @@
-"""Turns a .blend, .fbx or .abc file into a scene cache, for src/formats/blender.c.
+"""Turns a .blend, .fbx or .abc file into a scene cache, for src/formats/companions/blender.c.
 
 Usage: blender --background --disable-autoexec --python read_file.py -- FILE FOLDER CLIP FPS
 

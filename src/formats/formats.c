@@ -1,7 +1,9 @@
 #include "formats/formats.h"
 
-#include "formats/blender.h"
 #include "formats/cache/cache.h"
+#include "formats/companions/blender.h"
+#include "formats/companions/usd.h"
+#include "formats/companions/vdb.h"
 #include "formats/extent.h"
 #include "formats/file.h"
 #include "formats/gltf/gltf.h"
@@ -10,8 +12,6 @@
 #include "formats/obj/obj.h"
 #include "formats/pc2.h"
 #include "formats/ply/ply.h"
-#include "formats/usd.h"
-#include "formats/vdb.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,10 @@
 // Single-precision helpers for shading. Colours are ens_v3: linear red, green and blue.
 #pragma once
 
+#include "base/simd.h"
 #include "base/vec.h"
 
-// Unlike fminf and fmaxf, these compile to one instruction.
-static inline float ens_minf(float a, float b) { return a < b ? a : b; }
-static inline float ens_maxf(float a, float b) { return a > b ? a : b; }
-static inline float ens_saturate(float x) { return ens_minf(ens_maxf(x, 0), 1); } // NaN gives 0
+static inline float ens_saturate(float x) { return ens_clampf(x, 0, 1); } // NaN gives 0
 static inline float ens_mixf(float a, float b, float t) { return a + (b - a) * t; }
 
 // 0 at `from`, 1 at `to`, level at both.

@@ -31,10 +31,6 @@ ens_sink_opener ens_open_sink;
 
 // The frame that a contact sheet of so many tiles shows on one of them.
 int ens_tile_frame(const ens_shot *shot, int tile, int tiles);
-// Writes dark text on a pale panel, in a tile's upper or lower left corner. False, with nothing
-// drawn, if it does not fit.
-bool ens_draw_caption(ens_canvas *canvas, ens_rectangle tile, const char *text, int size,
-                      bool at_foot);
 
 // Fails, naming `path` and the remedy, unless ffmpeg is on PATH.
 ensue_status ens_check_ffmpeg(ensue_context *context, const char *path);

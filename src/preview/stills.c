@@ -1,10 +1,8 @@
 // PNG output: numbered frames, or a contact sheet.
 #include "formats/file.h"
-#include "preview/lettering.h"
+#include "preview/page.h"
 #include "preview/sink.h"
 #include "preview/survey.h"
-
-enum { GUTTER = 4, MOST_SHEET_PIXELS = 1 << 28 };
 
 static ensue_status write_frame(ensue_context *context, void *state, int frame,
                                 const ens_canvas *picture) {
@@ -24,7 +22,8 @@ ensue_status ens_open_png_frames(ensue_context *context, ens_arena *arena, const
 typedef struct sheet {
     const char *path;
     const ens_shot *shot;
-    int tiles, columns, filled;
+    int tiles, filled;
+    ens_page layout;
     ens_canvas canvas;
 } sheet;
 
@@ -35,19 +34,6 @@ int ens_tile_frame(const ens_shot *shot, int tile, int tiles) {
 static bool sheet_wants(const void *state, int frame) {
     const sheet *page = state;
     return frame == ens_tile_frame(page->shot, page->filled, page->tiles);
-}
-
-bool ens_draw_caption(ens_canvas *canvas, ens_rectangle tile, const char *text, int size,
-                      bool at_foot) {
-    const int gap = size / 2 + 1, width = ens_text_width(text, size) + 2 * gap;
-    const int height = size + 2 * gap;
-    if (width + gap > tile.width)
-        return false;
-    const ens_rectangle panel = {
-        tile.x + gap, tile.y + (at_foot ? tile.height - height - gap : gap), width, height};
-    ens_canvas_fill(canvas, panel, (ens_ink){{255, 255, 255}}, 0.6f);
-    ens_draw_text(canvas, text, panel.x + gap, panel.y + gap + size, size, (ens_ink){{36, 38, 44}});
-    return true;
 }
 
 static void label_tile(sheet *page, ens_rectangle tile, int frame) {
@@ -64,9 +50,7 @@ static ensue_status add_tile(ensue_context *context, void *state, int frame,
                              const ens_canvas *picture) {
     (void)context;
     sheet *page = state;
-    const ens_rectangle tile = {page->filled % page->columns * (picture->width + GUTTER),
-                                page->filled / page->columns * (picture->height + GUTTER),
-                                picture->width, picture->height};
+    const ens_rectangle tile = ens_page_tile(&page->layout, page->filled);
     ens_canvas_paste(&page->canvas, picture, tile.x, tile.y);
     if (page->tiles > 1)
         label_tile(page, tile, frame);
@@ -90,20 +74,16 @@ ensue_status ens_open_sheet(ensue_context *context, ens_arena *arena, const char
     const size_t frames = ens_shot_frame_count(reel->shot);
     const int tiles = (int)(reel->tiles < frames ? reel->tiles : frames);
     const int columns = reel->columns ? reel->columns : count_columns(tiles);
-    const int rows = (tiles + columns - 1) / columns;
-    const int width = columns * (reel->width + GUTTER) - GUTTER;
-    const int height = rows * (reel->height + GUTTER) - GUTTER;
-    if ((double)width * height > MOST_SHEET_PIXELS)
+    const ens_page layout = ens_page_layout(reel->width, reel->height, tiles, columns);
+    if (ens_page_is_too_large(&layout))
         return ens_fail(context, ENSUE_BAD_SETTING,
                         "%s: a sheet of %d by %d pixels is too large; lower --size or --tiles",
-                        path, width, height);
+                        path, layout.width, layout.height);
     sheet *page = ENS_NEW(arena, sheet, 1);
     if (!page)
         return ENSUE_NO_MEMORY;
-    *page = (sheet){path, reel->shot, tiles, columns};
-    ENS_TRY(ens_canvas_create(arena, width, height, &page->canvas));
-    ens_canvas_fill(&page->canvas, (ens_rectangle){0, 0, width, height}, (ens_ink){{244, 244, 246}},
-                    1);
+    *page = (sheet){path, reel->shot, tiles, .layout = layout};
+    ENS_TRY(ens_page_canvas(arena, &layout, &page->canvas));
     *sink = (ens_sink){page, sheet_wants, add_tile, write_sheet};
     return ENSUE_OK;
 }

@@ -48,10 +48,8 @@ typedef struct ens_rigging {
     ens_track morph_weights; // morph_count wide
     uint32_t morphed_attribute_count;
     const ens_attribute_morphs *morphed_attributes;
-    // Where a reader welded seams: the point that each of the file's own became, else none.
-    uint32_t file_point_count;
-    const uint32_t *file_points;
-    ens_mesh mesh; // before any deformation; set by ens_object_rig
+    bool is_from_gltf; // where a mesh with no normals is meant to be shaded flat
+    ens_mesh mesh;     // before any deformation; set by ens_object_rig
 } ens_rigging;
 
 // Fills a skin's start, joints and weights from `width` joints and weights a point. They may come

@@ -4,12 +4,13 @@
 
 #include "cli/report.h"
 #include "formats/file.h"
+#include "preview/page.h"
 #include "preview/preview.h"
 #include "preview/sink.h"
 #include "scene/codec.h"
 #include "scene/select.h"
 
-enum { GUTTER = 4, MOST_IN_A_ROW = 4, SMALLEST_LETTERS = 5, MOST_PIXELS = 1 << 28 };
+enum { MOST_IN_A_ROW = 4, SMALLEST_LETTERS = 5 };
 
 // The objects of all takes, so that one camera and one range of colours serve them all.
 static ensue_status gather_takes(cli_plan *plan, ens_arena *arena, const ens_scene **framed) {
@@ -113,37 +114,30 @@ static int count_columns(const cli_plan *plan) {
 }
 
 static ensue_status start_page(const cli_plan *plan, ens_arena *arena, const ens_canvas *tile,
-                               ens_canvas *page) {
-    const int columns = count_columns(plan), rows = ((int)plan->takes.count - 1) / columns + 1;
-    const int width = columns * (tile->width + GUTTER) - GUTTER;
-    const int height = rows * (tile->height + GUTTER) - GUTTER;
-    if ((double)width * height > MOST_PIXELS)
+                               ens_page *layout, ens_canvas *page) {
+    *layout =
+        ens_page_layout(tile->width, tile->height, (int)plan->takes.count, count_columns(plan));
+    if (ens_page_is_too_large(layout))
         return ens_fail(plan->context, ENSUE_BAD_SETTING,
-                        "side by side, the takes are %d by %d pixels; lower pictures.size", width,
-                        height);
-    ENS_TRY(ens_canvas_create(arena, width, height, page));
-    ens_canvas_fill(page, (ens_rectangle){0, 0, width, height}, (ens_ink){{244, 244, 246}}, 1);
-    return ENSUE_OK;
+                        "side by side, the takes are %d by %d pixels; lower pictures.size",
+                        layout->width, layout->height);
+    return ens_page_canvas(arena, layout, page);
 }
 
 static ensue_status load_page(const cli_plan *plan, ens_arena *arena, int frame, ens_canvas *page) {
     if (plan->takes.count == 1)
         return load_picture(plan->context, arena, plan->takes.at, frame, page);
-    const int columns = count_columns(plan);
+    ens_page layout = {0};
     for (int t = 0; t < (int)plan->takes.count; t++) {
         ENS_SCRATCH(scratch);
         ens_canvas picture;
         ENS_TRY(load_picture(plan->context, &scratch, &plan->takes.at[t], frame, &picture));
         if (t == 0)
-            ENS_TRY(start_page(plan, arena, &picture, page));
-        if (columns * (picture.width + GUTTER) - GUTTER != page->width ||
-            (page->height + GUTTER) % (picture.height + GUTTER) != 0 ||
-            (t / columns + 1) * (picture.height + GUTTER) > page->height + GUTTER)
+            ENS_TRY(start_page(plan, arena, &picture, &layout, page));
+        if (picture.width != layout.tile_width || picture.height != layout.tile_height)
             return ens_fail(plan->context, ENSUE_BAD_SETTING,
                             "the takes' cameras differ in shape; set pictures.size");
-        const ens_rectangle tile = {t % columns * (picture.width + GUTTER),
-                                    t / columns * (picture.height + GUTTER), picture.width,
-                                    picture.height};
+        const ens_rectangle tile = ens_page_tile(&layout, t);
         ens_canvas_paste(page, &picture, tile.x, tile.y);
         caption(page, tile, &plan->takes.at[t].settings->choices);
     }

@@ -319,8 +319,7 @@ static ensue_status make_shape(mesh_reader *source, ens_gltf_shape *shape) {
         ENS_TRY(ens_gltf_weld(vertices, source->vertex_point, &source->point_count));
     }
     shape->materials = vertices->materials;
-    shape->rigging.file_point_count = vertices->count;
-    shape->rigging.file_points = source->vertex_point;
+    shape->rigging.is_from_gltf = true;
     ENS_TRY(make_topology(source, &shape->rigging.mesh));
     ENS_TRY(add_attributes(source, &shape->rigging));
     ENS_TRY(restore_edges(source, &shape->rigging.mesh));

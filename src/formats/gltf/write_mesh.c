@@ -101,7 +101,7 @@ ensue_status ens_glb_mesh(ens_glb_writer *writer, const ens_object *object,
     if (!job.corner_face)
         return ENSUE_NO_MEMORY;
     // Without normals a viewer shades every face flat. Only a glTF that had none meant that.
-    if (!rigging->file_point_count && !ens_mesh_find(&job.mesh, ENS_NORMAL))
+    if (!rigging->is_from_gltf && !ens_mesh_find(&job.mesh, ENS_NORMAL))
         ENS_TRY(ens_mesh_compute_normals(&scratch, &job.mesh, ENS_CREASE_ANGLE));
     ENS_TRY(sort_out_materials(&job));
     ENS_TRY(ens_glb_split_vertices(&job));

@@ -1,4 +1,4 @@
-#include "formats/usd.h"
+#include "formats/companions/usd.h"
 
 const ens_converter ens_usd_converter = {"ensue-usd", "USD", "./run setup usd"};
 

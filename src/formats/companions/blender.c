@@ -1,4 +1,4 @@
-#include "formats/blender.h"
+#include "formats/companions/blender.h"
 
 #include "formats/cache/cache.h"
 #include "formats/file.h"

@@ -1,4 +1,4 @@
-#include "formats/vdb.h"
+#include "formats/companions/vdb.h"
 
 #include "formats/file.h"
 

@@ -1,4 +1,4 @@
-#include "formats/converter.h"
+#include "formats/companions/converter.h"
 
 #include "base/pool.h"
 #include "formats/cache/cache.h"

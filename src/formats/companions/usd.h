@@ -1,7 +1,7 @@
 // USD, through ensue-usd (tools/usd).
 #pragma once
 
-#include "formats/converter.h"
+#include "formats/companions/converter.h"
 
 extern const ens_converter ens_usd_converter;
 

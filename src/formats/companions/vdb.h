@@ -1,7 +1,7 @@
 // OpenVDB level sets, through ensue-vdb (tools/vdb). Both calls take numbered sequences.
 #pragma once
 
-#include "formats/converter.h"
+#include "formats/companions/converter.h"
 
 extern const ens_converter ens_vdb_converter;
 
