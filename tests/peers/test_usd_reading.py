@@ -298,6 +298,12 @@ class SmallStages(UsdTest):
         self.assertIn("/Arm has joint weights but is not skinned", warnings)
         self.assertIn("BasisCurves prims are left out", warnings)
 
+    def test_units_that_only_a_sublayer_states_are_warned_of(self):
+        self.save("a.usda", mesh("M"))
+        self.save("root.usda", meta="subLayers = [@a.usda@]")
+        self.assertIn("read with metersPerUnit 0.01", self.ensue("info", "root.usda").stderr)
+        self.assertEqual(self.ensue("info", "a.usda").stderr, "")
+
     def test_bad_stages_are_refused(self):
         three = POINTS.replace(", (0, 0, 1)", "")
         for cause, body, meta in (

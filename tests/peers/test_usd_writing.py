@@ -75,6 +75,7 @@ class Writing(UsdTest):
             self.assertEqual([piece["interpolations"][name] for name in ("piece", "rest_x", "st")],
                              ["uniform", "vertex", "faceVarying"])
             self.assertAlmostEqual(max(piece["primvars:rest_z"]), 4, places=4)
+            self.assertLess(len(piece["primvars:st"]), len(piece["primvars:st:indices"]))
             inside = stage["times"][1][f"{path}/internal"]
             self.assertEqual(inside["indices"], list(np.flatnonzero(piece["primvars:internal"])))
             self.assertIn("inside", inside["material"])
@@ -146,6 +147,21 @@ class Writing(UsdTest):
                          {"/a/Cage": "catmullClark", "/a/Polygons": "none"})
         for name in ("b.glb", "b.ply", "b.obj"):
             self.assertEqual(len(self.frames("convert", name)[0].points), 8)
+
+    def test_a_refined_surface_with_subsets_has_one_corner_topology(self):
+        def on_corners(declaration, value):
+            return f'{declaration} = {[value] * 12} (interpolation = "faceVarying")'
+
+        top = prim("GeomSubset", "Top", "int[] indices = [3]",
+                   'uniform token familyName = "materialBind"')
+        body = [FACES, POINTS, on_corners("texCoord2f[] primvars:st", (0, 0)),
+                on_corners("normal3f[] normals", (0, 0, 1))]
+        self.save("a.usda", prim("Mesh", "Split", *body, top), prim("Mesh", "Whole", *body))
+        self.ensue("convert", "a.usda", "-o", "b.usda")
+        found = self.usd_reads("b.usda", 0)["times"][0]
+        self.assertEqual([[name for name in found[path] if name.endswith(":indices")]
+                          for path in ("/a/Split", "/a/Whole")],
+                         [[], ["primvars:normals:indices", "primvars:st:indices"]])
 
     def test_units_given_by_flags_are_kept(self):
         (self.folder / "a.obj").write_text("v 0 0 0\nv 2 0 0\nv 0 0 4\nf 1 2 3\n")

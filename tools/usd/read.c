@@ -275,6 +275,11 @@ static ensue_status open_stage(usd_reader *reader, const char *cache, usd_prim *
         return ens_fail(reader->context, ENSUE_BAD_INPUT,
                         "%s has no usable metersPerUnit or timeCodesPerSecond; correct them",
                         reader->path);
+    if (stage->ignores_metrics)
+        ens_warn(reader->context,
+                 "%s is read with metersPerUnit %g and %s up, though a layer within it says "
+                 "otherwise; state both in the root layer",
+                 reader->path, stage->unit, stage->z_up ? "Z" : "Y");
     reader->space = converter_space_of(stage->unit, stage->z_up);
     // With no range, any time before the first sample gives that sample.
     reader->first = stage->start <= stage->end ? stage->start : EARLIEST;

@@ -163,6 +163,18 @@ bool varies(const UsdAttribute &attribute) {
     return codes.empty(); // a spline
 }
 
+// USD takes a stage's metadata from its root layer alone.
+bool is_ignored(const char *name) {
+    const TfToken key(name);
+    VtValue used, stated;
+    session->stage->GetMetadata(key, &used);
+    if (!session->stage->HasAuthoredMetadata(key))
+        for (const SdfLayerHandle &layer : session->stage->GetUsedLayers())
+            if (layer->HasField(SdfPath::AbsoluteRootPath(), key, &stated) && stated != used)
+                return true;
+    return false;
+}
+
 // A bind transform is meant to be in world space, but converters leave it in the skeleton's. Going
 // by where the root joint rests is right for both.
 GfMatrix4d bind_transform(const Skin &skin) {
@@ -241,7 +253,8 @@ usd_prim *usd_open(const char *path, usd_stage_info *info) {
              stage->GetTimeCodesPerSecond(),
              has_fps ? stage->GetFramesPerSecond() : 0,
              has_range ? stage->GetStartTimeCode() : NAN,
-             has_range ? stage->GetEndTimeCode() : NAN};
+             has_range ? stage->GetEndTimeCode() : NAN,
+             is_ignored("metersPerUnit") || is_ignored("upAxis")};
     return outer(stage->GetPseudoRoot());
 }
 
@@ -326,7 +339,7 @@ usd_primvars usd_primvars_of(ens_arena *arena, const usd_prim *prim, double code
         values.width *= size;
         found.at[found.count++] = {lasting(name), lasting(primvar.GetInterpolation()),
                                    lasting(primvar.GetTypeName().GetRole()), values};
-        has_normals |= name == "normals";
+        has_normals |= name == "normals" && values.count;
     }
     const usd_values normals = has_normals ? usd_values{} : usd_get(arena, prim, "normals", code);
     if (normals.count)

@@ -21,8 +21,9 @@ typedef struct usd_stage_info {
     double unit; // metres
     bool z_up;
     double codes_per_second;
-    double fps;        // 0 unless it is stated
-    double start, end; // NaN unless both are stated
+    double fps;           // 0 unless it is stated
+    double start, end;    // NaN unless both are stated
+    bool ignores_metrics; // the root layer states no unit or axis, and another layer's differs
 } usd_stage_info;
 
 // Call first. `warn` hears USD's warnings, on any thread.

@@ -35,21 +35,26 @@ typedef struct job {
 // Groups that start with / are the paths of the prims that an object was read from.
 static bool is_level(const char *group) { return *group != '/'; }
 
-static const char *outermost(const ens_object *object) {
-    const ens_names *groups = &object->groups;
-    return groups->count && is_level(groups->at[groups->count - 1]) ? groups->at[groups->count - 1]
-                                                                    : "";
+// The outermost group of all the objects that have one; NULL if they differ.
+static const char *common_group(const ens_objects *objects) {
+    const char *common = NULL;
+    for (size_t i = 0; i < objects->count; i++) {
+        const ens_names *groups = &objects->at[i]->groups;
+        if (!groups->count)
+            continue;
+        const char *outermost = groups->at[groups->count - 1];
+        if (!is_level(outermost) || (common && strcmp(common, outermost) != 0))
+            return NULL;
+        common = outermost;
+    }
+    return common;
 }
 
 static ensue_status add_root(job *j) {
-    const ens_objects *objects = &j->scene->objects;
-    const char *name = objects->count ? outermost(objects->at[0]) : "";
-    j->shares_root = *name;
-    for (size_t i = 1; i < objects->count; i++)
-        j->shares_root &= strcmp(outermost(objects->at[i]), name) == 0;
+    const char *name = common_group(&j->scene->objects);
+    j->shares_root = name != NULL;
     usd_writer *writer = &j->writer;
-    ENS_TRY(usd_add_prim(writer, &(usd_place){""}, j->shares_root ? name : "World", "Xform",
-                         &writer->root));
+    ENS_TRY(usd_add_prim(writer, &(usd_place){""}, name ? name : "World", "Xform", &writer->root));
     usd_note(writer->layer, writer->root->path, "kind", "token", "component");
     usd_note(writer->layer, "/", "defaultPrim", "token", writer->root->path + 1);
     return ENSUE_OK;
@@ -79,8 +84,8 @@ static ensue_status enter_group(usd_writer *writer, const char *name, usd_place 
 static ensue_status begin_track(job *j, const ens_object *object, size_t sample, track *own) {
     usd_writer *writer = &j->writer;
     usd_place *parent = writer->root;
-    for (size_t i = object->groups.count - j->shares_root; i-- > 0;)
-        if (is_level(object->groups.at[i]))
+    for (size_t i = object->groups.count; i-- > 0;)
+        if (is_level(object->groups.at[i]) && !(j->shares_root && i + 1 == object->groups.count))
             ENS_TRY(enter_group(writer, object->groups.at[i], &parent));
     own->surface.object = object;
     ENS_TRY(usd_add_prim(writer, parent, object->name, "Mesh", &own->surface.place));

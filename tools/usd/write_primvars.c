@@ -1,4 +1,6 @@
 // A mesh's attributes as primvars.
+#include "geometry/wedges.h"
+#include "names.h"
 #include "writer.h"
 #include <string.h>
 
@@ -25,24 +27,56 @@ static const char *type_of(const ens_attribute *attribute) {
 }
 
 // NULL when memory runs out.
-static const char *name_of(ens_arena *arena, const ens_attribute *attribute) {
-    if (strcmp(attribute->name, ENS_NORMAL) == 0)
-        return "normals";
+static const char *name_of(ens_arena *arena, const ens_attribute *attribute, bool is_indexed) {
+    if (strcmp(attribute->name, ENS_NORMAL) == 0) // only a primvar can have indices
+        return is_indexed ? "primvars:normals" : "normals";
     const char *word = usd_identifier(arena, attribute->name);
     if (word && attribute->role == ENS_ROLE_UV && strncmp(word, ENS_UV, strlen(ENS_UV)) == 0)
         return ens_format(arena, "primvars:st%s", word + strlen(ENS_UV));
     return word ? ens_format(arena, "primvars:%s", word) : NULL;
 }
 
+// Storm fails to draw a refined surface with subsets if its corner primvars have unlike indices.
+static bool may_index(const usd_surface *surface, const ens_mesh *mesh) {
+    const bool has_subsets =
+        surface->object->materials.count > 1 || ens_mesh_find(mesh, USD_INTERNAL);
+    size_t on_corners = 0;
+    for (uint32_t i = 0; i < mesh->attribute_count; i++)
+        on_corners += mesh->attributes[i].domain == ENS_ON_CORNERS ||
+                      strcmp(mesh->attributes[i].name, ENS_COLOR) == 0;
+    return !surface->is_subdivided || !has_subsets || on_corners == 1;
+}
+
+// Corners at a point share an index where they have the same value. That is how USD tells a
+// subdivision surface's UV islands, and it takes a fraction of the room.
+static ensue_status put_indexed(usd_writer *writer, usd_surface *surface, const ens_mesh *mesh,
+                                usd_array array, const float *values, size_t width) {
+    ENS_SCRATCH(scratch);
+    ens_wedges wedges;
+    ENS_TRY(ens_wedges_find(&scratch, mesh, values, width * sizeof *values, &wedges));
+    float *distinct = ENS_NEW_RAW(&scratch, float, wedges.count *width);
+    const usd_array indices = {NULL, ens_format(&scratch, "%s:indices", array.name), "int[]"};
+    ENS_TRY(ens_arena_status(&scratch));
+    for (size_t i = 0; i < wedges.count; i++)
+        memcpy(distinct + i * width, values + wedges.first_corner[i] * width,
+               width * sizeof *values);
+    ENS_TRY(usd_put_array(writer, surface, array, distinct, wedges.count));
+    return usd_put_array(writer, surface, indices, wedges.of_corner, mesh->corner_count);
+}
+
 static ensue_status put_field(usd_writer *writer, usd_surface *surface, const ens_mesh *mesh,
                               const ens_attribute *attribute) {
     ENS_SCRATCH(scratch);
     const char *type = type_of(attribute);
+    const bool is_indexed = type && attribute->domain == ENS_ON_CORNERS && may_index(surface, mesh);
     const uint32_t element_size = type ? 1 : attribute->width;
-    const usd_array array = {NULL, name_of(&scratch, attribute), type ? type : "float[]",
-                             INTERPOLATIONS[attribute->domain], element_size};
+    const usd_array array = {NULL, name_of(&scratch, attribute, is_indexed),
+                             type ? type : "float[]", INTERPOLATIONS[attribute->domain],
+                             element_size};
     if (!array.name)
         return ENSUE_NO_MEMORY;
+    if (is_indexed)
+        return put_indexed(writer, surface, mesh, array, attribute->values, attribute->width);
     return usd_put_array(writer, surface, array, attribute->values,
                          (size_t)ens_domain_size(mesh, attribute->domain) * element_size);
 }
