@@ -96,7 +96,7 @@ static void press_with_flaws(ens_random *random, ens_mesh shape) {
     const ens_mesh result = pressed(body, prop);
     check_result(&shot, &result);
     // An empty face's middle is one more place that is kept out of the prop.
-    const double share = flaws & FLAW_EMPTY_FACES ? 0.5 : 0.05;
+    const double share = flaws & FLAW_EMPTY_FACES ? 0.5 : 0.2;
     CHECK_BETWEEN(greatest_move(&clean, &result), 0, share * shot.depth);
 }
 

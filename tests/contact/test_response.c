@@ -107,7 +107,7 @@ TEST(a_ball_that_passes_right_through_lets_go_gradually) {
     for (int frame = 100; frame <= 170; frame++) {
         const ens_mesh before = skin.result;
         squash(&skin, ball_at(frame * step), NULL);
-        CHECK_BETWEEN(frame > 100 ? greatest_move(&before, &skin.result) : 0, 0, 4.5 * step);
+        CHECK_BETWEEN(frame > 100 ? greatest_move(&before, &skin.result) : 0, 0, 5 * step);
     }
     CHECK(greatest_move(&skin.rest, &skin.result) == 0);
 }

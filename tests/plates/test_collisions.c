@@ -274,7 +274,7 @@ TEST(any_number_of_threads_gives_the_same_bytes) {
         use_threads(i ? 5 : 1);
         ensue_plates_settings settings;
         CHECK(ensue_plates_settings_init(&settings, sizeof settings, "bronze"));
-        settings.count = 150;
+        settings.count = 900; // enough to be solved in blocks
         settings.crumble = 0.2;
         settings.curl = -1;
         runs[i] = trial_begin(skin_limb(16), settings);

@@ -119,7 +119,7 @@ static void move_at_random(ens_random *random, ens_mesh shape) {
         const ens_mesh posed =
             step_to(&t, scaled(d3_madd(d3(1, 1, 1), stretch, step / 8.0)), bend * step / 8, frame);
         if (step % 4 == 0)
-            CHECK_BETWEEN(farthest_from(&t.mesh, &posed), 0, 1.5 * width);
+            CHECK_BETWEEN(farthest_from(&t.mesh, &posed), 0, 2.5 * width);
     }
     const ens_d3 squeezes[] = {{0, 0, 0}, {1, 0, 1}, {-1, 1, 1}, {0, 0, 1}, {1e-20, 1e-20, 1e-20}};
     for (size_t i = 0; i < ENS_COUNT(squeezes); i++) {

@@ -205,7 +205,8 @@ static void measure_presses(const ens_crowd *crowd, meeting_list close) {
         }
         for (int end = 0; end < 2 * ENS_TOUCH_ROWS; end++) {
             float *depth = &crowd->node_depths[meeting->nodes[end / 2][end % 2]];
-            *depth = most(*depth, depths[end / 2]);
+            if (depths[end / 2] > 0) // a row with no touch may name any plate's node
+                *depth = most(*depth, depths[end / 2]);
         }
     }
 }
