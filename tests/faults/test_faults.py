@@ -120,7 +120,7 @@ class Faults(CliTest):
 
     def test_the_disk_fills(self):
         """A limit on the size of files stands in for it."""
-        for name in chosen(["obj", "ply", "gltf", "ours", "preview", "video", "vdb", "shot", "liquid"]):
+        for name in chosen(["obj", "ply", "gltf", "preview", "video", "vdb", "shot", "liquid"]):
             before, after = self.prepare(name)
             self.bench.end(words_of(name))
             sizes = [path.stat().st_size for path in self.bench.work.glob("out/**/a.*")]

@@ -53,8 +53,8 @@ class Inputs(CliTest):
     def test_only_an_abandoned_temporary_is_removed(self):
         words = ["convert", "a.obj", "-o", "out/a.ply"]
         for _ in range(3):
-            subprocess.run([FAULTY, *words], cwd=self.folder, capture_output=True, check=False, env={
-                **os.environ, "FAULT": "kill", "FAULT_AT": "2", "FAULT_LOG": os.devnull})
+            subprocess.run([FAULTY, *words], cwd=self.folder, capture_output=True, check=False,
+                           env={"FAULT": "kill", "FAULT_AT": "2", "FAULT_LOG": os.devnull})
         temporary, = (self.folder / "out").iterdir()
         with temporary.open("w") as held:
             fcntl.flock(held, fcntl.LOCK_EX)

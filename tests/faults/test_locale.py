@@ -1,4 +1,4 @@
-"""A host may set any locale. ensue-faulty sets the environment's, which the command line does not."""
+"""A host may set any locale. Unlike the command line, ensue-faulty sets the environment's."""
 import subprocess
 import unittest
 from pathlib import Path

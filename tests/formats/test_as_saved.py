@@ -34,7 +34,7 @@ LINES = {
 }
 JSON = {
     "comments": lambda text: text.replace("{\n", '{ // a "note" \n /* and\nmore */').encode(),
-    "last commas": lambda text: re.sub(r"([\]}])\n", r"\1,\n", text).replace(",,", ",").encode()[:-2],
+    "last commas": lambda text: re.sub(r"([\]}])\n(?=.)", r"\1,\n", text).encode(),
     "huge integers": lambda text: text.replace("{", '{"extras": 1' + "0" * 38 + ",", 1).encode(),
     "padding": lambda text: text.encode() + b"\0\0",
 }
