@@ -1,4 +1,5 @@
 // PNG output: numbered frames, or a contact sheet.
+#include "base/text.h"
 #include "formats/file.h"
 #include "preview/page.h"
 #include "preview/sink.h"
@@ -36,14 +37,16 @@ static bool sheet_wants(const void *state, int frame) {
     return frame == ens_tile_frame(page->shot, page->filled, page->tiles);
 }
 
-static void label_tile(sheet *page, ens_rectangle tile, int frame) {
-    char text[64];
-    snprintf(text, sizeof text, "frame %d  %.2f s", frame, ens_frame_time(page->shot, frame));
+static ensue_status label_tile(sheet *page, ens_rectangle tile, int frame) {
+    ENS_SCRATCH(scratch);
+    const char *text =
+        ens_format(&scratch, "frame %d  %.2f s", frame, ens_frame_time(page->shot, frame));
+    const char *number = ens_format(&scratch, "%d", frame);
+    ENS_TRY(ens_arena_status(&scratch));
     const int size = (int)fmax(7, fmin(tile.width / 50.0, tile.height / 25.0));
-    if (ens_draw_caption(&page->canvas, tile, text, size, false))
-        return;
-    snprintf(text, sizeof text, "%d", frame);
-    ens_draw_caption(&page->canvas, tile, text, size, false);
+    if (!ens_draw_caption(&page->canvas, tile, text, size, false))
+        ens_draw_caption(&page->canvas, tile, number, size, false);
+    return ENSUE_OK;
 }
 
 static ensue_status add_tile(ensue_context *context, void *state, int frame,
@@ -53,7 +56,7 @@ static ensue_status add_tile(ensue_context *context, void *state, int frame,
     const ens_rectangle tile = ens_page_tile(&page->layout, page->filled);
     ens_canvas_paste(&page->canvas, picture, tile.x, tile.y);
     if (page->tiles > 1)
-        label_tile(page, tile, frame);
+        ENS_TRY(label_tile(page, tile, frame));
     page->filled++;
     return ENSUE_OK;
 }

@@ -36,8 +36,9 @@ typedef struct own_tree {
 struct ens_tracer {
     const ens_stage *stage;
     RTCDevice device;
-    RTCScene scene;  // its geometries are numbered as the parts
-    own_tree *trees; // one a part
+    RTCScene scene;    // its geometries are numbered as the parts
+    own_tree *trees;   // one a part
+    size_t tree_count; // since the stage may be gone before the tracer is
     ens_box box;
 };
 
@@ -202,7 +203,7 @@ static void destroy(void *thing) {
     ens_tracer *tracer = thing;
     if (tracer->scene)
         rtcReleaseScene(tracer->scene);
-    for (size_t i = 0; i < tracer->stage->part_count; i++)
+    for (size_t i = 0; i < tracer->tree_count; i++)
         if (tracer->trees[i].scene)
             rtcReleaseScene(tracer->trees[i].scene);
     rtcReleaseDevice(tracer->device);
@@ -215,7 +216,10 @@ ensue_status ens_tracer_create(ensue_context *context, ens_arena *arena, const e
     if (!made || !trees)
         return ENSUE_NO_MEMORY;
     // A tree built by one thread is always the same, and so is which of two coincident faces wins.
-    *made = (ens_tracer){.stage = stage, .device = rtcNewDevice("threads=1"), .trees = trees};
+    *made = (ens_tracer){.stage = stage,
+                         .device = rtcNewDevice("threads=1"),
+                         .trees = trees,
+                         .tree_count = stage->part_count};
     if (!made->device)
         return ens_fail(context, ENSUE_FAILED,
                         "the preview's ray tracer, Embree, does not start on this machine; write "

@@ -37,7 +37,8 @@ COMMANDS = {
     "ours": "convert ours.glb ours.ensue --samples 2 -o out/a.glb --report out/report.json",
     "info": "info character.gltf set.gltf --json",
     "preview": f"preview set.gltf character.gltf {PICTURE} --camera auto -o out/a.png -o out/a.gif",
-    "field": f"preview text.ply {PICTURE} --color piece --frames 0-1 -o out/a.#.png",
+    "field": "preview text.ply --size 96x32 --quality draft --color piece --frames 0-1 "
+             "-o out/a.#.png -o out/a.png",
     "video": f"preview text.ply {PICTURE} -o out/a.mp4",
     "vdb": "convert worm.gltf --object Ball --frames 0 -o out/a.vdb",
     "shot": "run shot.yaml",

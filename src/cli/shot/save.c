@@ -71,10 +71,15 @@ static void put_text(writer *w, const char *text) {
 }
 
 static void put_number(writer *w, double number) {
-    char text[ENS_NUMBER_SIZE];
+    ENS_SCRATCH(scratch);
+    const char *text = NULL;
     double read = NAN;
     for (int digits = 15; digits <= 17 && read != number; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
+        text = ens_format(&scratch, "%.*g", digits, number);
+        if (!text) {
+            note(w, ENSUE_NO_MEMORY);
+            return;
+        }
         ens_read_number(text, &read);
     }
     put_word(w, text);
