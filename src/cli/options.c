@@ -186,3 +186,9 @@ bool cli_is_among(const char *name, const char *const *names) {
         names++;
     return *names != NULL;
 }
+
+bool cli_is_numeric(const ens_assignment *given) {
+    const ens_parameter_type type = given->parameter->type;
+    return type == ENS_INTEGER || type == ENS_NUMBER || type == ENS_VECTOR ||
+           (type == ENS_MAP && !given->is_source);
+}

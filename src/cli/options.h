@@ -59,3 +59,5 @@ ensue_status cli_resolve_options(ens_arena *arena, const ens_settings *groups, s
                                  cli_options *options);
 // `names` ends with NULL.
 bool cli_is_among(const char *name, const char *const *names);
+// Whether its `value` says what it means, and not its text.
+bool cli_is_numeric(const ens_assignment *given);

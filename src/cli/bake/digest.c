@@ -43,7 +43,6 @@ ensue_status cli_digest_file(ensue_context *context, const char *path, cli_diges
 }
 
 static cli_digest digest_assignment(cli_digest digest, const ens_assignment *given) {
-    const ens_parameter_type type = given->parameter->type;
     const ens_pixels *image = given->image;
     digest = cli_digest_text(cli_digest_text(digest, given->parameter->name), given->target);
     if (image)
@@ -51,10 +50,8 @@ static cli_digest digest_assignment(cli_digest digest, const ens_assignment *giv
                                 (size_t)image->width * image->height * 4 * sizeof *image->rgba);
     if (given->keys.count)
         return cli_digest_bytes(digest, given->keys.at, given->keys.count * sizeof(ens_key));
-    const bool is_numeric = type == ENS_INTEGER || type == ENS_NUMBER || type == ENS_VECTOR ||
-                            (type == ENS_MAP && !given->is_source);
-    return is_numeric ? cli_digest_bytes(digest, given->value, sizeof given->value)
-                      : cli_digest_text(digest, given->text);
+    return cli_is_numeric(given) ? cli_digest_bytes(digest, given->value, sizeof given->value)
+                                 : cli_digest_text(digest, given->text);
 }
 
 cli_digest cli_digest_settings(cli_digest digest, const ens_settings *settings,

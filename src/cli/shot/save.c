@@ -97,7 +97,6 @@ static void put_numbers(writer *w, const ens_parameter *parameter, const double 
 }
 
 static void put_assignment(writer *w, const ens_assignment *given) {
-    const ens_parameter_type type = given->parameter->type;
     if (given->keys.count) {
         open_mapping(w, YAML_FLOW_MAPPING_STYLE);
         for (size_t i = 0; i < given->keys.count; i++) {
@@ -105,10 +104,9 @@ static void put_assignment(writer *w, const ens_assignment *given) {
             put_numbers(w, given->parameter, given->keys.at[i].value);
         }
         close_mapping(w);
-    } else if (type == ENS_BOOL) {
+    } else if (given->parameter->type == ENS_BOOL) {
         put_word(w, given->text);
-    } else if (type == ENS_INTEGER || type == ENS_NUMBER || type == ENS_VECTOR ||
-               (type == ENS_MAP && !given->is_source)) {
+    } else if (cli_is_numeric(given)) {
         put_numbers(w, given->parameter, given->value);
     } else {
         put_text(w, given->text);
