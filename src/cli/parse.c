@@ -1,6 +1,7 @@
 // Words on the command line into a call.
 #include "cli/command.h"
 
+#include "formats/file.h"
 #include <string.h>
 
 static ensue_status fail_unknown(ensue_context *context, const char *kind, const char *dashes,
@@ -117,5 +118,10 @@ ensue_status cli_parse(ensue_context *context, ens_arena *arena, const ens_names
         return ens_fail(
             context, ENSUE_BAD_SETTING, "%s needs %s; see ensue %s --help", call->command.name,
             call->command.operands ? call->command.operands : "a scene file", call->command.name);
+    const char *first = call->scenes.count && !call->command.operands ? call->scenes.at[0] : "";
+    if (ens_path_has_extension(first, ".yaml") || ens_path_has_extension(first, ".yml"))
+        return ens_fail(context, ENSUE_BAD_SETTING,
+                        "%s is a shot file, and %s takes scenes; use ensue run", first,
+                        call->command.name);
     return cli_resolve_options(arena, call->settings, call->command.group_count, &call->options);
 }

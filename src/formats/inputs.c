@@ -58,6 +58,17 @@ ens_names ens_noted_inputs(ensue_context *context) {
     return inputs ? inputs->paths : (ens_names){0};
 }
 
+const char *ens_changed_input(ensue_context *context, size_t first) {
+    const struct ens_inputs *inputs = *ens_context_inputs(context);
+    for (size_t i = first; inputs && i < inputs->files.count; i++) {
+        identity now;
+        if (!identify(inputs->paths.at[i], &now) ||
+            memcmp(&inputs->files.at[i], &now, sizeof now) != 0)
+            return inputs->paths.at[i];
+    }
+    return NULL;
+}
+
 bool ens_is_input(ensue_context *context, const char *path) {
     const struct ens_inputs *inputs = *ens_context_inputs(context);
     identity file;

@@ -12,6 +12,8 @@ ensue_status ens_guard_inputs(ensue_context *context, ens_arena *arena);
 ensue_status ens_note_input(ensue_context *context, const char *path);
 // Their paths in the order that they were noted, repeats included.
 ens_names ens_noted_inputs(ensue_context *context);
+// One of those, from position `first` on, that has been written since it was noted; else NULL.
+const char *ens_changed_input(ensue_context *context, size_t first);
 bool ens_is_input(ensue_context *context, const char *path);
 
 // Each fails with ENSUE_BAD_SETTING if writing there would replace an input. The second takes a

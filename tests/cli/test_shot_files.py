@@ -205,6 +205,7 @@ class ShotFiles(ShotTest):
                              {"version": 1, **top, "effects": [{"chop": chop}, {"plates": plates}]})
         self.assertIn("--set count=VALUE",
                       self.ensue("run", "in.yaml", "--count", 3, status=2).stderr)
+        self.assertIn("use ensue run", self.ensue("chop", "in.yaml", status=2).stderr)
 
     def test_a_saved_command_gives_the_same_bytes(self):
         for words in [

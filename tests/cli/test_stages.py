@@ -1,7 +1,9 @@
 """`ensue run`: stacks of effects, the cache of their stages, and wedges."""
 import json
+import os
 import shutil
 import unittest
+from unittest import mock
 
 import numpy as np
 from PIL import Image
@@ -145,6 +147,18 @@ class Cache(ShotTest):
         self.assertEqual(self.missing(shot="there/shot.yaml"), {})
         shutil.copy(self.folder / "there/in/a.00.ply", self.folder / "there/in/a.03.ply")
         self.assertIn("contact.frames", self.missing(shot="there/shot.yaml"))
+
+    def test_an_input_that_is_saved_while_it_is_read_is_not_cached(self):
+        self.ensue("convert", "bar.gltf", "--frames", 0, "-o", "old.ensue")
+        (self.folder / "a.blend").write_text("old")
+        blender = self.folder / "blender"  # its last words are FILE FOLDER CLIP FPS
+        blender.write_text('#!/bin/sh\nshift $(($# - 4))\ncp old.ensue "$2/scene.ensue"\n'
+                           'echo {} > "$2/notes.json"\necho new > saved; mv saved "$1"\n')
+        blender.chmod(0o755)
+        self.write(CONTACT, more="outputs: a.ply\n")
+        with mock.patch.dict(os.environ, PATH=f"{self.folder}:{os.environ['PATH']}"):
+            done = self.ensue("run", "shot.yaml", "--set", "inputs=a.blend", status=1)
+        self.assertIn("a.blend changed while it was being read", done.stderr)
 
     def test_what_is_lost_or_damaged_is_made_again(self):
         self.write(CONTACT, more=STACK)

@@ -92,6 +92,12 @@ ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options) {
     if (!plan->reading)
         return ENSUE_NO_MEMORY;
     ENS_TRY(digest_files(context, &paths, noted, &digest));
+    // The old scene's results would be kept under the new one's digest, for good.
+    const char *changed = ens_changed_input(context, noted);
+    if (changed)
+        return ens_fail(context, ENSUE_FAILED,
+                        "%s changed while it was being read; run or submit the shot again",
+                        changed);
     const double reading[] = {options->loop, plan->shot.fps, options->unit, options->up};
     plan->input_identity =
         cli_digest_bytes(cli_digest_text(digest, options->clip), reading, sizeof reading);
