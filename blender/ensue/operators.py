@@ -50,12 +50,19 @@ def _pick(effect: Any, role: str, things: list[Any]) -> None:
 
 
 class ENSUE_OT_add(_Operator):
-    """Add an effect to the active object. The other selected objects cut it or collide with it"""
     bl_idname, bl_label = "ensue.add", "Add Effect"
     needs_effect = False
     __annotations__ = {"effect": props.EnumProperty(name="Effect", items=[
         (kind, title(kind), table.summary, hints.ICONS[kind], number)
         for number, (kind, table) in enumerate(TABLES.items())])}
+
+    @classmethod
+    def description(cls, _: Any, properties: Any) -> str:
+        kind = properties.effect
+        subject, partner = (TABLES[kind].parameters[name].label.lower()
+                            for name in (hints.REPLACED[kind][0], hints.PARTNER[kind]))
+        return (f"{TABLES[kind].summary}.\nThe active object is the {subject}, and any other "
+                f"selected object is a {partner}")
 
     def run(self, context: Any, _: Any) -> None:
         kind, selected = self.effect, list(context.selected_objects)
