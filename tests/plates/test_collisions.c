@@ -268,21 +268,27 @@ TEST(chips_come_to_rest_on_the_statue_that_lost_them) {
     CHECK_BETWEEN(on_top / from_top, 0.9, 1);
 }
 
-TEST(any_number_of_threads_gives_the_same_bytes) {
+static uint32_t pieces_on_any_threads(int count, double crumble) {
     trial runs[2];
     for (int i = 0; i < 2; i++) {
         use_threads(i ? 5 : 1);
         ensue_plates_settings settings;
         CHECK(ensue_plates_settings_init(&settings, sizeof settings, "bronze"));
-        settings.count = 900; // enough to be solved in blocks
-        settings.crumble = 0.2;
+        settings.count = count;
+        settings.crumble = crumble;
         settings.curl = -1;
         runs[i] = trial_begin(skin_limb(16), settings);
         trial_run(&runs[i], move_bend, 1.5, 0.25, 24);
     }
-    CHECK(trial_piece_count(&runs[0]) > 150 &&
-          runs[0].mesh.point_count == runs[1].mesh.point_count);
+    CHECK(runs[0].mesh.point_count == runs[1].mesh.point_count);
+    CHECK(trial_mean(&runs[0], runs[0].buckle) > 0);
     CHECK(farthest_apart(runs[0].mesh.points, runs[1].mesh.points, runs[0].mesh.point_count) == 0);
+    return trial_piece_count(&runs[0]);
+}
+
+TEST(any_number_of_threads_gives_the_same_bytes) {
+    CHECK(pieces_on_any_threads(150, 0.2) > 150);
+    CHECK(pieces_on_any_threads(900, 0) == 900); // enough to be solved in blocks
 }
 
 RUN_TESTS(CASE(collisions_remove_the_overlap_where_there_is_room),

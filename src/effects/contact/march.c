@@ -161,7 +161,7 @@ ENS_VECTORIZED static void find_costs(const step_terms *t, uint32_t count, float
         const float sideways = pace * pace - fall * fall * per_base;
         const float crossing = sqrtf((squared - foot * along) * sideways); // NaN if it cannot
         const float entry = foot * sideways - fall * crossing * per_base;  // times `sideways`
-        const float across = (entry > 0) & (entry < sideways)
+        const float across = ((entry > 0) & (entry < sideways))
                                  ? ens_maxf(fall * foot + crossing, ens_maxf(fall, 0))
                                  : INFINITY;
         const float cost = start + ens_minf(straight, across);
