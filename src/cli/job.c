@@ -66,15 +66,19 @@ static ensue_status write_frames(job *j, const ens_shot *shot) {
     return ENSUE_OK;
 }
 
+static bool simulates(const ens_scene *scene, ens_motion motion) {
+    for (size_t i = 0; i < scene->objects.count; i++)
+        if (scene->objects.at[i]->forward_only && scene->objects.at[i]->motion == motion)
+            return true;
+    return false;
+}
+
 // Whether a solve that diverges would take good frames with it, if they were written as they came.
 static bool risks_frames(const job *j) {
     const ens_names *outputs = &j->call->options.outputs;
     if (outputs->count == 1 && !j->pictures.count && ens_path_is_sequence(outputs->at[0]))
         return false;
-    for (size_t i = 0; i < j->scene.objects.count; i++)
-        if (j->scene.objects.at[i]->forward_only && j->scene.objects.at[i]->motion == ENS_CHANGING)
-            return j->shot.last > j->shot.first;
-    return false;
+    return simulates(&j->scene, ENS_CHANGING) && j->shot.last > j->shot.first;
 }
 
 // Simulates first, and then writes as many frames as there are.
@@ -93,8 +97,14 @@ static ensue_status write_what_solves(job *j) {
 
 static ensue_status write_outputs(job *j) {
     const bool is_at_risk = risks_frames(j);
-    if (is_at_risk || j->pictures.count || j->scene_outputs.count > 1)
-        ENS_TRY(ens_scene_spool(j->context, j->arena, &j->shot, &j->scene));
+    const int margin = cli_output_margin(&j->scene_outputs, &j->shot);
+    ens_shot kept = j->shot;
+    if (simulates(&j->scene, ENS_DEFORMING)) { // a changing mesh has velocities of its own
+        kept.first -= margin;
+        kept.last += margin;
+    }
+    if (is_at_risk || margin || j->pictures.count || j->scene_outputs.count > 1)
+        ENS_TRY(ens_scene_spool(j->context, j->arena, &kept, &j->scene));
     return is_at_risk ? write_what_solves(j) : write_frames(j, &j->shot);
 }
 

@@ -30,6 +30,13 @@ ensue_status cli_check_outputs(ensue_context *context, const ens_names *outputs,
     return report ? check_destination(context, report, shot) : ENSUE_OK;
 }
 
+int cli_output_margin(const ens_names *outputs, const ens_shot *shot) {
+    for (size_t i = 0; i < outputs->count; i++)
+        if (ens_write_needs_neighbours(outputs->at[i], shot))
+            return 1;
+    return 0;
+}
+
 ensue_status cli_choose_objects(ensue_context *context, ens_arena *arena,
                                 const cli_options *options, bool is_result, ens_scene *scene) {
     ens_objects chosen = scene->objects;

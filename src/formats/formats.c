@@ -248,6 +248,12 @@ ensue_status ens_check_scene_output(ensue_context *context, const char *path,
     return kind->converter ? ens_converter_check(context, kind->converter, path) : ENSUE_OK;
 }
 
+bool ens_write_needs_neighbours(const char *path, const ens_shot *shot) {
+    const format *kind = format_of(path);
+    return kind && kind->write == ens_usd_write &&
+           (shot->first == shot->last || ens_path_is_sequence(path));
+}
+
 ensue_status ens_write_scene(ensue_context *context, const char *path, const ens_scene *scene,
                              const ens_shot *shot) {
     ENS_TRY(ens_check_scene_output(context, path, shot));

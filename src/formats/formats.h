@@ -29,6 +29,10 @@ ensue_status ens_check_scene_file(ensue_context *context, const char *path);
 // Fails, before any work is done, if the shot could not be written under this name.
 ensue_status ens_check_scene_output(ensue_context *context, const char *path, const ens_shot *shot);
 
+// Whether writing also looks at the frames before and after the shot, for velocities. It does so
+// only where no object is `forward_only`.
+bool ens_write_needs_neighbours(const char *path, const ens_shot *shot);
+
 // Poses the scene through ens_scene_pose, once through and forwards, and writes it.
 ensue_status ens_write_scene(ensue_context *context, const char *path, const ens_scene *scene,
                              const ens_shot *shot);

@@ -7,7 +7,7 @@ import unittest
 import numpy as np
 
 from support import small_files, small_shots
-from support.cli import ENSUE
+from support.cli import ENSUE, Ply
 from support.gltf import Builder, Glb
 from support.usd import (FACES, POINTS, TETRAHEDRON, Z_UP, UsdTest, mesh, moved, prim, shown,
                          to_metres, world_points)
@@ -98,6 +98,21 @@ class Writing(UsdTest):
             self.assert_near(to_metres(found, worm["moved"]), frames[2].points + meant / 96, 1e-5)
             self.assertEqual(worm["samples"]["faceVertexIndices"], 0)
             self.assertIn("primvars:contact_depth", worm)
+
+    def test_a_lone_frame_has_the_velocities_of_the_whole_shot(self):
+        worm = self.worm()
+        for effect in ["plates", "--count", 6], ["contact", "--collider", "Ball"]:
+            words = [*effect, worm, "--skin", "Worm", "--result-only", "--frames"]
+            self.ensue(*words, "1-3", "-o", "ply.#.ply")
+            before, after = (Ply(self.folder / f"ply.{frame}.ply").points for frame in (1, 3))
+            self.assertGreater(np.abs(after - before).max(), 0.01)
+            self.ensue(*words, 2, "-o", "direct.usda")
+            self.ensue(*words, "2-3", "-o", "run.#.usda", "--save", "shot.yaml")
+            self.ensue("run", "shot.yaml")
+            for name in "direct.usda", "run.2.usda":
+                stage = self.usd_reads(name, 2)
+                (found,) = shown(stage["times"][0]).values()
+                self.assert_near(to_metres(stage, found["velocities"]), (after - before) * 12, 1e-4)
 
     def test_a_changing_mesh_has_its_own_velocities(self):
         frames = self.frames("liquid", self.worm(), *LIQUID, "--carry-color", 1, "-o", "tar.usdc")

@@ -2,6 +2,7 @@
 #include "cli/bake/planning.h"
 
 #include "cli/input.h"
+#include "cli/output.h"
 #include <string.h>
 
 // All that the stage's frames depend on, but for which frames they are.
@@ -80,6 +81,11 @@ static ensue_status stage_shot(const cli_plan *plan, const cli_take *take, size_
                                ens_shot *shot) {
     const cli_stage_settings *stages = take->settings->stages;
     ENS_TRY(cli_shot_for(plan->context, &plan->input, &stages[number].options, shot));
+    if (!plan->file.stages.at[number].effect->after_simulation) { // a liquid has its velocities
+        const int margin = cli_output_margin(&take->settings->options.outputs, shot);
+        shot->first -= margin;
+        shot->last += margin;
+    }
     for (size_t s = number + 1; s < plan->file.stages.count; s++) {
         ens_shot clip, later;
         ENS_TRY(cli_default_shot(plan->context, &plan->input, shot->fps, &clip));
