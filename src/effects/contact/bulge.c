@@ -87,6 +87,10 @@ static ensue_status raise_bell(void *user, size_t begin, size_t end) {
                                RELAXED_WIDTH * reach * reach;
     const ens_march *front = &contact->front;
     for (size_t i = begin; i < end; i++) {
+        const uint32_t later = front->whole.seen.at[i + 8 < end ? i + 8 : i]; // they lie in rings
+        __builtin_prefetch(&contact->response[later]);
+        __builtin_prefetch(&contact->swell[later]);
+        __builtin_prefetch(&skin->girth[later]);
         const uint32_t point = front->whole.seen.at[i], slot = contact->slot[point];
         const float distance = front->at[point].cost;
         if (!(distance < reach))

@@ -116,7 +116,9 @@ static void ask_paces(const ens_march *front, const steps *batch, ens_march_list
     for (; list->count < seen.count; list->count++) {
         const uint32_t point = seen.at[list->count];
         // A ring-shaped front jumps about in memory, so fetch what its turn will need.
-        __builtin_prefetch(front->skin->fans.far_edges + front->skin->fans.start[point]);
+        const ens_geodesic_mesh *fans = &front->skin->fans;
+        __builtin_prefetch(fans->far_edges + fans->start[point]);
+        __builtin_prefetch(fans->far_edges + fans->start[point + 1]);
         front->at[point].pace = front->pace(front->user, point);
     }
 }
@@ -145,8 +147,8 @@ ENS_INLINE float dot_at(const float a[3][BATCH], const float b[3][BATCH], uint32
 }
 
 // The cheapest way from anywhere on each edge; INFINITY where that is no gain.
-ENS_VECTORIZED static void find_costs(const step_terms *t, uint32_t count, float most_pace,
-                                      float *restrict costs) {
+static void find_costs(const step_terms *t, uint32_t count, float most_pace,
+                       float *restrict costs) {
     ENS_EACH_LANE
     for (uint32_t i = 0; i < count; i++) {
         const float start = t->start[i], fall = t->beside[i] - start;
@@ -263,7 +265,7 @@ ENS_INLINE void spread_wave(const ens_march *front, ens_march_part *part, ens_ma
     take_steps(front, part, &batch);
 }
 
-static void spread_whole(ens_march *front, ens_march_list wave) {
+ENS_VECTORIZED_WHOLE static void spread_whole(ens_march *front, ens_march_list wave) {
     spread_wave(front, &front->whole, wave, NULL);
 }
 
@@ -277,7 +279,7 @@ static void march_whole(ens_march *front, uint32_t most) {
 
 // Sectors
 
-static ensue_status march_sectors(void *user, size_t begin, size_t end) {
+ENS_VECTORIZED_WHOLE static ensue_status march_sectors(void *user, size_t begin, size_t end) {
     const cuts cake = *(const cuts *)user;
     for (size_t sector = begin; sector < end; sector++) {
         ens_march_part part = cake.front->sectors[sector];
