@@ -203,6 +203,26 @@ static ens_jolt_body nominal_mass(const ens_world *world) {
                            .inertia = {{inertia, 0, 0}, {0, inertia, 0}, {0, 0, inertia}}};
 }
 
+// Whether some real spread of mass has this inertia: its covariance must be positive definite.
+static bool is_possible(const ens_jolt_body *body) {
+    const double(*inertia)[3] = body->inertia;
+    const double half = (inertia[0][0] + inertia[1][1] + inertia[2][2]) / 2;
+    const ens_d3 x = {half - inertia[0][0], -inertia[0][1], -inertia[0][2]},
+                 y = {-inertia[1][0], half - inertia[1][1], -inertia[1][2]},
+                 z = {-inertia[2][0], -inertia[2][1], half - inertia[2][2]};
+    return x.x > 0 && d3_cross(x, y).z > 0 && d3_dot(d3_cross(x, y), z) > 0;
+}
+
+// A mesh that is partly inside out can have an inertia that would blow the solver up. It turns as a
+// ball of its size instead.
+static void mend_inertia(ens_jolt_body *body, double radius) {
+    if (is_possible(body))
+        return;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            body->inertia[row][column] = row == column ? 0.4 * body->mass * radius * radius : 0;
+}
+
 // A sliver is given the mass and inertia of a speck a few slops wide as well as its own.
 static ens_jolt_body true_mass(const ens_world *world, const ens_solid *solid, double density) {
     const double speck = DEEP_SLOPS * world->slop;
@@ -280,6 +300,7 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
     if (setup->kind == ENS_BODY_FREE) {
         const ens_solid solid = ens_mesh_solid(setup->mesh);
         physical = true_mass(world, &solid, setup->density);
+        mend_inertia(&physical, added.radius);
         added.convex = shape.hull_count == 1;
         if (solid.volume > 0 && d3_distance(solid.centroid, shape.centre) <= added.radius)
             shape.centre = solid.centroid;

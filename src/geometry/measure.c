@@ -19,6 +19,13 @@ ens_d3 ens_face_area_vector(const ens_mesh *mesh, uint32_t face) {
     return d3_scale(sum, 0.5);
 }
 
+ens_d3 ens_face_middle(const ens_mesh *mesh, uint32_t face) {
+    ens_d3 sum = {0};
+    for (uint32_t c = mesh->face_start[face]; c < mesh->face_start[face + 1]; c++)
+        sum = d3_add(sum, to_d3(mesh->points[mesh->corner_point[c]]));
+    return d3_scale(sum, 1.0 / ens_face_size(mesh, face));
+}
+
 double ens_mesh_area(const ens_mesh *mesh) {
     double area = 0;
     for (uint32_t f = 0; f < mesh->face_count; f++)

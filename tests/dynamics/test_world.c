@@ -3,6 +3,7 @@
 #include "dynamics/world.h"
 #include "geometry/combine.h"
 #include "geometry/fit.h"
+#include "geometry/measure.h"
 #include "geometry/shapes.h"
 #include "scene/colliders.h"
 #include "support/check.h"
@@ -188,6 +189,21 @@ TEST(warped_slices_stack_without_merging) {
     CHECK(ens_body_is_resting(world, top));
 }
 
+TEST(a_body_that_is_partly_inside_out_tumbles_and_lands) {
+    const ens_mesh parts[] = {box_at(d3(SIZE, SIZE, SIZE), d3(0, SIZE, 0)),
+                              box_at(d3(-SIZE / 2, SIZE / 2, SIZE / 2), d3(SIZE, 2 * SIZE, SIZE))};
+    ens_mesh mesh;
+    CHECK_OK(ens_mesh_merge(arena, parts, 2, &mesh));
+    CHECK(ens_mesh_solid(&mesh).inertia[0][0] < 0);
+    ens_world *world = make_world(SIZE, d3(0, 0, 0));
+    CHECK_OK(ens_world_add_ground(world, 0, WOOD));
+    const uint32_t body = add(world, ENS_BODY_FREE, mesh, WOOD);
+    ens_body_set_velocity(world, body, (ens_velocity){.angular = {3, 5, -2}});
+    run(world, 1.5);
+    CHECK_NEAR(lowest(world, body, &mesh), 0, 5e-4);
+    CHECK_BETWEEN(d3_length(ens_body_velocity(world, body).angular), 0, 5);
+}
+
 TEST(a_convex_solid_is_one_hull) {
     ens_mesh ball;
     ens_hulls hulls;
@@ -287,6 +303,7 @@ RUN_TESTS(CASE(a_dropped_cube_lands_on_time_and_rests_at_any_scale),
           CASE(a_ring_drops_over_a_peg), CASE(irregular_bodies_do_not_sink_into_a_mesh),
           CASE(a_heavy_body_does_not_press_a_crumb_through_a_mesh),
           CASE(warped_slices_stack_without_merging), CASE(a_convex_solid_is_one_hull),
+          CASE(a_body_that_is_partly_inside_out_tumbles_and_lands),
           CASE(a_gentle_body_driven_through_the_ground_crushes_nothing),
           CASE(a_rising_collider_tosses_what_lies_on_it), CASE(threads_do_not_change_the_motion),
           CASE(a_rigid_fit_recovers_a_half_turn_of_flat_points))

@@ -120,13 +120,6 @@ ens_mark ens_wake_search(const ens_wake *wake, ens_d3 point) {
     return ens_wake_locate(wake, point, best);
 }
 
-static ens_d3 face_middle(const ens_mesh *mesh, uint32_t face) {
-    ens_d3 sum = {0};
-    for (uint32_t c = mesh->face_start[face]; c < mesh->face_start[face + 1]; c++)
-        sum = d3_add(sum, to_d3(mesh->points[mesh->corner_point[c]]));
-    return d3_scale(sum, 1.0 / ens_face_size(mesh, face));
-}
-
 void ens_wake_shores(const ens_wake *wake, const ens_mesh *mesh, double size, ens_shore shores[2]) {
     const ens_attribute *internal = ens_mesh_find(mesh, "internal");
     uint32_t count = 0, seen = 0;
@@ -137,7 +130,7 @@ void ens_wake_shores(const ens_wake *wake, const ens_mesh *mesh, double size, en
     for (uint32_t f = 0; internal && f < mesh->face_count; f++) {
         if (!internal->labels[f] || seen++ % (1 + count / SHORE_SAMPLES))
             continue;
-        const ens_mark mark = ens_wake_search(wake, face_middle(mesh, f));
+        const ens_mark mark = ens_wake_search(wake, ens_face_middle(mesh, f));
         const double facing = d3_dot(ens_face_area_vector(mesh, f), normal_at(wake, mark));
         const double contact = fabs(facing) / pow(mark.distance + TOUCHING * size, 2);
         const int side = facing > 0; // a cut face looks across the wake

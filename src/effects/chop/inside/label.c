@@ -65,20 +65,13 @@ static ensue_status gather_cuts(ens_arena *arena, const ens_food *food, labeller
 
 // ---- Faces
 
-static ens_d3 face_middle(const ens_mesh *mesh, uint32_t face) {
-    ens_d3 sum = {0};
-    for (uint32_t c = mesh->face_start[face]; c < mesh->face_start[face + 1]; c++)
-        sum = d3_add(sum, to_d3(mesh->points[mesh->corner_point[c]]));
-    return d3_scale(sum, 1.0 / ens_face_size(mesh, face));
-}
-
 static double cosine_to(const ens_bvh *bvh, const ens_hit *hit, ens_d3 normal) {
     return d3_dot(normal, d3_unit(ens_triangle_area_vector(bvh, hit->triangle)));
 }
 
 static judgement judge_face(const labeller *job, uint32_t face) {
     const ens_uncut *uncut = &job->uncut;
-    const ens_d3 middle = face_middle(job->mesh, face),
+    const ens_d3 middle = ens_face_middle(job->mesh, face),
                  area = ens_face_area_vector(job->mesh, face);
     const ens_hit skin = ens_nearest_place(&uncut->bvh, middle, INFINITY);
     const double facing = cosine_to(&uncut->bvh, &skin, d3_unit(area));
