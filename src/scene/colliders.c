@@ -27,7 +27,8 @@ struct ens_collider {
     uint32_t patch_count;
 };
 
-bool ens_is_rigid(const ens_affine *m) {
+// Whether a transform only turns and moves, to within rounding.
+static bool is_rigid(const ens_affine *m) {
     const double error = fabs(d3_dot(m->x, m->x) - 1) + fabs(d3_dot(m->y, m->y) - 1) +
                          fabs(d3_dot(m->x, m->y)) + d3_distance(d3_cross(m->x, m->y), m->z);
     return error < 1e-4;
@@ -158,7 +159,7 @@ static ensue_status begin_patches(ens_collider *collider, const ens_pose *first,
 
 static ensue_status begin_whole(ens_collider *collider, const ens_pose *pose) {
     const ens_affine since_made = affine_mul(&pose->to_world, &collider->from_made);
-    if (collider->whole && collider->patch_count && ens_is_rigid(&since_made))
+    if (collider->whole && collider->patch_count && is_rigid(&since_made))
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
     ens_mesh mesh = pose->mesh;
@@ -185,7 +186,7 @@ ensue_status ens_collider_begin(ens_collider *collider, double from, double to) 
     if (!last.visible)
         return begin_patches(collider, &first, &first);
     const ens_affine change = affine_mul(&last.to_world, &undo);
-    return collider->object->motion <= ENS_RIGID && ens_is_rigid(&change)
+    return collider->object->motion <= ENS_RIGID && is_rigid(&change)
                ? begin_whole(collider, &first)
                : begin_patches(collider, &first, &last);
 }

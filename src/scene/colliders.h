@@ -25,6 +25,3 @@ void ens_collider_make_one_sided(ens_collider *collider);
 
 // One that is not solid touches nothing. It holds until the next ens_collider_begin.
 void ens_collider_set_solid(ens_collider *collider, bool solid);
-
-// Whether a transform only turns and moves, to within rounding.
-bool ens_is_rigid(const ens_affine *motion);

@@ -1,8 +1,8 @@
 #include "support/check.h"
 
 #include "base/text.h"
+#include "formats/temporary.h"
 #include "geometry/topology.h"
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,15 +28,10 @@ int test_begin(void **state) {
     return context ? 0 : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk) {
-    (void)info, (void)kind, (void)walk;
-    return remove(path);
-}
-
 int test_end(void **state) {
     (void)state;
     if (scratch_folder)
-        nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        ens_remove_folder(scratch_folder);
     scratch_folder = NULL;
     ens_arena_free(&test_arena);
     while (context_count)
