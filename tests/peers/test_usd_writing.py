@@ -1,13 +1,11 @@
 """Writing USD: usdchecker passes, USD shows what the PLY frames hold, and Ensue reads it back."""
-import resource
-import signal
-import subprocess
 import unittest
 
 import numpy as np
 
 from support import small_files, small_shots
-from support.cli import ENSUE, Ply
+from support.cli import Ply
+from support.full_disk import run_with_room
 from support.gltf import Builder, Glb
 from support.usd import (FACES, POINTS, TETRAHEDRON, Z_UP, UsdTest, mesh, moved, prim, shown,
                          to_metres, world_points)
@@ -246,19 +244,13 @@ class Writing(UsdTest):
             self.assertEqual(*((self.folder / f"{n}/a.{kind}").read_bytes() for n in (1, 3)))
 
     def test_a_full_disk_leaves_the_old_file(self):
-        def limit_files():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-
         self.ensue("convert", self.worm(), "-o", "a.ensue", "-o", "a.usda")
         cache, text = ((self.folder / name).stat().st_size for name in ("a.ensue", "a.usda"))
         room = (cache + text) // 2  # so that it is ensue-usd that runs out
         self.assertLess(cache, room)
         (self.folder / "out").mkdir()
         (self.folder / "out/a.usda").write_text("old")
-        done = subprocess.run([ENSUE, "convert", "a.ensue", "-o", "out/a.usda"], cwd=self.folder,
-                              env={"TMPDIR": self.folder / "out"}, preexec_fn=limit_files,
-                              capture_output=True, text=True, check=False)
+        done = run_with_room(self.folder / "out", room, "convert", "../a.ensue", "-o", "a.usda")
         self.assertEqual(done.returncode, 1)
         self.assertRegex(done.stderr, "a.usda cannot be written.*TMPDIR")
         self.assertEqual([path.read_text() for path in (self.folder / "out").iterdir()], ["old"])

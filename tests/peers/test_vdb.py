@@ -8,6 +8,7 @@ import numpy as np
 
 from support import small_shots
 from support.cli import ENSUE, CliTest, Ply
+from support.full_disk import run_with_room
 from support.gltf import Builder
 from support.peers import farthest_stray, run
 
@@ -104,6 +105,14 @@ class Writing(VdbTest):
         self.assertAlmostEqual(back.volume() / meant.volume(), 1, delta=0.02)
         self.assertLess(farthest_stray(meant.points, back.points), 0.02)
 
+    def test_a_full_disk_leaves_no_file(self):
+        (self.folder / "a.obj").write_text(
+            "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+        done = run_with_room(self.folder, 20000, "convert", "a.obj", "-o", "a.vdb")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("a.vdb cannot be written", done.stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["a.obj"])
+
     def test_a_closed_mesh_is_solid_inside_and_reads_back(self):
         self.ball("ball.vdb", 1, (3, 0, 0), 0.05)
         self.ensue("convert", "ball.vdb", "-o", "ball.obj")
@@ -196,10 +205,11 @@ class Reading(VdbTest):
         vdb.write(str(self.folder / "nan.vdb"), [spoilt])
         self.ball("ball.vdb", 5, (0, 0, 0), 1)
         whole = (self.folder / "ball.vdb").read_bytes()
-        (self.folder / "cut.vdb").write_bytes(whole[:-len(whole) // 8])
+        (self.folder / "cut.vdb").write_bytes(whole[:-3])
+        vdb.write(str(self.folder / "empty.vdb"), [vdb.FloatGrid(3)])
         (self.folder / "text.vdb").write_text("not a volume")
-        for name, cause in (("fog", "no level set"), ("nan", "NaN"), ("cut", "export it again"),
-                            ("text", "export it again")):
+        for name, cause in (("fog", "no level set"), ("nan", "NaN"), ("cut", "ends too soon"),
+                            ("empty", "empty level set"), ("text", "export it again")):
             with self.subTest(name):
                 done = self.ensue("convert", f"{name}.vdb", "-o", "out.ply", status=1)
                 self.assertRegex(done.stderr, f"{name}.vdb.*{cause}")

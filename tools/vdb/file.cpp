@@ -1,8 +1,11 @@
 // Grids are made through OpenVDB's registry, never constructed here: that would compile all of
 // their virtual functions, and take several times as long.
+#include <openvdb/io/Stream.h>
 #include <openvdb/openvdb.h>
 #include <openvdb/tools/Interpolation.h>
 #include <openvdb/tools/SignedFloodFill.h>
+
+#include <fstream>
 
 extern "C" {
 #include "file.h"
@@ -75,10 +78,19 @@ vdb_level_set read_level_set(ens_arena *arena, const FloatGrid &from) {
     return {grid, {axis(1, 0, 0), axis(0, 1, 0), axis(0, 0, 1), plain(origin)}};
 }
 
+// OpenVDB does not look at its streams' state, and would take a file that ends early for whole.
+GridPtrVecPtr read_grids(const char *path) {
+    std::ifstream file(path, std::ios::binary);
+    try {
+        file.exceptions(std::ios::failbit | std::ios::badbit);
+        return io::Stream(file, false).getGrids();
+    } catch (const std::ios::failure &) {
+        throw std::runtime_error(file.eof() ? "it ends too soon" : strerror(errno));
+    }
+}
+
 void read_contents(ens_arena *arena, const char *path, vdb_contents &contents) {
-    io::File file(path);
-    file.open(false);
-    auto *grids = new GridPtrVecPtr(file.getGrids());
+    auto *grids = new GridPtrVecPtr(read_grids(path));
     if (ens_arena_defer(
             arena, [](void *kept) { delete static_cast<GridPtrVecPtr *>(kept); }, grids))
         throw std::bad_alloc();
@@ -137,6 +149,7 @@ void write_grids(const char *path, const vdb_grid *from, size_t count, vdb_latti
         grids.push_back(grid);
     }
     io::File(path).write(grids);
+    read_grids(path); // the only way to learn of a full disk
 }
 
 } // namespace

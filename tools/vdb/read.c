@@ -157,6 +157,9 @@ static ensue_status measure(ensue_context *context, const char *path, ens_read_o
         ENS_TRY(ens_numbered_files_find(context, &scratch, path, &files));
     vdb_contents contents;
     ENS_TRY(open_file(context, &scratch, files.count ? files.at[0].path : path, &contents));
+    if (!files.count && contents.count == 1 && !contents.level_sets->grid.tile_count)
+        return ens_fail(context, ENSUE_BAD_INPUT,
+                        "%s holds an empty level set; choose another frame", path);
     if (isnormal(contents.space.unit) && contents.space.unit > 0) {
         options->unit = contents.space.unit;
         options->z_up = contents.space.z_up;
