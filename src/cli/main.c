@@ -39,6 +39,7 @@ static int run_call(cli_call *call) {
         status = call->command.run(context, &arena, call);
     ens_arena_free(&arena);
     cli_terminal_finish(&terminal, status);
+    call->terminal = NULL;
     ensue_context_destroy(context);
     return exit_status(status);
 }
