@@ -156,6 +156,12 @@ int __wrap_rename(const char *from, const char *to) {
 static ensue_progress_fn host_callback;
 
 static bool on_progress(void *user, const char *stage, double done) {
+    // How often a wait for another program calls back depends on the clock, so it counts once.
+    static double waited_at = -1;
+    const double before = waited_at;
+    waited_at = world_has_child() ? done : -1;
+    if (waited_at >= 0 && waited_at == before)
+        return host_callback(user, stage, done);
     maybe_signal();
     return !strikes("cancel") && host_callback(user, stage, done);
 }

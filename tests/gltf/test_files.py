@@ -279,6 +279,8 @@ class Damage(GltfTest):
         gltf = single(attributes={"JOINTS_0": [[3, 0, 0, 0]] * 4, "WEIGHTS_0": [[1, 0, 0, 0]] * 4})
         gltf.json["nodes"][0]["skin"] = gltf.add("skins", joints=[gltf.node()])
         self.assert_refused(gltf.save(path), "joint that its skin does not have")
+        gltf = textured("gone.png", normalTexture={"index": 0, "texCoord": 65536})
+        self.assert_refused(gltf.save(path), "UV set 65536")
         gltf = single()
         gltf.json["accessors"][0] = {"count": 2_000_000_000, "type": "VEC3", "componentType": 5126}
         self.assert_refused(gltf.save(path), "more than the file holds")

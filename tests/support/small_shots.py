@@ -40,7 +40,7 @@ COMMANDS = {
     "field": "preview text.ply --size 96x32 --quality draft --color piece --frames 0-1 "
              "-o out/a.#.png -o out/a.png",
     "video": f"preview text.ply {PICTURE} -o out/a.mp4",
-    "vdb": "convert worm.gltf --object Ball --frames 0 -o out/a.vdb",
+    "vdb": "convert worm.gltf --object Cleaver --frames 0 -o out/a.vdb",
     "shot": "run shot.yaml",
     "shot-afresh": "run shot.yaml --no-cache --set plates.count=4",
     "shot-save": "run shot.yaml --set plates.count=4 --save out/a.yaml",

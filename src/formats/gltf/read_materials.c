@@ -1,7 +1,10 @@
 #include "formats/file.h"
 #include "formats/gltf/reader.h"
 #include "formats/image.h"
+#include <float.h>
 #include <string.h>
+
+enum { MOST_UV_SETS = 64 };
 
 static ensue_status load_image_bytes(ens_gltf_reader *reader, const json_t *json,
                                      ens_gltf_bytes *bytes, const char **path) {
@@ -83,6 +86,8 @@ static ensue_status read_texture(ens_gltf_reader *reader, const json_t *referenc
         .wrap_v = read_wrap(reader, sampler, "wrapT"),
         .nearest = ens_gltf_whole(reader, sampler, "magFilter", 0) == ENS_GLTF_NEAREST,
         .scale = {1, 1}};
+    if (texture->uv_set >= MOST_UV_SETS)
+        return ens_gltf_damaged(reader, "a texture uses UV set %u", texture->uv_set);
     read_floats(reader, transform, "offset", 2, texture->offset);
     read_floats(reader, transform, "scale", 2, texture->scale);
     read_floats(reader, transform, "rotation", 1, &texture->rotation);
@@ -154,7 +159,8 @@ static void read_factors(ens_gltf_reader *reader, const json_t *json, ens_materi
     read_floats(reader, ens_gltf_extension(json, "KHR_materials_emissive_strength"),
                 "emissiveStrength", 1, &strength);
     for (int i = 0; i < 3; i++)
-        material->emission[i] *= strength;
+        material->emission[i] =
+            (float)ens_clamp((double)material->emission[i] * strength, 0, FLT_MAX);
     read_floats(reader, ens_gltf_extension(json, "KHR_materials_transmission"),
                 "transmissionFactor", 1, &material->transmission);
     read_floats(reader, ens_gltf_extension(json, "KHR_materials_ior"), "ior", 1, &material->ior);
