@@ -255,6 +255,16 @@ class Writing(UsdTest):
         self.assertRegex(done.stderr, "a.usda cannot be written.*TMPDIR")
         self.assertEqual([path.read_text() for path in (self.folder / "out").iterdir()], ["old"])
 
+    def test_a_package_that_is_cut_short_gets_no_name(self):
+        gltf = Builder()
+        gltf.node(mesh=gltf.mesh())
+        self.ensue("convert", gltf.save(self.folder / "a.gltf"), "-o", "a.usdz")
+        room = (self.folder / "a.usdz").stat().st_size - 1
+        (self.folder / "out").mkdir()
+        done = run_with_room(self.folder / "out", room, "convert", "../a.gltf", "-o", "a.usdz")
+        self.assertRegex(done.stderr, "a.usdz cannot be written.*TMPDIR")
+        self.assertEqual(list((self.folder / "out").iterdir()), [])
+
 
 if __name__ == "__main__":
     unittest.main()

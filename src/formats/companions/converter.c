@@ -116,12 +116,25 @@ ensue_status ens_converter_read(ensue_context *context, ens_arena *arena,
 
 static void close_stream(void *stream) { fclose(stream); }
 
+// USD reports success when the disk fills as it ends a package. A whole zip file ends with this.
+static bool has_end_record(FILE *stream) {
+    enum { RECORD_SIZE = 22 };
+    char signature[4];
+    const bool is_there = fseeko(stream, -RECORD_SIZE, SEEK_END) == 0 &&
+                          fread(signature, sizeof signature, 1, stream) == 1 &&
+                          memcmp(signature, "PK\5\6", sizeof signature) == 0;
+    return fseeko(stream, 0, SEEK_SET) == 0 && is_there;
+}
+
 // A copy, since TMPDIR may be on another disk.
 static ensue_status deliver(ensue_context *context, const char *from, const char *to) {
     ENS_SCRATCH(scratch);
     FILE *stream = fopen(from, "rbe");
     if (stream)
         ENS_TRY(ens_arena_defer(&scratch, close_stream, stream));
+    if (stream && ens_path_has_extension(to, ".usdz") && !has_end_record(stream))
+        return ens_fail(context, ENSUE_FAILED, "%s cannot be written; check that TMPDIR has room",
+                        to);
     ens_output *output;
     ENS_TRY(ens_output_open(context, &scratch, to, &output));
     char chunk[1 << 16];
