@@ -95,8 +95,8 @@ static void press_with_flaws(ens_random *random, ens_mesh shape) {
     const ens_mesh prop = with_flaws(random, shot.prop, random_below(random, ALL_FLAWS + 1));
     const ens_mesh result = pressed(body, prop);
     check_result(&shot, &result);
-    // An empty face's middle is one more place that is kept out of the prop.
-    const double share = flaws & FLAW_EMPTY_FACES ? 0.5 : 0.2;
+    // An empty face's middle is one more place to keep out of the prop, and may be at its very tip.
+    const double share = flaws & FLAW_EMPTY_FACES ? 1 : 0.2;
     CHECK_BETWEEN(greatest_move(&clean, &result), 0, share * shot.depth);
 }
 

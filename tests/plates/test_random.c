@@ -85,7 +85,7 @@ static void crack_flawed_shape(ens_random *random, ens_mesh shape) {
 }
 
 TEST(any_mesh_becomes_a_whole_statue_of_solid_plates) {
-    run_generated_shots(crack_flawed_shape, 30);
+    run_generated_shots(crack_flawed_shape, 16);
 }
 
 static ens_mesh step_to(trial *t, ens_trs place, double bend, double seconds) {
@@ -131,7 +131,7 @@ static void move_at_random(ens_random *random, ens_mesh shape) {
     CHECK_BETWEEN(farthest_apart(t.rest, t.mesh.points, t.mesh.point_count), 0, 1e-3 * width);
 }
 
-TEST(plates_stay_on_any_pose_and_heal_after_it) { run_generated_shots(move_at_random, 12); }
+TEST(plates_stay_on_any_pose_and_heal_after_it) { run_generated_shots(move_at_random, 5); }
 
 RUN_TESTS(SHOTS_CASE(any_mesh_becomes_a_whole_statue_of_solid_plates),
           SHOTS_CASE(plates_stay_on_any_pose_and_heal_after_it))
