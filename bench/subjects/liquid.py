@@ -143,11 +143,12 @@ def threads(bench: Bench) -> Iterator[Row]:
 
 @case(SIZE)
 def size(bench: Bench) -> Iterator[Row]:
-    """Only the coat is solved, so its cells go with the square of the resolution, or a bit less."""
+    """Only the coat is solved, so its cells go with less than the cube of the resolution."""
     small = walk(bench, 128, 4)
-    large = replace(small, resolution=small.resolution * 2.9)
+    large = replace(small, resolution=small.resolution * 2.55)
     cells = [mean_of(work.run(), "cells") for work in (small, large)]
-    check(bench.tiny or cells[1] >= 10 * cells[0], f"it has only {cells[1] / cells[0]:.1f} times")
+    times = cells[1] / cells[0]
+    check(bench.tiny or 9.5 < times < 11.5, f"the larger has {times:.1f} times the cells")
     yield size_row(f"A substep of tar, {cells[0]:,.0f} cells and {cells[1]:,.0f}",
                    *bench.medians(small.substep, large.substep))
 
