@@ -55,9 +55,11 @@ static float matched_share(const carrying *job, uint32_t cell, ens_v3 point) {
     return ens_liquid_blend(gamma, job->seconds, sim->rules->half_life);
 }
 
-// Liquid that appears far from the old surface has nothing to take its coordinates from.
+// Liquid that appears far from the old surface has nothing to take its coordinates from. Away from
+// the skin none appears while time passes: a sudden change there is a cut, or a gap closing.
 static void match_cell(const carrying *job, uint32_t cell, ens_v3 point) {
-    const bool is_new = fabsf(job->was[cell] - job->sim->phi[cell]) > FILLED - 1;
+    const bool is_new = fabsf(job->was[cell] - job->sim->phi[cell]) > FILLED - 1 &&
+                        (job->seconds == 0 || job->sim->skin.nearest[cell] != ENS_NONE);
     const float share = is_new ? 1 : matched_share(job, cell, point);
     if (share == 0 && !job->resets[0] && !job->resets[1])
         return;
@@ -111,7 +113,8 @@ ensue_status ens_carry_texture(ens_simulation *sim, const float *was, float seco
     const int count = ens_rest_count(sim->stage);
     carrying job = {sim, was, seconds, {is_due(sim, 0, seconds), is_due(sim, 1, seconds)}};
     const ens_soup skin = ens_simulation_soup(sim, ENS_SKIN);
-    if (job.resets[0] || job.resets[1])
+    const bool is_coated_anew = seconds == 0 && box_is_empty(sim->poured);
+    if (job.resets[0] || job.resets[1] || is_coated_anew)
         ENS_TRY(ens_index_soup(&scratch, &skin, &job.skin));
     for (int field = 0; field < count; field++)
         job.to[field] = ens_field_raw(&sim->memory, &sim->grid, 0);
