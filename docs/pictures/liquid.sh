@@ -1,15 +1,9 @@
 #!/usr/bin/env bash
-# Remakes the pictures of docs/liquid.md, or only those named. Run it from the root.
-set -euo pipefail
-ensue=${ENSUE:-$PWD/build/ensue}
-out=$PWD/docs/images/liquid
+# Remakes the pictures of docs/liquid.md, or only those named.
+source docs/pictures/scratch.sh
 wanted=" $* "
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-mkdir -p "$out"
-cd "$work"
 
-"$ensue" demo liquid --voxel 0.1 --preroll 0 --frames 0 --report report.json --quiet
+ensue demo liquid --voxel 0.1 --preroll 0 --frames 0 --report report.json --quiet
 
 # A sloping shelf under the monster's left hand.
 cat >shelf.obj <<'END'
@@ -30,12 +24,12 @@ row() {
     for panel; do
         read -ra flags <<<"$panel"
         # Panels that differ only in the fine pass share a simulation.
-        "$ensue" liquid out/liquid-input.glb --character Monster --morph _MORPH --voxel 0.034 \
+        ensue liquid out/liquid-input.glb --character Monster --morph _MORPH --voxel 0.034 \
             --frames 0 --size 340x340 --cache cache --quiet "${shared[@]}" "${flags[@]}" \
             -o "${#inputs[@]}.png" 2>messages || { cat messages >&2 && exit 1; }
         inputs+=(-i "${#inputs[@]}.png")
     done
-    ffmpeg -v error -y "${inputs[@]}" -filter_complex "hstack=$#" -q:v 4 "$out/$name.jpg"
+    ffmpeg -v error -y "${inputs[@]}" -filter_complex "hstack=$#" -q:v 4 "$images/liquid/$name.jpg"
 }
 
 # A paler tar, whose shapes show better in a small picture.
