@@ -66,7 +66,8 @@ ENS_INLINE flat_triangle flatten(const ens_v3 corner[3]) {
     const ens_v3 base = v3_sub(corner[(first + 1) % 3], flat.origin);
     const ens_v3 apex = v3_sub(corner[(first + 2) % 3], flat.origin);
     flat.along = flat.length > 1e-6f ? v3_scale(base, 1 / flat.length) : v3(1, 0, 0);
-    flat.apex_x = v3_dot(apex, flat.along);
+    // Rounding could put a needle's apex past its base, which would leave that end open.
+    flat.apex_x = ens_clampf(v3_dot(apex, flat.along), 0, flat.length);
     const ens_v3 normal = v3_cross(flat.along, apex);
     flat.apex_y = v3_length(normal);
     const bool is_sliver = flat.apex_y <= 1e-4f * ens_maxf(flat.length, 1);

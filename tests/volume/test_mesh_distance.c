@@ -24,7 +24,7 @@ static float distance_to(const ens_soup *soup, uint32_t triangle, ens_v3 at) {
 }
 
 TEST(distances_are_exact_for_any_triangles) {
-    enum { COUNT = 24 };
+    enum { COUNT = 40 };
     ens_v3 points[3 * COUNT];
     uint32_t triangles[COUNT][3];
     ens_random random = ens_random_stream(1, 0);
@@ -36,6 +36,8 @@ TEST(distances_are_exact_for_any_triangles) {
     }
     points[1] = points[2] = points[0];               // a point
     points[5] = v3_lerp(points[3], points[4], 0.3f); // a line
+    for (uint32_t t = 2; t < COUNT; t += 2)          // needles, with two corners at one end
+        points[3 * t + t % 3] = points[3 * t + (t + 1) % 3];
     const ens_soup soup = {points, triangles, COUNT};
     for (int reach = 3; reach < 20; reach += 9) {
         const measured found = measure(&soup, box_padded((ens_box){0}, 15), (float)reach);
