@@ -100,7 +100,11 @@ static void press_with_flaws(ens_random *random, ens_mesh shape) {
     CHECK_BETWEEN(greatest_move(&clean, &result), 0, share * shot.depth);
 }
 
-TEST(flawed_meshes_give_the_clean_ones_result) { run_generated_shots(press_with_flaws, 40); }
+TEST(flawed_meshes_give_the_clean_ones_result) {
+    run_generated_shot(press_with_flaws, 74);  // a face's nearest way out is buried in the prop
+    run_generated_shot(press_with_flaws, 846); // a patch lets go beside one that holds
+    run_generated_shots(press_with_flaws, 40);
+}
 
 static ens_mesh with_core(ens_random *random, ens_mesh mesh, ens_d3 centre, double radius) {
     const ens_mesh core = quad_ball(3, all3(radius), centre);
@@ -162,6 +166,7 @@ static void press_through_odd_poses(ens_random *random, ens_mesh shape) {
 }
 
 TEST(teleports_mirrors_and_zero_scales_leave_no_trace) {
+    run_generated_shot(press_through_odd_poses, 112); // a dent too faint to square
     run_generated_shots(press_through_odd_poses, 20);
 }
 

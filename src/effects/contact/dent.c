@@ -440,7 +440,10 @@ static void combine(ens_push *kept, ens_push other) {
     both.depth = fmaxf(kept->depth, other.depth);
     both.patch_depth = (float)ens_lerp(other.patch_depth, kept->patch_depth, share);
     both.spread = (float)ens_lerp(other.spread, kept->spread, share);
-    both.firmness = fminf(kept->firmness, other.firmness);
+    // A patch that has all but let go must not excuse the skin round one that holds.
+    const float depths = kept->patch_depth + other.patch_depth;
+    if (both.tag == ENS_FREE && depths > 0)
+        both.firmness = (float)ens_lerp(other.firmness, kept->firmness, kept->patch_depth / depths);
     *kept = both;
 }
 
