@@ -9,6 +9,7 @@ effects:
       ground: 0
       voxel: 0.028
       emission: 0.007
+      simplify: 4
 pictures:
   size: 448x448
   quality: draft
