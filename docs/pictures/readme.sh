@@ -5,16 +5,16 @@ SIZE=220x248
 
 # film DEMO FRAMES [FLAGS]
 film() {
-    "$root/build/ensue" demo "$1" --quiet --frames "$2" --size $SIZE --quality good "${@:3}" \
+    ensue demo "$1" --quiet --frames "$2" --size $SIZE "${@:3}" \
         -o "$1.####.png"
     inputs+=(-framerate 24 -start_number "${2%-*}" -i "$1.%04d.png")
 }
 
 inputs=()
-film chop 0-95
-film contact 0-95
+film chop 0-95 --zoom 1.3
+film contact 0-95 --zoom 1.15
 film plates 0-95
 film liquid 0-95 --loop
 ffmpeg -v error -y "${inputs[@]}" -filter_complex 'hstack=4,fps=12,hqdn3d=0:0:4:4,split[a][b];
     [a]palettegen=stats_mode=diff[colours];[b][colours]paletteuse=dither=bayer:bayer_scale=4' \
-    "$root/docs/images/effects.gif"
+    "$images/effects.gif"

@@ -1,8 +1,6 @@
 #!/usr/bin/env bash
-# Remakes docs/images/tutorial. Run it from the top of a built clone.
-# shellcheck source=docs/pictures/scratch.sh
+# Remakes docs/images/tutorial.
 source docs/pictures/scratch.sh
-PATH=$root/build:$PATH
 
 ensue demo plates --frames 0 -o first.ply
 ensue preview out/plates-input.glb -o sheet.png --size 220x220
@@ -11,7 +9,7 @@ ensue plates out/plates-input.glb --skin Horse --preset clay --collider Plinth -
     -o horse.gif --save horse.yaml
 ensue run horse.yaml --frames 48 --set count=60,200,600 -o counts.png --size 340x340
 
-mkdir -p "$root/docs/images/tutorial"
+mkdir -p "$images/tutorial"
 for name in sheet try counts; do
-    ffmpeg -v error -y -i $name.png -q:v 5 "$root/docs/images/tutorial/$name.jpg"
+    ffmpeg -v error -y -i $name.png -q:v 5 "$images/tutorial/$name.jpg"
 done
