@@ -14,7 +14,8 @@ inputs=()
 film chop 0-95 --zoom 1.3
 film contact 0-95 --zoom 1.15
 film plates 0-95
-film liquid 0-95 --loop
+inputs+=(-stream_loop 1) # the shot is short, so it plays twice
+film liquid 12-59
 ffmpeg -v error -y "${inputs[@]}" -filter_complex 'hstack=4,fps=12,hqdn3d=0:0:4:4,split[a][b];
     [a]palettegen=stats_mode=diff[colours];[b][colours]paletteuse=dither=bayer:bayer_scale=4' \
     "$images/effects.gif"
