@@ -52,11 +52,13 @@ static void copy_bytes(const char *path, int to) {
 static const char *destination; // nftw passes nothing on
 
 static int copy_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)place;
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s/%s", destination, path + strlen("."));
     if (kind == FTW_D)
         return mkdir(copy, info->st_mode);
+    // The inputs, which lie at the top, are linked: a copy would pass for a file saved meanwhile.
+    if (place->level == 1)
+        return link(path, copy);
     const int file = open(copy, O_WRONLY | O_CREAT | O_CLOEXEC, info->st_mode);
     copy_bytes(path, file);
     futimens(file, (struct timespec[]){info->st_atim, info->st_mtim});
