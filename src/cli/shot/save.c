@@ -72,7 +72,7 @@ static void put_text(writer *w, const char *text) {
 
 static void put_number(writer *w, double number) {
     ENS_SCRATCH(scratch);
-    const char *text = NULL;
+    const char *text = "";
     double read = NAN;
     for (int digits = 15; digits <= 17 && read != number; digits++) {
         text = ens_format(&scratch, "%.*g", digits, number);
