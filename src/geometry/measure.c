@@ -7,6 +7,12 @@ ens_box ens_mesh_box(const ens_mesh *mesh) {
     return box;
 }
 
+double ens_mesh_length(const ens_mesh *mesh) {
+    const ens_box box = ens_mesh_box(mesh);
+    const ens_v3 size = v3_sub(box.high, box.low);
+    return fmaxf(size.x, fmaxf(size.y, size.z));
+}
+
 static ens_d3 corner_from(const ens_mesh *mesh, uint32_t corner, ens_d3 origin) {
     return d3_sub(to_d3(mesh->points[mesh->corner_point[corner]]), origin);
 }

@@ -4,6 +4,8 @@
 #include "geometry/mesh.h"
 
 ens_box ens_mesh_box(const ens_mesh *mesh);
+// The longest side of that box, which default lengths are relative to.
+double ens_mesh_length(const ens_mesh *mesh);
 
 // At right angles to the face and as long as its area.
 ens_d3 ens_face_area_vector(const ens_mesh *mesh, uint32_t face);

@@ -60,7 +60,7 @@ static ensue_liquid_settings random_settings(ens_random *random, const ens_mesh 
     ensue_liquid_settings settings;
     CHECK(ensue_liquid_settings_init(&settings, sizeof settings,
                                      PRESETS[random_below(random, ENS_COUNT(PRESETS))]));
-    settings.voxel = ens_liquid_size(skin) / ens_random_range(random, 6, 18);
+    settings.voxel = ens_mesh_length(skin) / ens_random_range(random, 6, 18);
     settings.detail = 1 + (int)random_below(random, 3);
     settings.simplify = random_below(random, 4) * 3;
     settings.cross_fade = random_below(random, 2) * 0.1;

@@ -1,6 +1,7 @@
 #include "effects/liquid/cast.h"
 
 #include "geometry/combine.h"
+#include "geometry/measure.h"
 #include "scene/between.h"
 #include "scene/map.h"
 #include "scene/select.h"
@@ -100,7 +101,7 @@ ensue_status ens_cast_create(ensue_context *context, ens_arena *arena, const ens
     options.settings.rest_points = (const float *)rest.points;
     // Whoever gives a viscosity in real units means the scene's lengths to be real too.
     if (isnan(options.settings.true_size) && ens_settings_has(settings, "viscosity"))
-        options.settings.true_size = ens_liquid_size(&skin) > 0 ? ens_liquid_size(&skin) : NAN;
+        options.settings.true_size = ens_mesh_length(&skin) > 0 ? ens_mesh_length(&skin) : NAN;
     ENS_TRY(ens_liquid_prepare(context, &skin, &collider, &options.settings, liquid));
     return ens_arena_defer(arena, destroy_liquid, *liquid);
 }

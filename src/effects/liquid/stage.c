@@ -57,12 +57,6 @@ ensue_status ens_liquid_body_create(ens_arena *arena, const ens_mesh *mesh, ens_
     return find_open_shells(arena, &stitched.mesh, body);
 }
 
-double ens_liquid_size(const ens_mesh *skin) {
-    const ens_box box = ens_mesh_box(skin);
-    const ens_v3 extent = v3_sub(box.high, box.low);
-    return fmaxf(extent.x, fmaxf(extent.y, extent.z));
-}
-
 // Where a closed part that is inside out overlapped another, the two would cancel.
 static ensue_status turn_outwards(const ens_mesh *mesh, const ens_liquid_body *body) {
     ENS_SCRATCH(scratch);
@@ -89,7 +83,7 @@ static ensue_status turn_outwards(const ens_mesh *mesh, const ens_liquid_body *b
 
 static ensue_status measure_skin(ensue_context *context, const ens_mesh *skin,
                                  const ensue_liquid_settings *settings, ens_liquid_stage *stage) {
-    const double size = ens_liquid_size(skin), area = ens_mesh_area(skin);
+    const double size = ens_mesh_length(skin), area = ens_mesh_area(skin);
     if (!(size > 0) || !isfinite(size) || !isfinite(area))
         return ens_fail(context, ENSUE_BAD_INPUT,
                         "the character has no size in its first pose, or a point that is not "

@@ -39,9 +39,6 @@ typedef struct ens_liquid_stage {
 #define ENS_LIQUID_FARTHEST 2.0e5f
 #define ENS_COLLIDER_FARTHEST 3.0e6f
 
-// The size that defaults are relative to: the longest side of the box round it.
-double ens_liquid_size(const ens_mesh *skin);
-
 // Either mesh may be NULL or empty, and is in world space.
 ensue_status ens_liquid_stage_create(ensue_context *context, ens_arena *arena, const ens_mesh *skin,
                                      const ens_mesh *collider,

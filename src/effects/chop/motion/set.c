@@ -21,12 +21,6 @@ ens_finish ens_chop_finish(const ens_chop_settings *settings, double usual_frict
                         settings->bounce};
 }
 
-double ens_mesh_length(const ens_mesh *mesh) {
-    const ens_box box = ens_mesh_box(mesh);
-    const ens_v3 size = v3_sub(box.high, box.low);
-    return fmaxf(size.x, fmaxf(size.y, size.z));
-}
-
 // The middle one of its box's three sides.
 static double mesh_width(const ens_mesh *mesh) {
     const ens_box box = ens_mesh_box(mesh);

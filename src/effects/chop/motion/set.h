@@ -18,8 +18,6 @@ typedef struct ens_chop_world {
     ens_collider_list obstacles;
 } ens_chop_world;
 
-// The longest side of its box.
-double ens_mesh_length(const ens_mesh *mesh);
 ens_finish ens_chop_finish(const ens_chop_settings *settings, double usual_friction);
 
 // Scaled for food that is not at life size.
