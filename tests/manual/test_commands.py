@@ -40,8 +40,9 @@ def shortened(words):
     effect = words[1] if command == "demo" and len(words) > 1 else command
     more = SMALL + (["--voxel", "0.08", "--preroll", "1"] if effect == "liquid" else [])
     frames = words[words.index("--frames") + 1] if "--frames" in words else None
-    # A later chop may need all the strokes of an earlier one.
-    if "--stage" not in words and (command != "run" or "examples/" in words[1]):
+    # A later chop may need all the strokes.
+    is_passed_on = "--stage" in words or words[:2] == ["convert", "out/chop-input.glb"]
+    if not is_passed_on and (command != "run" or "examples/" in words[1]):
         first = int(re.match(r"-?\d+", frames)[0]) if frames else 0
         more += ["--frames", frames if frames == str(first) else f"{first}-{first + 1}"]
     return words + more
