@@ -13,4 +13,6 @@ effects:
       stick-size: 0.018
       detail: 0
       inside-color: [0.4, 0.62, 0.2]
+pictures:
+  size: 544x306
 outputs: [out/herbs.glb, out/herbs.gif]
