@@ -2,9 +2,9 @@
 
 #include "formats/cache/cache.h"
 #include "formats/companions/converter.h"
-#include "formats/file.h"
 #include "formats/frames.h"
-#include "formats/inputs.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
 #include <string.h>
 
 enum { FIRST_NUMBER = 4, READ_NUMBERS = 4, WRITE_NUMBERS = 5 };

@@ -59,5 +59,5 @@ double ens_now(void); // seconds on a steady clock
 const ens_record *ens_context_record(const ensue_context *context);
 double ens_stage_seconds(const ensue_context *context, const char *stage);
 struct ens_pool *ens_context_pool(const ensue_context *context);
-// Where formats/inputs.h keeps its record.
+// Where formats/system/inputs.h keeps its record.
 struct ens_inputs **ens_context_inputs(ensue_context *context);

@@ -4,9 +4,9 @@
 #include "cli/report.h"
 #include "cli/shot/shot_file.h"
 #include "cli/terminal.h"
-#include "formats/file.h"
-#include "formats/folder_store.h"
 #include "formats/formats.h"
+#include "formats/system/file.h"
+#include "formats/system/folder_store.h"
 #include "preview/preview.h"
 #include "scene/spool.h"
 

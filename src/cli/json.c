@@ -1,6 +1,6 @@
 #include "cli/json.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "formats/json.h"
+#include "formats/text/json.h"
 
 json_t *cli_json_number(double value); // whole where it is whole; null for NaN and infinity
 json_t *cli_json_vector(ens_d3 vector);

@@ -1,7 +1,7 @@
 #include "cli/help/help.h"
 #include "cli/shot/shot_file.h"
 #include "cli/terminal.h"
-#include "formats/inputs.h"
+#include "formats/system/inputs.h"
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "cli/output.h"
 
 #include "cli/paths.h"
-#include "formats/file.h"
 #include "formats/formats.h"
-#include "formats/inputs.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
 #include "preview/preview.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"

@@ -1,7 +1,7 @@
 // Words on the command line into a call.
 #include "cli/command.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 static ensue_status fail_unknown(ensue_context *context, const char *kind, const char *dashes,

@@ -5,13 +5,13 @@
 #include "formats/companions/usd.h"
 #include "formats/companions/vdb.h"
 #include "formats/extent.h"
-#include "formats/file.h"
 #include "formats/gltf/gltf.h"
-#include "formats/inputs.h"
-#include "formats/lines.h"
 #include "formats/obj/obj.h"
-#include "formats/pc2.h"
+#include "formats/pc2/pc2.h"
 #include "formats/ply/ply.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/text/lines.h"
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

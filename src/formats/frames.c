@@ -1,7 +1,7 @@
 #include "formats/frames.h"
 
 #include "base/pixels.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "geometry/combine.h"
 #include "scene/between.h"
 #include <string.h>

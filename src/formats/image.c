@@ -1,9 +1,9 @@
 #include "formats/image.h"
 
 #include "base/text.h"
-#include "formats/file.h"
-#include "formats/inputs.h"
-#include "formats/side_files.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/system/side_files.h"
 #include <string.h>
 
 bool ens_is_image_path(const char *path) {

@@ -1,7 +1,7 @@
 #include "formats/library.h"
 
 #include "formats/image.h"
-#include "formats/side_files.h"
+#include "formats/system/side_files.h"
 #include <string.h>
 
 enum { MOST_MATERIALS = 10000 };

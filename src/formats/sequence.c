@@ -1,8 +1,8 @@
 #include "formats/sequence.h"
 
-#include "formats/file.h"
 #include "formats/frames.h"
-#include "formats/numbered.h"
+#include "formats/system/file.h"
+#include "formats/system/numbered.h"
 #include "scene/between.h"
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // GIF output. One palette serves the whole film, so the frames wait in a temporary file until all
 // their colours are known. Each holds only the rectangle that changed.
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "preview/palette.h"
 #include "preview/sink.h"
 #include <errno.h>

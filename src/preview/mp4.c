@@ -1,7 +1,7 @@
 // MP4 output: raw frames streamed to ffmpeg, which is started without a shell.
 #include "base/decimal.h"
-#include "formats/file.h"
-#include "formats/program.h"
+#include "formats/system/file.h"
+#include "formats/system/program.h"
 #include "preview/sink.h"
 #include <endian.h>
 #include <errno.h>

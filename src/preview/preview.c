@@ -1,6 +1,6 @@
 #include "preview/preview.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "preview/floor_map.h"
 #include "preview/options.h"
 #include "preview/sink.h"

@@ -1,6 +1,6 @@
 // PNG output: numbered frames, or a contact sheet.
 #include "base/text.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "preview/page.h"
 #include "preview/sink.h"
 #include "preview/survey.h"

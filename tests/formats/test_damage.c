@@ -2,7 +2,7 @@
 #include "support/mesh_files.h"
 
 #include "base/random.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "geometry/shapes.h"
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "support/mesh_files.h"
 
-#include "formats/file.h"
 #include "formats/image.h"
+#include "formats/system/file.h"
 #include "geometry/measure.h"
 #include "geometry/normals.h"
 #include "geometry/shapes.h"

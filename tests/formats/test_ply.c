@@ -1,8 +1,8 @@
 #include "support/mesh_files.h"
 
 #include "base/random.h"
-#include "formats/file.h"
 #include "formats/image.h"
+#include "formats/system/file.h"
 #include "geometry/shapes.h"
 #include <string.h>
 

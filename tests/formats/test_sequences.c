@@ -1,7 +1,7 @@
 // Numbered sequences, point caches, and several files as one scene.
 #include "support/mesh_files.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "geometry/shapes.h"
 #include <string.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 // Heavy objects are written small, and read back within the bounds that docs/gltf.md states.
-#include "formats/file.h"
 #include "formats/gltf/gltf.h"
+#include "formats/system/file.h"
 #include "geometry/measure.h"
 #include "geometry/normals.h"
 #include "geometry/shapes.h"

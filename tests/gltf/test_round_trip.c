@@ -1,6 +1,6 @@
 // What Ensue writes as .glb, it reads back.
-#include "formats/file.h"
 #include "formats/gltf/gltf.h"
+#include "formats/system/file.h"
 #include "geometry/normals.h"
 #include "geometry/shapes.h"
 #include "scene/rigging.h"

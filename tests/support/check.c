@@ -1,7 +1,7 @@
 #include "support/check.h"
 
 #include "base/text.h"
-#include "formats/temporary.h"
+#include "formats/system/temporary.h"
 #include "geometry/topology.h"
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "support/mesh_files.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 const char *put_bytes(const char *name, const void *bytes, size_t size) {

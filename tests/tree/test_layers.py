@@ -23,7 +23,7 @@ FORBIDDEN = [
     ("src/base/x.c", '#include "support/check.h"'),
     ("src/novel/x.c", "#include <stdio.h>"),
     ("src/effects/chop/x.c", '#include "effects/plates/sheet.h"'),
-    ("src/effects/chop/x.c", '#include "formats/file.h"'),
+    ("src/effects/chop/x.c", '#include "formats/formats.h"'),
     ("src/formats/x.c", '#include "effects/effect.h"'),
     ("src/cli/x.c", '#include "effects/chop/food.h"'),
     ("tools/usd/x.c", '#include "cli/json.h"'),

@@ -1,9 +1,9 @@
 // A stage into a scene cache: which prims count, what they are called, and when they are sampled.
 #include "base/pool.h"
 #include "formats/cache/cache.h"
-#include "formats/file.h"
 #include "formats/frames.h"
-#include "formats/inputs.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
 #include "names.h"
 #include "reader.h"
 #include <limits.h>

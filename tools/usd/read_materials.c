@@ -1,7 +1,7 @@
 // UsdPreviewSurface networks as materials.
-#include "formats/file.h"
 #include "formats/image.h"
-#include "formats/inputs.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
 #include "names.h"
 #include "reader.h"
 #include "scene/codec.h"

@@ -1,7 +1,7 @@
 // A scene into a layer: its hierarchy, and each sample in turn.
 #include "base/pool.h"
-#include "formats/file.h"
 #include "formats/frames.h"
+#include "formats/system/file.h"
 #include "scene/between.h"
 #include "stage.h"
 #include "writer.h"

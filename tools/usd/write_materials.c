@@ -1,5 +1,5 @@
 // Materials as UsdPreviewSurface networks.
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "names.h"
 #include "writer.h"
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 // One frame's meshes as a level set, with their fields in the band around it.
 #include "converter.h"
 #include "file.h"
-#include "formats/file.h"
 #include "formats/frames.h"
+#include "formats/system/file.h"
 #include "geometry/bvh.h"
 #include "geometry/combine.h"
 #include "geometry/measure.h"

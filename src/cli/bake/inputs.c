@@ -4,8 +4,8 @@
 #include "cli/input.h"
 #include "cli/paths.h"
 #include "cli/report.h"
-#include "formats/file.h"
-#include "formats/inputs.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

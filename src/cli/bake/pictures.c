@@ -3,7 +3,7 @@
 #include "cli/bake/plan.h"
 
 #include "cli/report.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "preview/page.h"
 #include "preview/preview.h"
 #include "preview/sink.h"

@@ -1,6 +1,6 @@
 #include "cli/bake/planning.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <inttypes.h>
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 
 #include "cli/output.h"
 #include "cli/paths.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include "preview/options.h"
 #include "preview/preview.h"
 #include "preview/sink.h"

@@ -2,8 +2,8 @@
 // part of the report, and a stamp of the files as the task left them.
 #include "cli/bake/plan.h"
 
-#include "formats/file.h"
-#include "formats/temporary.h"
+#include "formats/system/file.h"
+#include "formats/system/temporary.h"
 #include <dirent.h>
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "cli/bake/plan.h"
 
 #include "cli/terminal.h"
-#include "formats/temporary.h"
+#include "formats/system/temporary.h"
 
 static ensue_status run_step(cli_plan *plan, const cli_step *step, cli_terminal *terminal) {
     const size_t count = cli_missing_count(step);

@@ -6,8 +6,8 @@
 #include "cli/output.h"
 #include "cli/report.h"
 #include "formats/cache/cache.h"
-#include "formats/folder_store.h"
 #include "formats/frames.h"
+#include "formats/system/folder_store.h"
 
 enum { ITS_OWN = -1 }; // in a layout, where a position in the input would be
 

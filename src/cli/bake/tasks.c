@@ -3,8 +3,8 @@
 
 #include "cli/output.h"
 #include "cli/report.h"
-#include "formats/file.h"
 #include "formats/formats.h"
+#include "formats/system/file.h"
 
 // A file that holds the whole shot may keep rigs, so it is written from the effect itself if that
 // made any.

@@ -2,8 +2,8 @@
 // arguments, and sbatch is run with no shell.
 #include "cli/farm/farm.h"
 
-#include "formats/file.h"
-#include "formats/program.h"
+#include "formats/system/file.h"
+#include "formats/system/program.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

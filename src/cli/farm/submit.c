@@ -2,7 +2,7 @@
 #include "cli/farm/farm.h"
 
 #include "cli/paths.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 // A shot file's tree into its sections.
 #include "cli/shot/shot_file.h"
 
-#include "formats/file.h"
 #include "formats/formats.h"
+#include "formats/system/file.h"
 #include <string.h>
 #include <sys/stat.h>
 

@@ -3,7 +3,7 @@
 
 #include "cli/paths.h"
 #include "cli/terminal.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <stdio.h>
 #include <string.h>
 #include <yaml.h>

@@ -1,8 +1,8 @@
 // Which keys each section has, and what their texts mean.
 #include "cli/shot/shot_file.h"
 
-#include "formats/file.h"
 #include "formats/image.h"
+#include "formats/system/file.h"
 #include "preview/preview.h"
 #include <string.h>
 #include <unistd.h>

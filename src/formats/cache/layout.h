@@ -1,7 +1,7 @@
 // What the scene cache's reader and writer agree on.
 #pragma once
 
-#include "formats/json.h"
+#include "formats/text/json.h"
 #include "scene/scene.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are copied to memory as they are");

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/cache/blocks.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 
 // Blocks, and the arena that holds their bytes unless the scene does.
 typedef struct ens_generation {

@@ -1,12 +1,12 @@
 #include "formats/companions/blender.h"
 
 #include "formats/cache/cache.h"
-#include "formats/file.h"
-#include "formats/inputs.h"
-#include "formats/json.h"
-#include "formats/lines.h"
-#include "formats/program.h"
-#include "formats/temporary.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/system/program.h"
+#include "formats/system/temporary.h"
+#include "formats/text/json.h"
+#include "formats/text/lines.h"
 #include <string.h>
 
 #define SCRIPT "ensue-blender-reader/read_file.py"

@@ -2,10 +2,10 @@
 
 #include "base/pool.h"
 #include "formats/cache/cache.h"
-#include "formats/file.h"
-#include "formats/inputs.h"
-#include "formats/program.h"
-#include "formats/temporary.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/system/program.h"
+#include "formats/system/temporary.h"
 #include <errno.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "formats/companions/vdb.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 
 const ens_converter ens_vdb_converter = {"ensue-vdb", "VDB", "./run build"};
 

@@ -1,7 +1,7 @@
-#include "formats/file.h"
 #include "formats/gltf/reader.h"
-#include "formats/inputs.h"
-#include "formats/side_files.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/system/side_files.h"
 #include <limits.h>
 #include <meshoptimizer.h>
 #include <stdlib.h>

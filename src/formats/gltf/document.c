@@ -1,6 +1,6 @@
-#include "formats/file.h"
 #include "formats/gltf/reader.h"
-#include "formats/json_text.h"
+#include "formats/system/file.h"
+#include "formats/text/json_text.h"
 #include <float.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "base/decimal.h"
-#include "formats/file.h"
 #include "formats/gltf/writer.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 bool ens_glb_note(ens_glb_writer *writer, ensue_status status) {

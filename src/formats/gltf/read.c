@@ -1,6 +1,6 @@
 // From a glTF's nodes to the scene's objects and cameras.
-#include "formats/file.h"
 #include "formats/gltf/reader.h"
+#include "formats/system/file.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "formats/file.h"
 #include "formats/gltf/reader.h"
 #include "formats/image.h"
+#include "formats/system/file.h"
 #include <float.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // types are spelled in it.
 #pragma once
 
-#include "formats/json.h"
+#include "formats/text/json.h"
 #include "scene/rigging.h"
 
 enum {

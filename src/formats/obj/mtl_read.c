@@ -1,9 +1,9 @@
 #include "formats/obj/mtl.h"
 
 #include "formats/image.h"
-#include "formats/inputs.h"
-#include "formats/lines.h"
-#include "formats/side_files.h"
+#include "formats/system/inputs.h"
+#include "formats/system/side_files.h"
+#include "formats/text/lines.h"
 #include <stdlib.h>
 #include <string.h>
 

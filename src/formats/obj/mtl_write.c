@@ -1,9 +1,9 @@
 #include "formats/obj/mtl.h"
 
 #include "base/decimal.h"
-#include "formats/file.h"
-#include "formats/inputs.h"
-#include "formats/lines.h"
+#include "formats/system/file.h"
+#include "formats/system/inputs.h"
+#include "formats/text/lines.h"
 #include <string.h>
 #include <unistd.h>
 

@@ -2,8 +2,8 @@
 
 #include "formats/fields.h"
 #include "formats/frames.h"
-#include "formats/lines.h"
 #include "formats/obj/obj.h"
+#include "formats/text/lines.h"
 #include <stdlib.h>
 #include <string.h>
 

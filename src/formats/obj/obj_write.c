@@ -5,8 +5,8 @@
 #include "base/pool.h"
 #include "formats/fields.h"
 #include "formats/frames.h"
-#include "formats/lines.h"
 #include "formats/obj/mtl.h"
+#include "formats/text/lines.h"
 #include "geometry/normals.h"
 #include "geometry/wedges.h"
 #include <string.h>

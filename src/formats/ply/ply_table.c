@@ -1,7 +1,7 @@
 #include "formats/ply/ply_table.h"
 
-#include "formats/file.h"
 #include "formats/formats.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 typedef enum encoding { UNSTATED, TEXT, LITTLE_END, BIG_END } encoding;

@@ -1,7 +1,7 @@
 // A PLY file as tables of numbers, before they mean anything.
 #pragma once
 
-#include "formats/lines.h"
+#include "formats/text/lines.h"
 #include "geometry/mesh.h"
 
 typedef enum ens_ply_type {

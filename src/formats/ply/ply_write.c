@@ -3,7 +3,7 @@
 #include "base/pool.h"
 #include "formats/fields.h"
 #include "formats/frames.h"
-#include "formats/lines.h"
+#include "formats/text/lines.h"
 #include "geometry/combine.h"
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "formats/folder_store.h"
+#include "formats/system/folder_store.h"
 
 #include "base/text.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
-#include "formats/program.h"
+#include "formats/system/program.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
-#include "formats/lines.h"
+#include "formats/text/lines.h"
 
 #include "base/utf8.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 ensue_status ens_decode_utf16(ens_arena *arena, ens_bytes *bytes) {

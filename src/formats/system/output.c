@@ -1,10 +1,10 @@
 // A file is written under a hidden name that follows from its own, so that the next run to write it
 // finds what a killed one left.
-#include "formats/file.h"
+#include "formats/system/file.h"
 
 #include "base/text.h"
-#include "formats/inputs.h"
-#include "formats/locks.h"
+#include "formats/system/inputs.h"
+#include "formats/system/locks.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

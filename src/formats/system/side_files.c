@@ -1,7 +1,7 @@
-#include "formats/side_files.h"
+#include "formats/system/side_files.h"
 
 #include "base/utf8.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <ctype.h>
 #include <dirent.h>
 #include <limits.h>

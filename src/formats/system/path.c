@@ -1,6 +1,6 @@
 // Taking paths apart, and numbering them.
 #include "base/text.h"
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <string.h>
 
 const char *ens_path_name(const char *path) {

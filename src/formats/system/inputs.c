@@ -1,7 +1,7 @@
-#include "formats/inputs.h"
+#include "formats/system/inputs.h"
 
-#include "formats/file.h"
-#include "formats/numbered.h"
+#include "formats/system/file.h"
+#include "formats/system/numbered.h"
 #include <string.h>
 #include <sys/stat.h>
 

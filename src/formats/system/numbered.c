@@ -1,6 +1,6 @@
-#include "formats/numbered.h"
+#include "formats/system/numbered.h"
 
-#include "formats/file.h"
+#include "formats/system/file.h"
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "formats/file.h"
+#include "formats/system/file.h"
 
 #include <errno.h>
 #include <string.h>

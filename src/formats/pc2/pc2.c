@@ -1,7 +1,7 @@
-#include "formats/pc2.h"
+#include "formats/pc2/pc2.h"
 
-#include "formats/file.h"
 #include "formats/frames.h"
+#include "formats/system/file.h"
 #include "geometry/wedges.h"
 #include "scene/between.h"
 #include <errno.h>

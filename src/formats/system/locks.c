@@ -1,4 +1,4 @@
-#include "formats/locks.h"
+#include "formats/system/locks.h"
 
 #include "base/random.h"
 #include <errno.h>

@@ -1,7 +1,7 @@
-#include "formats/json_text.h"
+#include "formats/text/json_text.h"
 
 #include "base/utf8.h"
-#include "formats/lines.h"
+#include "formats/text/lines.h"
 #include <string.h>
 
 static const char UTF8_MARK[] = "\xef\xbb\xbf";

@@ -1,8 +1,8 @@
-#include "formats/temporary.h"
+#include "formats/system/temporary.h"
 
 #include "base/disk.h"
 #include "base/text.h"
-#include "formats/locks.h"
+#include "formats/system/locks.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
