@@ -6,22 +6,30 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 256 };
+enum { MOST_THREADS = 256, MOST_SHARES = 32, CACHE_LINE = 64 };
 
 // A solver starts its next loop sooner than a sleeping thread can wake, so threads first spin.
 // Yielding on a busy machine loses a whole time slice, so at the very first they do not.
 static const double BUSY_SECONDS = 40e-6, SPIN_SECONDS = 500e-6;
+
+// A run of a loop's chunks. Each thread starts on the same share of every loop, so it meets the
+// data that it wrote last, in its own core's cache. When that is done it takes from the back of
+// others.
+typedef struct share {
+    _Alignas(CACHE_LINE) atomic_ptrdiff_t unclaimed; // below 0 once it is asked for too often
+    atomic_size_t front, back;
+} share;
 
 // One call of ens_parallel_for. It lives on its caller's stack.
 typedef struct loop {
     struct loop *older;
     ens_task task;
     void *user;
-    size_t count, grain, chunk_count;
-    atomic_size_t next_chunk;
-    // Under the pool's lock:
+    size_t count, grain, chunk_count, share_count;
+    share *shares;
+    // Written under the pool's lock:
+    atomic_size_t failed_chunk;
     int helpers;
-    size_t failed_chunk;
     ensue_status status;
 } loop;
 
@@ -32,6 +40,7 @@ struct ens_pool {
     loop *newest;
     bool stopping;
     int worker_count;
+    size_t seats_taken; // by the workers that have started; the caller has seat 0
     pthread_t workers[MOST_THREADS];
 };
 
@@ -76,26 +85,39 @@ static ensue_status run_chunk(const loop *work, size_t chunk) {
     return work->task(work->user, begin, begin + (left < work->grain ? left : work->grain));
 }
 
-static void run_chunks(ens_pool *pool, loop *work) {
-    size_t chunk;
-    while ((chunk = atomic_fetch_add(&work->next_chunk, 1)) < work->chunk_count) {
-        ensue_status status = run_chunk(work, chunk);
-        if (status == ENSUE_OK)
-            continue;
-        atomic_store(&work->next_chunk, work->chunk_count);
-        lock(pool);
-        if (work->status == ENSUE_OK || chunk < work->failed_chunk) {
-            work->status = status;
-            work->failed_chunk = chunk;
+static void note_failure(ens_pool *pool, loop *work, size_t chunk, ensue_status status) {
+    lock(pool);
+    if (chunk < work->failed_chunk) {
+        work->status = status;
+        work->failed_chunk = chunk;
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void run_chunks(ens_pool *pool, loop *work, size_t seat) {
+    for (size_t turn = 0; turn < work->share_count; turn++) {
+        share *run = &work->shares[(seat + turn) % work->share_count];
+        while (run->unclaimed > 0 && run->unclaimed-- > 0) {
+            const size_t chunk = turn == 0 ? run->front++ : --run->back;
+            const ensue_status status =
+                chunk < work->failed_chunk ? run_chunk(work, chunk) : ENSUE_OK;
+            if (status != ENSUE_OK)
+                note_failure(pool, work, chunk, status);
         }
-        pthread_mutex_unlock(&pool->lock);
     }
 }
 
+static bool has_chunks_left(const loop *work) {
+    for (size_t i = 0; i < work->share_count; i++)
+        if (work->shares[i].unclaimed > 0)
+            return true;
+    return false;
+}
+
 // Helps one loop that is newer than `limit`, or else waits for a change. Holds the lock between.
-static void help_or_wait(ens_pool *pool, const loop *limit) {
+static void help_or_wait(ens_pool *pool, const loop *limit, size_t seat) {
     loop *work = pool->newest;
-    while (work != limit && atomic_load(&work->next_chunk) >= work->chunk_count)
+    while (work != limit && !has_chunks_left(work))
         work = work->older;
     if (work == limit) {
         await_change(pool);
@@ -103,7 +125,7 @@ static void help_or_wait(ens_pool *pool, const loop *limit) {
     }
     work->helpers++;
     pthread_mutex_unlock(&pool->lock);
-    run_chunks(pool, work);
+    run_chunks(pool, work, seat);
     lock(pool);
     if (--work->helpers == 0)
         announce_change(pool);
@@ -112,8 +134,9 @@ static void help_or_wait(ens_pool *pool, const loop *limit) {
 static void *serve(void *user) {
     ens_pool *pool = user;
     lock(pool);
+    const size_t seat = ++pool->seats_taken;
     while (!pool->stopping)
-        help_or_wait(pool, NULL);
+        help_or_wait(pool, NULL, seat);
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -152,6 +175,22 @@ void ens_pool_destroy(ens_pool *pool) {
     free(pool);
 }
 
+static size_t chunks_in(size_t count, size_t grain) { return count / grain + (count % grain != 0); }
+
+static void divide_loop(loop *work, size_t threads, share shares[MOST_SHARES]) {
+    const size_t wanted = threads < MOST_SHARES ? threads : MOST_SHARES;
+    work->share_count = wanted < work->chunk_count ? wanted : work->chunk_count;
+    work->shares = shares;
+    atomic_init(&work->failed_chunk, work->chunk_count);
+    for (size_t i = 0, front = 0; i < work->share_count; i++) {
+        const size_t size = chunks_in(work->chunk_count - front, work->share_count - i);
+        atomic_init(&shares[i].unclaimed, (ptrdiff_t)size);
+        atomic_init(&shares[i].front, front);
+        front += size;
+        atomic_init(&shares[i].back, front);
+    }
+}
+
 static ensue_status share_loop(ens_pool *pool, loop *work) {
     lock(pool);
     work->older = pool->newest;
@@ -159,11 +198,11 @@ static ensue_status share_loop(ens_pool *pool, loop *work) {
     announce_change(pool);
     pthread_mutex_unlock(&pool->lock);
 
-    run_chunks(pool, work);
+    run_chunks(pool, work, 0);
 
     lock(pool);
     while (work->helpers > 0)
-        help_or_wait(pool, work);
+        help_or_wait(pool, work, 1);
     loop **link = &pool->newest;
     while (*link != work)
         link = &(*link)->older;
@@ -172,15 +211,16 @@ static ensue_status share_loop(ens_pool *pool, loop *work) {
     return work->status;
 }
 
-static size_t chunks_in(size_t count, size_t grain) { return count / grain + (count % grain != 0); }
-
 ensue_status ens_parallel_for(ensue_context *context, size_t count, size_t grain, ens_task task,
                               void *user) {
     ens_pool *pool = ens_context_pool(context);
     loop work = {.task = task, .user = user, .count = count, .grain = grain ? grain : 1};
     work.chunk_count = chunks_in(count, work.grain);
-    if (work.chunk_count > 1 && pool->worker_count > 0)
+    if (work.chunk_count > 1 && pool->worker_count > 0) {
+        share shares[MOST_SHARES];
+        divide_loop(&work, (size_t)pool->worker_count + 1, shares);
         return share_loop(pool, &work);
+    }
     for (size_t chunk = 0; chunk < work.chunk_count; chunk++)
         ENS_TRY(run_chunk(&work, chunk));
     return ENSUE_OK;

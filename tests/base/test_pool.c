@@ -18,7 +18,9 @@ static ensue_status run_inner_loops(void *user, size_t begin, size_t end) {
 }
 
 TEST(nested_loops_visit_every_item_once) {
-    for (int threads = 1; threads <= 7; threads += 3) {
+    const int counts[] = {1, 4, 7, 40}; // the last has more threads than a loop has shares
+    for (int run = 0; run < 4; run++) {
+        const int threads = counts[run];
         use_threads(threads);
         assert_int_equal(ens_thread_count(context), threads);
         atomic_int *visits = ENS_NEW(arena, atomic_int, COUNT);
