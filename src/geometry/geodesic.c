@@ -84,6 +84,9 @@ static uint32_t take_nearest(ens_geodesic *field) {
     return nearest;
 }
 
+// Rounding can leave a square just below 0. fmax would be a call into libm.
+static double root(double square) { return square > 0 ? sqrt(square) : 0; }
+
 // The distance at c of a front that has passed a and b, or INFINITY if it does not reach c through
 // that edge. The triangle is laid flat with a at the origin, b along x, and c above.
 static double cross_triangle(const ens_geodesic *field, const ens_v3 *points, uint32_t a,
@@ -92,7 +95,7 @@ static double cross_triangle(const ens_geodesic *field, const ens_v3 *points, ui
     const double base = d3_length(ab), at_a = field->distance[a], at_b = field->distance[b];
     if (!(fabs(at_b - at_a) < base))
         return INFINITY;
-    const double x = d3_dot(ab, ac) / base, y = sqrt(fmax(d3_dot(ac, ac) - x * x, 0));
+    const double x = d3_dot(ab, ac) / base, y = root(d3_dot(ac, ac) - x * x);
 
     if (field->from_region) { // a straight front
         const double along = (at_b - at_a) / base, across = sqrt(1 - along * along);
@@ -102,7 +105,7 @@ static double cross_triangle(const ens_geodesic *field, const ens_v3 *points, ui
     const double head_start = field->distance[field->source[a]];
     const double to_a = at_a - head_start, to_b = at_b - head_start;
     const double source_x = (to_a * to_a - to_b * to_b + base * base) / (2 * base);
-    const double depth = sqrt(fmax(to_a * to_a - source_x * source_x, 0));
+    const double depth = root(to_a * to_a - source_x * source_x);
     const double entry = source_x * y + x * depth; // times y + depth
     if (!(entry > 0 && entry < base * (y + depth)))
         return INFINITY;

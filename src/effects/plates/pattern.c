@@ -1,5 +1,6 @@
 #include "effects/plates/pattern.h"
 
+#include "effects/plates/bites.h"
 #include "effects/plates/labels.h"
 #include "effects/plates/room.h"
 #include "effects/plates/scatter.h"
@@ -192,7 +193,7 @@ static ensue_status cut_shards(ens_arena *arena, const ensue_plates_settings *se
     ENS_TRY(ens_arena_status(arena));
     if (settings->crumble > 0) {
         ENS_TRY(ens_sheet_copy(arena, &pattern->plates, &pattern->shards));
-        ENS_TRY(ens_scatter_chips(settings->seed, &pattern->shards, pattern->first_shard));
+        ENS_TRY(ens_bite_chips(settings->seed, &pattern->shards, pattern->first_shard));
         return ens_sheet_split(&pattern->shards);
     }
     pattern->shards = pattern->plates;

@@ -1,11 +1,14 @@
 #include "effects/plates/scatter.h"
 
+#include "base/pool.h"
 #include "base/random.h"
 #include <stdlib.h>
 
 enum {
-    BLOCK = 128, // points whose best candidate for a seed is remembered together
-    RIVALS = 3,  // cells that a point keeps its distance to
+    BLOCK = 128,        // points whose best candidate for a seed is remembered together
+    RIVALS = 3,         // cells that a point keeps its distance to
+    MOST_SURVEYORS = 8, // each has a field the size of the skin
+    CELLS_A_ROUND = 16, // for each of them
 };
 
 typedef struct cell {
@@ -180,14 +183,19 @@ static void sort_cells(scattering *s) {
     qsort(s->cells, s->cell_count, sizeof *s->cells, earlier_first);
 }
 
-static void add_rival(rivals *nearest, uint32_t cell_number, float distance) {
-    for (int i = RIVALS - 1; i >= 0 && distance < nearest->distance[i]; i--) {
+typedef struct claim {
+    uint32_t point, cell;
+    float distance;
+} claim;
+
+static void add_rival(rivals *nearest, claim made) {
+    for (int i = RIVALS - 1; i >= 0 && made.distance < nearest->distance[i]; i--) {
         if (i + 1 < RIVALS) {
             nearest->cell[i + 1] = nearest->cell[i];
             nearest->distance[i + 1] = nearest->distance[i];
         }
-        nearest->cell[i] = cell_number;
-        nearest->distance[i] = distance;
+        nearest->cell[i] = made.cell;
+        nearest->distance[i] = made.distance;
     }
 }
 
@@ -202,20 +210,61 @@ static double wander(const scattering *s, uint32_t cell_number, ens_v3 point) {
            (ens_noise(seed, at) + 0.6 * ens_noise(~seed, d3_scale(at, 2.9)));
 }
 
-static void find_rivals(scattering *s) {
+// Marches out from a run of cells. It has cache lines of its own, as it writes its counts often.
+typedef struct surveyor {
+    _Alignas(64) ens_arena arena;
+    ens_geodesic field;
+    ENS_LIST(claim) claims;
+} surveyor;
+
+typedef struct survey {
+    const scattering *scatter;
+    uint32_t first_cell; // of this round
+    surveyor team[MOST_SURVEYORS];
+} survey;
+
+static ensue_status claim_points(void *user, size_t begin, size_t end) {
     const double beyond_cell = 1.7; // far enough to pass the points just outside it
-    for (uint32_t p = 0; p < s->point_count; p++)
-        s->nearest[p] = (rivals){{ENS_NONE, ENS_NONE, ENS_NONE}, {INFINITY, INFINITY, INFINITY}};
-    for (uint32_t c = 0; c < s->cell_count; c++) {
-        ens_geodesic_clear(&s->field);
-        ens_geodesic_march(&s->field, s->sheet->points.at, &s->cells[c].seed, NULL, 1,
+    survey *round = user;
+    const scattering *s = round->scatter;
+    const ens_v3 *points = s->sheet->points.at;
+    surveyor *own = &round->team[begin / CELLS_A_ROUND];
+    if (!own->field.mesh)
+        ENS_TRY(ens_geodesic_create(&own->arena, s->field.mesh, &own->field));
+    for (uint32_t c = round->first_cell + (uint32_t)begin; c < round->first_cell + end; c++) {
+        ens_geodesic_clear(&own->field);
+        ens_geodesic_march(&own->field, points, &s->cells[c].seed, NULL, 1,
                            (float)(beyond_cell * s->cells[c].radius));
-        for (uint32_t i = 0; i < s->field.reached_count; i++) {
-            const uint32_t p = s->field.reached[i];
-            add_rival(&s->nearest[p], c,
-                      s->field.distance[p] + (float)wander(s, c, s->sheet->points.at[p]));
+        for (uint32_t i = 0; i < own->field.reached_count; i++) {
+            const uint32_t p = own->field.reached[i];
+            const float distance = own->field.distance[p] + (float)wander(s, c, points[p]);
+            ENS_TRY(ENS_PUSH(&own->arena, own->claims, (claim){p, c, distance}));
         }
     }
+    return ENSUE_OK;
+}
+
+// The claims are weighed in the order of their cells, however many surveyors there are.
+static ensue_status find_rivals(ensue_context *context, scattering *s) {
+    for (uint32_t p = 0; p < s->point_count; p++)
+        s->nearest[p] = (rivals){{ENS_NONE, ENS_NONE, ENS_NONE}, {INFINITY, INFINITY, INFINITY}};
+    const int threads = ens_thread_count(context);
+    const uint32_t most = CELLS_A_ROUND * (threads < MOST_SURVEYORS ? threads : MOST_SURVEYORS);
+    survey round = {s, .team[0].field = s->field};
+    ensue_status status = ENSUE_OK;
+    for (; status == ENSUE_OK && round.first_cell < s->cell_count; round.first_cell += most) {
+        const uint32_t left = s->cell_count - round.first_cell;
+        status = ens_parallel_for(context, left < most ? left : most, CELLS_A_ROUND, claim_points,
+                                  &round);
+        for (surveyor *own = round.team; own < round.team + MOST_SURVEYORS; own++) {
+            for (size_t i = 0; i < own->claims.count; i++)
+                add_rival(&s->nearest[own->claims.at[i].point], own->claims.at[i]);
+            own->claims.count = 0;
+        }
+    }
+    for (int i = 0; i < MOST_SURVEYORS; i++)
+        ens_arena_free(&round.team[i].arena);
+    return status;
 }
 
 // Gives each part that has no seed to the seed that is nearest in space.
@@ -285,7 +334,7 @@ ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatt
     ENS_TRY(seed_farthest(context, &s));
     ENS_TRY(centre_seeds(&s));
     sort_cells(&s);
-    find_rivals(&s);
+    ENS_TRY(find_rivals(context, &s));
     for (uint32_t p = 0; p < count; p++)
         labels[p] = s.nearest[p].cell[0];
     for (uint32_t c = 0; c < s.cell_count; c++)
@@ -294,86 +343,4 @@ ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatt
     ENS_TRY(adopt_parts(&s, labels));
     return ens_sheet_cut(sheet, labels, s.cell_count, cross_cells,
                          &(cell_borders){s.nearest, labels});
-}
-
-// A round bite out of a plate's edge.
-typedef struct bite {
-    ens_v3 centre;
-    float radius; // 0 for the plate's core
-} bite;
-
-typedef struct biting {
-    const ens_sheet *sheet;
-    ens_arena *arena;
-    ENS_LIST(bite) bites;
-    uint32_t *labels;
-} biting;
-
-// Below 1 inside the bite. The core scores 1 everywhere, so it keeps what no bite takes.
-static double bite_score(const biting *b, uint32_t label, uint32_t point) {
-    const bite *own = &b->bites.at[label];
-    return own->radius > 0 ? v3_distance(own->centre, b->sheet->points.at[point]) / own->radius : 1;
-}
-
-static double cross_bites(const void *user, uint32_t triangle, uint32_t a, uint32_t b) {
-    (void)triangle;
-    const biting *bites = user;
-    const uint32_t own = bites->labels[a], other = bites->labels[b];
-    const double lead_a = bite_score(bites, other, a) - bite_score(bites, own, a);
-    const double lead_b = bite_score(bites, own, b) - bite_score(bites, other, b);
-    return lead_a / (lead_a + lead_b);
-}
-
-// Labels the points from `first` to `end`, which are one plate's.
-static ensue_status bite_plate(biting *b, uint32_t first, uint32_t end, const float *areas,
-                               const bool *on_edge, ens_random random) {
-    const uint32_t core = (uint32_t)b->bites.count;
-    ENS_TRY(ENS_PUSH(b->arena, b->bites, (bite){0}));
-    double area = 0;
-    for (uint32_t p = first; p < end; p++)
-        area += areas[p];
-    for (uint32_t p = first; p < end && area > 0; p++) {
-        const double radius = sqrt(area) * ens_random_range(&random, 0.17, 0.32);
-        bool has_room = on_edge[p];
-        for (size_t i = core + 1; has_room && i < b->bites.count; i++)
-            has_room = bite_score(b, (uint32_t)i, p) > 1.7;
-        if (has_room)
-            ENS_TRY(ENS_PUSH(b->arena, b->bites, (bite){b->sheet->points.at[p], (float)radius}));
-    }
-    bool has_core = false;
-    for (uint32_t p = first; p < end; p++) {
-        b->labels[p] = core;
-        for (uint32_t label = core + 1; label < b->bites.count; label++)
-            if (bite_score(b, label, p) < bite_score(b, b->labels[p], p))
-                b->labels[p] = label;
-        has_core |= b->labels[p] == core;
-    }
-    if (!has_core) {
-        b->bites.count = core + 1;
-        for (uint32_t p = first; p < end; p++)
-            b->labels[p] = core;
-    }
-    return ENSUE_OK;
-}
-
-ensue_status ens_scatter_chips(uint64_t seed, ens_sheet *sheet, uint32_t *first_shard) {
-    ENS_SCRATCH(scratch);
-    const uint32_t plate_count = sheet->label_count;
-    biting b = {sheet, &scratch, .labels = ENS_NEW(&scratch, uint32_t, sheet->points.count)};
-    const float *areas = ens_sheet_point_areas(&scratch, sheet);
-    const uint32_t *first_point = ens_sheet_region_points(&scratch, sheet);
-    bool *on_edge = ENS_NEW(&scratch, bool, sheet->points.count);
-    ENS_TRY(ens_arena_status(&scratch));
-    ens_sheet_edges edges;
-    ENS_TRY(ens_sheet_find_edges(&scratch, sheet, &edges));
-    for (uint32_t edge = 0; edge < edges.count; edge++)
-        on_edge[sheet->corners.at[edges.corner[edge]]] |= edges.uses[edge] == 1;
-    for (uint32_t plate = 0; plate < plate_count; plate++) {
-        first_shard[plate] = (uint32_t)b.bites.count;
-        ENS_TRY(bite_plate(&b, first_point[plate], first_point[plate + 1], areas, on_edge,
-                           ens_random_stream(seed, plate)));
-    }
-    const uint32_t shard_count = first_shard[plate_count] = (uint32_t)b.bites.count;
-    ENS_TRY(ens_sheet_absorb_specks(sheet, b.labels, shard_count, UINT32_MAX));
-    return ens_sheet_cut(sheet, b.labels, shard_count, cross_bites, &b);
 }

@@ -1,4 +1,4 @@
-// Automatic cracks: cells round scattered seeds, and chips along their edges.
+// Automatic cracks: cells round scattered seeds.
 #pragma once
 
 #include "effects/plates/sheet.h"
@@ -15,7 +15,3 @@ typedef struct ens_scatter {
 // least one; if there are too many parts for that, the smallest join the nearest region.
 ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatter,
                                 ens_sheet *sheet);
-
-// Cuts chips into the edges of a split sheet's regions. Region r becomes the regions from
-// first_shard[r], which is its core, to first_shard[r + 1] - 1.
-ensue_status ens_scatter_chips(uint64_t seed, ens_sheet *sheet, uint32_t *first_shard);
