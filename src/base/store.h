@@ -2,6 +2,7 @@
 // runs one supplies this for its checkpoints and cached frames.
 #pragma once
 
+#include "base/blob.h"
 #include "base/context.h"
 
 typedef struct ens_store ens_store;
@@ -16,4 +17,15 @@ struct ens_store {
     ensue_status (*save)(const ens_store *store, ensue_context *context, const char *name,
                          const ens_bytes *bytes);
     void *state;
+    // For journals: a hash of the program, inputs and settings, whichever frames are written.
+    uint64_t key;
 };
+
+// Opens the blob of that name, whose bytes go in `arena`. `blob` is left not reading if there is
+// none, or, with a warning, if it is damaged or of another format or version.
+ensue_status ens_store_open(const ens_store *store, ensue_context *context, ens_arena *arena,
+                            const ens_blob_format *format, const char *name, ens_blob_label *label,
+                            ens_blob *blob);
+// Says why what has that name is not used: `fault` is as in "it ...".
+void ens_store_warn(const ens_store *store, ensue_context *context, const char *name,
+                    const char *fault);

@@ -5,9 +5,10 @@
 static ensue_status read_back(const ensue_liquid *liquid, ens_moment moment) {
     ens_blob written, read;
     ens_blob_label label = {ENS_BLOB_FRAME};
-    CHECK_OK(ens_blob_begin(arena, label, &written));
+    CHECK_OK(ens_blob_begin(arena, &ens_liquid_format, label, &written));
     CHECK_OK(ens_moment_pass(&written, arena, &liquid->stage, &moment));
-    CHECK(!ens_blob_open(written.written.at, written.written.count, &label, &read));
+    CHECK(!ens_blob_open(&ens_liquid_format, written.written.at, written.written.count, &label,
+                         &read));
     return ens_moment_pass(&read, arena, &liquid->stage, &(ens_moment){0});
 }
 

@@ -68,7 +68,8 @@ static void prepare_frame(ensue_context *context, const char *seeds) {
     ens_moment moment;
     ens_blob blob;
     FUZZ_CHECK(ens_moment_take(&liquid->sim, &scratch, &moment) == ENSUE_OK);
-    FUZZ_CHECK(ens_blob_begin(&scratch, (ens_blob_label){ENS_BLOB_FRAME}, &blob) == ENSUE_OK);
+    FUZZ_CHECK(ens_blob_begin(&scratch, &ens_liquid_format, (ens_blob_label){ENS_BLOB_FRAME},
+                              &blob) == ENSUE_OK);
     FUZZ_CHECK(ens_moment_pass(&blob, &scratch, &liquid->stage, &moment) == ENSUE_OK);
     put_seed(seeds, "box", blob.written.at, blob.written.count);
 }
@@ -78,7 +79,7 @@ static void run_frame(ensue_context *context, const uint8_t *data, size_t size) 
     const ens_bytes bytes = with_checksum(&scratch, data, size);
     ens_blob blob;
     ens_blob_label label;
-    if (ens_blob_open(bytes.at, bytes.count, &label, &blob))
+    if (ens_blob_open(&ens_liquid_format, bytes.at, bytes.count, &label, &blob))
         return;
     ens_moment moment = {0};
     const ensue_status status = ens_moment_pass(&blob, &scratch, &liquid->stage, &moment);

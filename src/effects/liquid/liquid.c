@@ -234,7 +234,7 @@ ensue_status ensue_liquid_save(ensue_liquid *liquid, const void **bytes, size_t 
     ens_arena_free(&liquid->saved_memory);
     ens_blob blob;
     const ens_blob_label label = {ENS_BLOB_CHECKPOINT, 0, liquid->key};
-    ENS_TRY(ens_blob_begin(&liquid->saved_memory, label, &blob));
+    ENS_TRY(ens_blob_begin(&liquid->saved_memory, &ens_liquid_format, label, &blob));
     ENS_TRY(ens_checkpoint_write(&liquid->sim, &blob));
     *bytes = blob.written.at;
     *size = blob.written.count;
@@ -244,7 +244,7 @@ ensue_status ensue_liquid_save(ensue_liquid *liquid, const void **bytes, size_t 
 ensue_status ensue_liquid_load(ensue_liquid *liquid, const void *bytes, size_t size) {
     ens_blob blob;
     ens_blob_label label;
-    const char *fault = ens_blob_open(bytes, size, &label, &blob);
+    const char *fault = ens_blob_open(&ens_liquid_format, bytes, size, &label, &blob);
     if (!fault && (label.kind != ENS_BLOB_CHECKPOINT || label.key != liquid->key))
         fault = "is of a liquid that was created from other meshes or settings";
     const ensue_status status = fault ? ENSUE_BAD_INPUT : ens_checkpoint_read(&liquid->sim, &blob);

@@ -61,27 +61,17 @@ static void name_frame(int64_t tick, char name[NAME_SIZE]) {
     snprintf(name, NAME_SIZE, "liquid.%04" PRId64 ".frame", tick);
 }
 
-static void warn_unusable(const ens_timeline *timeline, const char *name, const char *fault) {
-    ens_warn(context_of(timeline), "%s/%s %s, so it is simulated again", timeline->store->label,
-             name, fault);
-}
-
 // Opens what the store has under a name, if it is from this very shot and from no later than
 // `label->tick`, which becomes its own. Else `blob` is left not reading.
 static ensue_status open_saved(ens_timeline *timeline, const char *name, ens_arena *arena,
                                ens_blob_label *label, ens_blob *blob) {
-    ens_bytes bytes;
     ens_blob opened;
     ens_blob_label found;
     *blob = (ens_blob){0};
-    ENS_TRY(timeline->store->load(timeline->store, context_of(timeline), arena, name, &bytes));
-    if (!bytes.at)
+    ENS_TRY(ens_store_open(timeline->store, context_of(timeline), arena, &ens_liquid_format, name,
+                           &found, &opened));
+    if (!opened.is_reading)
         return ENSUE_OK;
-    const char *fault = ens_blob_open(bytes.at, bytes.count, &found, &opened);
-    if (fault) {
-        warn_unusable(timeline, name, fault);
-        return ENSUE_OK;
-    }
     if (found.kind != label->kind || found.tick > label->tick ||
         found.tick < first_tick(timeline->cast.shot))
         return ENSUE_OK;
@@ -103,7 +93,7 @@ static ensue_status check_read(const ens_timeline *timeline, const char *name, e
     *found = status == ENSUE_OK;
     if (status != ENSUE_BAD_INPUT)
         return status;
-    warn_unusable(timeline, name, "is damaged");
+    ens_store_warn(timeline->store, context_of(timeline), name, "is damaged");
     return ENSUE_OK;
 }
 
@@ -145,7 +135,7 @@ static ensue_status save_tick(ens_timeline *timeline) {
     name_frame(timeline->tick, name);
     ENS_TRY(find_key(timeline, timeline->tick, &label.key));
     ENS_TRY(ens_moment_take(&liquid->sim, &scratch, &moment));
-    ENS_TRY(ens_blob_begin(&scratch, label, &blob));
+    ENS_TRY(ens_blob_begin(&scratch, &ens_liquid_format, label, &blob));
     ENS_TRY(ens_moment_pass(&blob, &scratch, &liquid->stage, &moment));
     ENS_TRY(store->save(store, context_of(timeline), name, &blob.written));
     ens_arena_free(&scratch);
@@ -155,7 +145,7 @@ static ensue_status save_tick(ens_timeline *timeline) {
         timeline->tick != (int64_t)shot->last * shot->samples)
         return ENSUE_OK;
     label.kind = ENS_BLOB_CHECKPOINT;
-    ENS_TRY(ens_blob_begin(&scratch, label, &blob));
+    ENS_TRY(ens_blob_begin(&scratch, &ens_liquid_format, label, &blob));
     ENS_TRY(ens_checkpoint_write(&liquid->sim, &blob));
     return store->save(store, context_of(timeline), CHECKPOINT, &blob.written);
 }
