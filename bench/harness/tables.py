@@ -1,8 +1,9 @@
 """The tables that subjects share, and the rows that go in them. A subject may add its own."""
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from harness.bench import Cost
+from harness.bench import Bench, Cost
 
 Row = Sequence[str]
 
@@ -50,7 +51,10 @@ def peers_row(work: str, peer: str, ours: Cost, theirs: Cost) -> Row:
             ratio(theirs.seconds, ours.seconds), memory(ours.peak_bytes), memory(theirs.peak_bytes)]
 
 
-def threads_row(work: str, one: Cost, two: Cost) -> Row:
+def threads_row(bench: Bench, work: str, measure: Callable[..., Cost]) -> Row:
+    """`measure` takes Ensue's flags. Two threads feel a busy host most, so there are more runs."""
+    one, two = bench.medians(partial(measure, "--threads", 1), partial(measure, "--threads", 2),
+                             repeats=9)
     return [work, duration(one.seconds), duration(two.seconds), ratio(one.seconds, two.seconds)]
 
 

@@ -170,8 +170,7 @@ def booleans(bench: Bench) -> Iterator[Row]:
 @case(THREADS)
 def threads(bench: Bench) -> Iterator[Row]:
     for work in slices(bench), dice(bench):
-        cuts = partial(ensue_cuts, bench, work, ALL_STAGES, "--threads")
-        yield threads_row(work.title, *bench.medians(partial(cuts, 1), partial(cuts, 2)))
+        yield threads_row(bench, work.title, partial(ensue_cuts, bench, work, ALL_STAGES))
 
 
 @case(SIZE)

@@ -1,7 +1,6 @@
 """A ball pressed into a sphere, beside a dent and bulge made of Blender's Geometry Nodes."""
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -79,8 +78,7 @@ def nodes(bench: Bench) -> Iterator[Row]:
 @case(THREADS)
 def threads(bench: Bench) -> Iterator[Row]:
     work = pressing(bench)
-    press = partial(work.ensue, "--threads")
-    yield threads_row(work.title, *bench.medians(partial(press, 1), partial(press, 2), repeats=7))
+    yield threads_row(bench, work.title, work.ensue)
 
 
 @case(SIZE)

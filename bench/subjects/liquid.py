@@ -137,8 +137,7 @@ def level_set(bench: Bench) -> Iterator[Row]:
 @case(THREADS)
 def threads(bench: Bench) -> Iterator[Row]:
     work = walk(bench, 128, 12)
-    pour = partial(work.ensue, "--threads")
-    yield threads_row(work.title, *bench.medians(partial(pour, 1), partial(pour, 2)))
+    yield threads_row(bench, work.title, work.ensue)
 
 
 @case(SIZE)

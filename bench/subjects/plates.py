@@ -1,7 +1,6 @@
 """Plates on a bending limb, beside plates that only ride it in Blender's Geometry Nodes."""
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -114,8 +113,7 @@ def nodes(bench: Bench) -> Iterator[Row]:
 @case(THREADS)
 def threads(bench: Bench) -> Iterator[Row]:
     work = bending(bench)
-    bend = partial(work.ensue, "--threads")
-    yield threads_row(work.title, *bench.medians(partial(bend, 1), partial(bend, 2)))
+    yield threads_row(bench, work.title, work.ensue)
 
 
 @case(SIZE)
