@@ -1,6 +1,7 @@
 #include "effects/plates/bites.h"
 
 #include "base/random.h"
+#include "effects/plates/regions.h"
 
 // A round bite out of a plate's edge.
 typedef struct bite {

@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "effects/plates/labels.h"
+#include "effects/plates/regions.h"
 #include "geometry/bvh.h"
 #include "geometry/measure.h"
 #include <float.h>
@@ -221,11 +222,6 @@ static double cross_ink(const void *user, uint32_t triangle, uint32_t a, uint32_
            (depth_at_end(ink, edge, 1, length) - depth_at_end(ink, edge, 0, length)) / (2 * length);
 }
 
-static ensue_status build_tree(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles,
-                               ens_bvh *tree) {
-    return ens_bvh_build_mesh(arena, mesh, triangles, tree);
-}
-
 // How far the farthest of the mesh's corners is from the tree; INFINITY beyond `limit`.
 static float farthest_from(const ens_bvh *tree, const ens_mesh *mesh, float limit) {
     float farthest = 0;
@@ -242,8 +238,8 @@ static float farthest_from(const ens_bvh *tree, const ens_mesh *mesh, float limi
 static ensue_status prepare_curves(ensue_context *context, ens_arena *arena, inking *ink) {
     ens_triangles triangles;
     ens_bvh skin;
-    ENS_TRY(build_tree(arena, ink->drawing->curves, &triangles, &ink->curves));
-    ENS_TRY(build_tree(arena, ink->skin, &triangles, &skin));
+    ENS_TRY(ens_bvh_build_mesh(arena, ink->drawing->curves, &triangles, &ink->curves));
+    ENS_TRY(ens_bvh_build_mesh(arena, ink->skin, &triangles, &skin));
     const float size = box_diagonal(ens_bvh_box(&skin));
     const float hover = farthest_from(&skin, ink->drawing->curves, FIT_TOLERANCE * size);
     if (isinf(hover))
@@ -322,7 +318,7 @@ static ensue_status cut_pieces(ensue_context *context, const ens_drawing *drawin
                                               : ens_label_faces_by_part(&scratch, pieces, NULL)),
                      .labels = ENS_NEW(&scratch, uint32_t, sheet->points.count)};
     ENS_TRY(ens_arena_status(&scratch));
-    ENS_TRY(build_tree(&scratch, pieces, &trace.triangles, &trace.tree));
+    ENS_TRY(ens_bvh_build_mesh(&scratch, pieces, &trace.triangles, &trace.tree));
     const float tolerance = FIT_TOLERANCE * box_diagonal(ens_mesh_box(skin));
     if (isinf(farthest_from(&trace.tree, skin, tolerance)))
         return ens_fail(

@@ -2,6 +2,7 @@
 
 #include "effects/plates/bites.h"
 #include "effects/plates/labels.h"
+#include "effects/plates/regions.h"
 #include "effects/plates/room.h"
 #include "effects/plates/scatter.h"
 #include "geometry/measure.h"

@@ -2,6 +2,7 @@
 
 #include "base/pool.h"
 #include "base/random.h"
+#include "effects/plates/regions.h"
 #include <stdlib.h>
 
 enum {

@@ -82,16 +82,8 @@ typedef double (*ens_crossing_fn)(const void *user, uint32_t triangle, uint32_t 
 ensue_status ens_sheet_cut(ens_sheet *sheet, const uint32_t *point_labels, uint32_t label_count,
                            ens_crossing_fn crossing, const void *user);
 
-// Makes each connected part of a region a region of its own, keeping their order.
-ensue_status ens_sheet_separate_regions(ens_sheet *sheet);
-
 // Gives each region its own points, in the order of the regions. Unused points go. Within a
 // region they are in order of their anchors' widths.
 ensue_status ens_sheet_split(ens_sheet *sheet);
 // Of a split sheet, each region's first point and then their total; NULL when memory runs out.
 uint32_t *ens_sheet_region_points(ens_arena *arena, const ens_sheet *sheet);
-
-// Relabels the unlabelled points, and the specks: patches of fewer than `least` points that are not
-// their label's largest. Each takes the label that is the fewest edges away, if there is any.
-ensue_status ens_sheet_absorb_specks(const ens_sheet *sheet, uint32_t *point_labels,
-                                     uint32_t label_count, uint32_t least);
