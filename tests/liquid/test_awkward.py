@@ -7,6 +7,7 @@ from support.gltf import Builder
 from support.small_shots import box
 
 QUICK = ["--voxel", 0.08, "--preroll", 0, "--result-only"]
+CLINGING = ["--half-life", 0.001]
 LOW, HIGH = np.array([-0.2, 0, -0.2]), np.array([0.2, 1, 0.2])
 COAT = 1.5 * 0.08
 
@@ -65,6 +66,47 @@ class Awkward(CliTest):
             frames = self.frames(scene)
             self.assert_coats(frames[2], LOW + jump, HIGH + jump)
             self.assertLess(np.abs(frames[3].vertex["vx"]).max(), 1)
+
+    def check_calm(self, scene, *flags):
+        """The pillar stays put but for a pop, so its liquid should only creep down it."""
+        report = self.report("liquid", scene, *QUICK, *flags, "-o", "tar/#.ply")
+        self.assertLessEqual(max(row["substeps"] for row in report["liquid"]), 3)
+        frames = {int(path.stem): Ply(path) for path in (self.folder / "tar").glob("*.ply")}
+        for tar in frames.values():
+            self.assertLess(np.abs(tar.vertex["vx"]).max(), 1.5)
+        return frames
+
+    def test_a_pose_that_pops_at_a_key_or_a_baked_cut_takes_its_coat_along(self):
+        # Its foot hardly moves, so this is no teleport.
+        upright, fallen = [0, 0, 0, 1], [0, 0, -np.sqrt(0.5), np.sqrt(0.5)]
+        for interpolation, samples in (("STEP", 1), ("LINEAR", 1), ("LINEAR", 3)):
+            scene = self.pillar("rotation", [0, 2, 3, 4], [upright] * 2 + [fallen] * 2,
+                                interpolation)
+            frames = self.check_calm(scene, "--samples", samples)
+            self.assert_coats(frames[4], [0, -0.2, -0.2], [1, 0.2, 0.2])
+
+    def test_a_loop_whose_ends_differ(self):
+        scene = self.pillar("scale", [0, 24], [[1, 1, 1], [1, 1.48, 1]])
+        frames = self.check_calm(scene, "--loop", "--start", 22, "--frames", "24-26")
+        self.assert_coats(frames[26], LOW, HIGH + [0, 0.04, 0])
+
+    def test_a_small_pop_is_spread_over_its_frame(self):
+        scene = self.pillar("translation", [0, 2], [[0, 0, 0], [0.05, 0, 0]], "STEP")
+        tar = self.check_calm(scene, *CLINGING)[2]
+        self.assertAlmostEqual(np.median(tar.vertex["vx"]), 0.05 * 24, delta=0.1)
+
+    def test_a_collider_that_pops_does_not_kick_the_liquid(self):
+        gltf = Builder()
+        gltf.node(name="Pillar", mesh=gltf.mesh(*box(LOW, HIGH)))
+        slab = gltf.node(name="Slab", mesh=gltf.mesh(*box([0.25, 0, -0.5], [0.6, 1, 0.5])))
+        gltf.keys(slab, "translation", [0, 2, 3], [[0.4, 0, 0], [0, 0, 0], [0, 0, 0]], "STEP")
+        self.check_calm(gltf.save(self.folder / "slab.gltf"), "--collider", "Slab")
+
+    def test_a_sudden_move_that_goes_on_is_no_jump(self):
+        for moves in ([0, 0, 0, 0.25, 0.5, 0.75], [0, 0.25]):
+            scene = self.pillar("translation", range(len(moves)), [[x, 0, 0] for x in moves])
+            tar = self.frames(scene, *CLINGING)[len(moves) - 1]
+            self.assertAlmostEqual(np.median(tar.vertex["vx"]), 0.25 * 24, delta=0.5)
 
 
 if __name__ == "__main__":

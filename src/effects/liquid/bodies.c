@@ -7,6 +7,8 @@ static const float SOLID_REACH = 3;
 static const float SHEET = 0.9f;
 // The coat's distance is exact this far beyond its surface: to the first cell's neighbours.
 static const float COAT_MARGIN = 2.05f;
+// Skin that jumps by less than this stays in the liquid that it has.
+static const float LEAST_JUMP = 1;
 
 float ens_skin_reach(const ens_liquid_rules *rules) {
     const float blend = ens_maxf(rules->outside + 0.5f, rules->inside + 1.5f);
@@ -170,16 +172,33 @@ ensue_status ens_apply_skin(ens_simulation *sim, float seconds) {
     return ens_for_tiles(sim->context, &sim->grid, shape_tile, &(shaping){sim, seconds});
 }
 
+typedef struct baring {
+    ens_simulation *sim;
+    const ens_v3 *points;
+} baring;
+
+// What lies too deep to have a nearest triangle goes too. The coat fills it again if it is needed.
+static bool is_left_behind(const baring *job, uint32_t triangle) {
+    if (triangle == ENS_NONE)
+        return true;
+    const ens_soup skin = ens_simulation_soup(job->sim, ENS_SKIN);
+    for (const uint32_t *p = skin.triangles[triangle]; p < skin.triangles[triangle] + 3; p++)
+        if (v3_distance(job->points[*p], skin.points[*p]) > LEAST_JUMP)
+            return true;
+    return false;
+}
+
 static void bare_tile(void *user, uint32_t tile) {
-    const ens_simulation *sim = user;
+    const baring *job = user;
+    const ens_simulation *sim = job->sim;
     const float *skin = sim->skin.distance, reach = skin[0];
     for (uint32_t cell = tile * ENS_TILE_CELLS; cell < (tile + 1) * ENS_TILE_CELLS; cell++)
-        if (skin[cell] < reach)
+        if (skin[cell] < reach && is_left_behind(job, sim->skin.nearest[cell]))
             sim->phi[cell] = ens_clampf(reach - skin[cell], sim->phi[cell], ENS_BAND);
 }
 
-ensue_status ens_remove_coat(ens_simulation *sim) {
-    return ens_for_tiles(sim->context, &sim->grid, bare_tile, sim);
+ensue_status ens_remove_coat(ens_simulation *sim, const ens_v3 *points) {
+    return ens_for_tiles(sim->context, &sim->grid, bare_tile, &(baring){sim, points});
 }
 
 ensue_status ens_drop_far_liquid(ens_simulation *sim) {

@@ -40,6 +40,7 @@ static ensue_status pass_state(ens_simulation *sim, ens_blob *blob) {
     ENS_TRY(ens_blob_words(blob, &has_viscosity, sizeof has_viscosity));
     ENS_TRY(ens_blob_words(blob, &sim->age, sizeof sim->age));
     ENS_TRY(ens_blob_words(blob, &sim->last_substep, sizeof sim->last_substep));
+    ENS_TRY(ens_blob_words(blob, &sim->rush, sizeof sim->rush));
     ENS_TRY(ens_blob_words(blob, &sim->substeps, sizeof sim->substeps));
     ENS_TRY(ens_blob_words(blob, &sim->poured, sizeof sim->poured));
     ENS_TRY(ens_blob_grid(blob, &sim->grid_memory, &sim->grid));

@@ -3,6 +3,7 @@
 
 #include "effects/liquid/budget.h"
 #include "effects/liquid/checkpoint.h"
+#include "effects/liquid/course.h"
 #include "effects/liquid/settings.h"
 #include "geometry/triangulate.h"
 
@@ -157,26 +158,21 @@ ensue_status ens_liquid_advance(ensue_liquid *liquid, double seconds, ens_liquid
 }
 
 typedef struct straight_move {
-    ensue_context *context;
-    const ens_liquid_stage *stage;
+    const ens_simulation *sim;
+    double began, seconds; // by the simulation's age
     ens_liquid_pose from, to;
 } straight_move;
 
 static ensue_status pose_between(void *user, double share, ens_arena *arena,
                                  ens_liquid_pose *pose) {
     const straight_move *move = user;
-    ENS_TRY(ens_progress(move->context, "liquid", share));
-    for (int body = 0; body < ENS_BODIES; body++) {
-        const uint32_t count = move->stage->bodies[body].point_count;
-        ens_v3 *points = ENS_NEW_RAW(arena, ens_v3, count);
-        if (!points)
-            return ENSUE_NO_MEMORY;
-        const ens_v3 *from = move->from.points[body], *to = move->to.points[body];
-        for (uint32_t p = 0; p < count; p++)
-            points[p] = share < 1 ? v3_lerp(from[p], to[p], (float)share) : to[p];
-        pose->points[body] = points;
-    }
-    return ENSUE_OK;
+    const ens_simulation *sim = move->sim;
+    ENS_TRY(ens_progress(sim->context, "liquid", (sim->age - move->began) / move->seconds));
+    for (int body = 0; body < ENS_BODIES; body++)
+        pose->points[body] =
+            ens_points_between(arena, move->from.points[body], move->to.points[body],
+                               sim->stage->bodies[body].point_count, share);
+    return ens_arena_status(arena);
 }
 
 ensue_status ensue_liquid_step(ensue_liquid *liquid, const float *character_points,
@@ -187,13 +183,13 @@ ensue_status ensue_liquid_step(ensue_liquid *liquid, const float *character_poin
     ENS_TRY(check_running(liquid));
     ENS_SCRATCH(scratch);
     const float *given[ENS_BODIES] = {character_points, collider_points};
-    straight_move move = {liquid->sim.context, &liquid->stage};
+    straight_move move = {&liquid->sim, liquid->sim.age, seconds};
     for (int body = 0; body < ENS_BODIES; body++) {
         const uint32_t count = liquid->stage.bodies[body].point_count;
         move.from.points[body] =
             ens_copy(&scratch, liquid->sim.points[body], count, sizeof(ens_v3));
         move.to.points[body] =
-            given[body] ? ens_stage_import(move.context, &scratch, &liquid->stage,
+            given[body] ? ens_stage_import(liquid->sim.context, &scratch, &liquid->stage,
                                            (const ens_v3 *)given[body], count, ens_body_limit(body))
                         : move.from.points[body];
     }

@@ -1,15 +1,10 @@
-#include "effects/liquid/budget.h"
 #include "effects/liquid/substep.h"
 #include "volume/redistance.h"
 #include <string.h>
 
-enum { REDISTANCE_PASSES = 3, FIRST_REDISTANCE_PASSES = 9, RESEED_EVERY = 8, POSE_TRIES = 4 };
+enum { REDISTANCE_PASSES = 3, FIRST_REDISTANCE_PASSES = 9, RESEED_EVERY = 8 };
 // How far the velocity reaches into the air: as far as the surface moves, and a stencil more.
 static const float AIR_DEPTH = 5.25f;
-// A body may move this much more than the stride before a substep is shortened.
-static const float LENIENCE = 1.1f;
-// A skin that goes farther than its own size in a step, and faster than this, has been teleported.
-static const double FASTEST_CHARACTER = 25; // m/s
 
 size_t ens_simulation_fields(ens_simulation *sim, float **fields[ENS_MOST_FIELDS]) {
     size_t count = 0;
@@ -101,7 +96,7 @@ static ensue_status settle_new_liquid(ens_simulation *sim, const float *was) {
 ensue_status ens_simulation_start(ensue_context *context, const ens_liquid_stage *stage,
                                   const ens_liquid_rules *rules, const ens_liquid_pose *pose,
                                   ens_simulation *sim) {
-    *sim = (ens_simulation){context, stage, rules, .poured = box_empty()};
+    *sim = (ens_simulation){context, stage, rules, .poured = box_empty(), .rush = INFINITY};
     ENS_TRY(ens_grid_create(&sim->grid_memory, NULL, 0, &sim->grid));
     float **fields[ENS_MOST_FIELDS];
     for (size_t i = 0, count = ens_simulation_fields(sim, fields); i < count; i++)
@@ -166,7 +161,7 @@ ensue_status ens_simulation_pour(ens_simulation *sim, const ens_soup *shape, ens
 
 // The velocity belongs to the middle of a substep, as in the leapfrog method, so forces act from
 // the middle of the last one. That makes a free fall exact.
-static ensue_status solve_velocity(ens_simulation *sim, float substep) {
+ensue_status ens_solve_velocity(ens_simulation *sim, float substep) {
     const float seconds = 0.5f * (sim->last_substep + substep);
     sim->last_substep = substep;
     ENS_SCRATCH(scratch);
@@ -209,144 +204,4 @@ ensue_status ens_simulation_carry(ens_simulation *sim, float seconds, const ens_
     ENS_TRY(ens_markers_tend(sim, sim->substeps % RESEED_EVERY == 0));
     ENS_TRY(ens_carry_texture(sim, was, seconds));
     return ens_advect_momentum(sim, seconds);
-}
-
-typedef struct speeds {
-    const ens_simulation *sim;
-    float *of_tile;
-} speeds;
-
-ENS_VECTORIZED static void find_speed(void *user, uint32_t tile) {
-    const speeds *job = user;
-    const size_t first = (size_t)tile * ENS_TILE_CELLS;
-    float most[ENS_TILE] = {0};
-    for (int axis = 0; axis < 3; axis++)
-        for (size_t row = first; row < first + ENS_TILE_CELLS; row += ENS_TILE) {
-            const float *phi = job->sim->phi + row, *velocity = job->sim->velocity[axis] + row;
-            ENS_EACH_LANE
-            for (int x = 0; x < ENS_TILE; x++) {
-                const float speed = fabsf(velocity[x]);
-                most[x] = ens_maxf(most[x], phi[x] < 0 ? speed : 0);
-            }
-        }
-    for (int x = 0; x < ENS_TILE; x++)
-        job->of_tile[tile] = ens_maxf(job->of_tile[tile], most[x]);
-}
-
-// The longest substep that the liquid itself allows.
-static ensue_status liquid_step_limit(const ens_simulation *sim, double *seconds) {
-    ENS_SCRATCH(scratch);
-    speeds job = {sim, ENS_NEW(&scratch, float, sim->grid.tile_count)};
-    ENS_TRY(ens_arena_status(&scratch));
-    ENS_TRY(ens_for_tiles(sim->context, &sim->grid, find_speed, &job));
-    double speed = 0;
-    for (uint32_t tile = 1; tile < sim->grid.tile_count; tile++)
-        speed = fmax(speed, job.of_tile[tile]);
-
-    // Solves (speed + gravity * t) * t = stride.
-    const ens_liquid_rules *rules = sim->rules;
-    const double gain = 4.0 * d3_length(to_d3(rules->gravity)) * rules->stride;
-    const double moving = 2 * rules->stride / (speed + sqrt(speed * speed + gain));
-    const double capillary = sqrt(1 / (2 * ENS_PI * rules->tension)); // Brackbill's limit
-    *seconds = fmin(fmin(moving, capillary), rules->longest_step);
-    return ENSUE_OK;
-}
-
-static float largest_part(ens_v3 v) {
-    return ens_maxf(fabsf(v.x), ens_maxf(fabsf(v.y), fabsf(v.z)));
-}
-
-// A collider's points count only while they are among the tiles.
-static float farthest_move(const ens_simulation *sim, const ens_liquid_pose *pose) {
-    float most = 0;
-    for (int body = 0; body < ENS_BODIES; body++)
-        for (uint32_t p = 0; p < sim->stage->bodies[body].point_count; p++) {
-            const float move = largest_part(v3_sub(pose->points[body][p], sim->points[body][p]));
-            if (move > most &&
-                (body == ENS_SKIN ||
-                 ens_stencil_at(&sim->grid, sim->points[body][p]).cell[0] >= ENS_TILE_CELLS))
-                most = move;
-        }
-    return most;
-}
-
-// A point that appears, vanishes or jumps has no velocity.
-static void set_point_velocities(ens_simulation *sim, const ens_liquid_pose *pose, float seconds) {
-    for (int body = 0; body < ENS_BODIES; body++)
-        for (uint32_t p = 0; p < sim->stage->bodies[body].point_count; p++) {
-            const ens_v3 move =
-                pose ? v3_sub(pose->points[body][p], sim->points[body][p]) : v3(0, 0, 0);
-            const bool is_steady = v3_finite(move) && largest_part(move) < ENS_BAND;
-            sim->point_velocities[body][p] = is_steady ? v3_scale(move, 1 / seconds) : v3(0, 0, 0);
-        }
-}
-
-typedef struct stepping {
-    double seconds, done;
-    ens_liquid_pose_fn pose;
-    void *user;
-} stepping;
-
-// From a pose that is `seconds` on.
-static bool has_teleported(const ens_simulation *sim, const ens_liquid_pose *pose,
-                           const stepping *step, double seconds) {
-    float least = INFINITY;
-    for (uint32_t p = 0; p < sim->stage->bodies[ENS_SKIN].point_count; p++)
-        least = ens_minf(v3_distance(pose->points[ENS_SKIN][p], sim->points[ENS_SKIN][p]), least);
-    const double speed = least / seconds;
-    return speed < INFINITY && speed * step->seconds > sim->stage->size &&
-           speed * sim->stage->voxel > FASTEST_CHARACTER;
-}
-
-// The character takes its coat with it, and stays at the end of its move for the rest of the step.
-static ensue_status teleport(ens_simulation *sim, stepping *step) {
-    ENS_SCRATCH(scratch);
-    ens_liquid_pose pose;
-    ENS_TRY(step->pose(step->user, 1, &scratch, &pose));
-    step->pose = NULL;
-    ENS_TRY(ens_liquid_check_growth(sim->context, sim->stage, pose.points[ENS_SKIN]));
-    ENS_TRY(ens_remove_coat(sim));
-    ENS_TRY(ens_markers_tend(sim, false));
-    return ens_simulation_carry(sim, 0, &pose);
-}
-
-// Takes an equal part of what is left of the step, as large as the liquid and the bodies allow.
-static ensue_status substep(ens_simulation *sim, stepping *step) {
-    ENS_SCRATCH(scratch);
-    const double left = step->seconds - step->done;
-    const double most_parts = fmax(1, round(sim->rules->max_substeps * left / step->seconds));
-    double limit;
-    ENS_TRY(liquid_step_limit(sim, &limit));
-    double parts = ens_clamp(ceil(left / limit - 1e-6), 1, most_parts);
-
-    ens_liquid_pose pose = {0};
-    for (int attempt = 1; step->pose; attempt++) {
-        const double share = parts == 1 ? 1 : (step->done + left / parts) / step->seconds;
-        ENS_TRY(step->pose(step->user, share, &scratch, &pose));
-        if (has_teleported(sim, &pose, step, left / parts))
-            return teleport(sim, step);
-        const double excess = farthest_move(sim, &pose) / sim->rules->stride;
-        if (excess <= LENIENCE || parts == most_parts || attempt == POSE_TRIES)
-            break;
-        parts = fmin(ceil(parts * excess), most_parts);
-    }
-    const float seconds = (float)(left / parts);
-    step->done = parts == 1 ? step->seconds : step->done + left / parts;
-    sim->effort.substeps++;
-
-    if (step->pose)
-        ENS_TRY(ens_liquid_check_growth(sim->context, sim->stage, pose.points[ENS_SKIN]));
-    set_point_velocities(sim, step->pose ? &pose : NULL, seconds);
-    ENS_TRY(solve_velocity(sim, seconds));
-    return ens_simulation_carry(sim, seconds, step->pose ? &pose : NULL);
-}
-
-ensue_status ens_simulation_step(ens_simulation *sim, double seconds, ens_liquid_pose_fn pose,
-                                 void *user) {
-    // New rules may ask for more of the skin's surroundings.
-    if (sim->skin.distance[0] != ens_skin_reach(sim->rules))
-        ENS_TRY(ens_simulation_derive(sim));
-    for (stepping step = {seconds, 0, pose, user}; step.done < seconds;)
-        ENS_TRY(substep(sim, &step));
-    return ENSUE_OK;
 }

@@ -12,7 +12,8 @@ typedef struct ens_liquid_pose {
     const ens_v3 *points[ENS_BODIES];
 } ens_liquid_pose;
 
-// Gives the pose at a share, above 0 and up to 1, of the step being taken.
+// Gives the pose at a share, above 0 and up to 1, of the step being taken. Shares come in any
+// order.
 typedef ensue_status (*ens_liquid_pose_fn)(void *user, double share, ens_arena *arena,
                                            ens_liquid_pose *pose);
 
@@ -49,6 +50,7 @@ typedef struct ens_simulation {
     ens_box poured;
     double age;
     float last_substep; // seconds
+    float rush;         // seconds for which the skin has kept up a sudden speed; see course.c
     uint64_t substeps;
 
     // What follows from the state.

@@ -80,8 +80,8 @@ float ens_skin_reach(const ens_liquid_rules *rules);
 ensue_status ens_measure_bodies(ens_simulation *sim);
 // The union with the coat, and the morph.
 ensue_status ens_apply_skin(ens_simulation *sim, float seconds);
-// Takes away the liquid in and near the skin.
-ensue_status ens_remove_coat(ens_simulation *sim);
+// Takes away the liquid in and near the parts of the skin that are about to jump to `points`.
+ensue_status ens_remove_coat(ens_simulation *sim, const ens_v3 *points);
 ensue_status ens_drop_far_liquid(ens_simulation *sim);
 
 // conservation.c: the first comes before the liquid moves for `seconds`, and the second after.
@@ -95,6 +95,8 @@ ensue_status ens_carry_texture(ens_simulation *sim, const float *was, float seco
 float ens_fade_weight(const ens_liquid_stage *stage, double age);
 
 // simulation.c
+// The first half of a substep, before ens_simulation_carry.
+ensue_status ens_solve_velocity(ens_simulation *sim, float substep);
 // Rebuilds all that follows from the state.
 ensue_status ens_simulation_derive(ens_simulation *sim);
 ensue_status ens_check_convergence(const ens_simulation *sim, const char *solve,
