@@ -1,6 +1,6 @@
 #include "scene/subdivide.h"
 
-#include "geometry/subdivision.h"
+#include "geometry/subdivision/subdivision.h"
 
 typedef struct subdivided {
     const ens_object *source;

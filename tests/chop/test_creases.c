@@ -4,7 +4,7 @@
 #include "geometry/measure.h"
 #include "geometry/normals.h"
 #include "geometry/shapes.h"
-#include "geometry/subdivision.h"
+#include "geometry/subdivision/subdivision.h"
 #include "geometry/topology.h"
 #include "support/sliced.h"
 

@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "geometry/measure.h"
 #include "geometry/shapes.h"
-#include "geometry/subdivision.h"
+#include "geometry/subdivision/subdivision.h"
 #include "scene/subdivide.h"
 
 // From -1 to 1.

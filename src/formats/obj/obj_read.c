@@ -9,7 +9,7 @@
 #include "formats/obj/obj_parse.h"
 #include "formats/sequence.h"
 #include "geometry/normals.h"
-#include "geometry/wedges.h"
+#include "geometry/smoothing.h"
 #include <stdlib.h>
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "formats/frames.h"
 #include "formats/system/file.h"
-#include "geometry/wedges.h"
+#include "geometry/smoothing.h"
 #include "scene/between.h"
 #include <errno.h>
 #include <string.h>

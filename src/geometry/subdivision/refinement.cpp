@@ -1,4 +1,4 @@
-#include "geometry/refinement.h"
+#include "geometry/subdivision/refinement.h"
 
 #include <algorithm>
 #include <memory>

@@ -5,7 +5,7 @@
 // non-manifold edges are sharp.
 #pragma once
 
-#include "geometry/refinement.h"
+#include "geometry/subdivision/refinement.h"
 
 typedef struct ens_subdivision ens_subdivision;
 
