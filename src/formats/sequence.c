@@ -3,6 +3,7 @@
 #include "formats/frames.h"
 #include "formats/system/file.h"
 #include "formats/system/numbered.h"
+#include "geometry/compare.h"
 #include "scene/between.h"
 #include <string.h>
 #include <unistd.h>
@@ -91,10 +92,7 @@ static bool same_values(const ens_mesh *mesh, const ens_attribute *a, const ens_
 }
 
 static bool same_topology(const ens_mesh *a, const ens_mesh *b) {
-    return a->point_count == b->point_count && a->face_count == b->face_count &&
-           a->corner_count == b->corner_count && a->edge_count == b->edge_count &&
-           same_array(a->face_start, b->face_start, a->face_count, sizeof(uint32_t)) &&
-           same_array(a->corner_point, b->corner_point, a->corner_count, sizeof(uint32_t)) &&
+    return ens_same_faces(a, b) && a->edge_count == b->edge_count &&
            same_array(a->edges, b->edges, a->edge_count, sizeof(ens_edge));
 }
 
@@ -174,8 +172,9 @@ static ensue_status copy_changes(ens_arena *arena, const ens_mesh *frame, ens_me
     return ENSUE_OK;
 }
 
-static ensue_status pose_at_frame(ensue_context *context, const track *followed, size_t index,
+static ensue_status pose_at_frame(ensue_context *context, const ens_object *object, size_t index,
                                   ens_arena *arena, ens_pose *pose) {
+    const track *followed = object->state;
     ENS_TRY(load_frame(context, followed->files, index));
     const ens_object *found = followed->files->held[0].of_track[followed->index];
     pose->visible = found != NULL;
@@ -196,18 +195,8 @@ static ensue_status pose_track(ensue_context *context, const ens_object *object,
         time = ens_clip_time(first / fps, (first + (double)count - 1) / fps, files->options.loop,
                              time);
     const ens_interval at = ens_interval_at(time * fps - first, count);
-    if (object->motion == ENS_CHANGING) {
-        const int later = at.share > 0.5;
-        ENS_TRY(pose_at_frame(context, followed, at.sample + later, arena, pose));
-        return ens_pose_drift(arena, (at.share - later) / fps, pose);
-    }
-    ens_pose next = *pose;
-    ENS_TRY(pose_at_frame(context, followed, at.sample, arena, pose));
-    if (at.share == 0)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    ENS_TRY(pose_at_frame(context, followed, at.sample + 1, &scratch, &next));
-    return ens_pose_blend(arena, &next, at.share, pose);
+    const ens_sample_pair pair = {at.sample, at.sample + 1, at.share, 1 / fps};
+    return ens_pose_between(context, object, pose_at_frame, pair, arena, pose);
 }
 
 // The first reading

@@ -40,7 +40,8 @@ static ensue_status blend_attribute(ens_arena *arena, const ens_attribute *next,
     return ENSUE_OK;
 }
 
-ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share, ens_pose *pose) {
+static ensue_status blend_pose(ens_arena *arena, const ens_pose *next, double share,
+                               ens_pose *pose) {
     if (!pose->visible || !next->visible)
         return ENSUE_OK;
     if (!affine_equal(&pose->to_world, &next->to_world))
@@ -93,21 +94,29 @@ ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose) {
     return ENSUE_OK;
 }
 
+ensue_status ens_pose_between(ensue_context *context, const ens_object *object,
+                              ens_sample_loader load, ens_sample_pair pair, ens_arena *arena,
+                              ens_pose *pose) {
+    if (object->motion == ENS_CHANGING) {
+        const int later = pair.share > 0.5;
+        ENS_TRY(load(context, object, later ? pair.after : pair.before, arena, pose));
+        return ens_pose_drift(arena, (pair.share - later) * pair.step, pose);
+    }
+    ens_pose next = *pose;
+    ENS_TRY(load(context, object, pair.before, arena, pose));
+    if (pair.share == 0)
+        return ENSUE_OK;
+    ENS_SCRATCH(scratch);
+    ENS_TRY(load(context, object, pair.after, &scratch, &next));
+    return blend_pose(arena, &next, pair.share, pose);
+}
+
 ensue_status ens_pose_from_samples(ensue_context *context, const ens_object *object,
                                    const ens_shot *shot, ens_sample_loader load, double time,
                                    ens_arena *arena, ens_pose *pose) {
     const ens_interval at = ens_interval_at((time * shot->fps - shot->first) * shot->samples,
                                             ens_shot_sample_count(shot));
-    if (object->motion == ENS_CHANGING) {
-        const int later = at.share > 0.5;
-        ENS_TRY(load(context, object, at.sample + later, arena, pose));
-        return ens_pose_drift(arena, (at.share - later) / (shot->fps * shot->samples), pose);
-    }
-    ENS_TRY(load(context, object, at.sample, arena, pose));
-    if (at.share == 0)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    ens_pose next;
-    ENS_TRY(load(context, object, at.sample + 1, &scratch, &next));
-    return ens_pose_blend(arena, &next, at.share, pose);
+    const ens_sample_pair pair = {at.sample, at.sample + 1, at.share,
+                                  1 / (shot->fps * shot->samples)};
+    return ens_pose_between(context, object, load, pair, arena, pose);
 }

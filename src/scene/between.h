@@ -13,10 +13,6 @@ typedef struct ens_interval {
 // `position` counts samples from the first. One within rounding of a sample is on it.
 ens_interval ens_interval_at(double position, size_t sample_count);
 
-// Moves a rigid or deforming pose `share` of the way to `next`. Labels and visibility hold, and so
-// does everything if either pose is invisible.
-ensue_status ens_pose_blend(ens_arena *arena, const ens_pose *next, double share, ens_pose *pose);
-
 // A field with one value a point, such as vx; NULL if the mesh has none.
 const float *ens_point_field(const ens_mesh *mesh, const char *name);
 // Moves the points along their vx, vy and vz, if they have them.
@@ -25,8 +21,18 @@ ensue_status ens_pose_drift(ens_arena *arena, double seconds, ens_pose *pose);
 typedef ensue_status (*ens_sample_loader)(ensue_context *context, const ens_object *object,
                                           size_t sample, ens_arena *arena, ens_pose *pose);
 
-// An object's pose at any time, from its poses at the shot's samples. Rigid and deforming objects
-// are blended, changing ones drift from the nearest sample, and beyond the ends the nearest holds.
+typedef struct ens_sample_pair {
+    size_t before, after;
+    double share; // of the way from one to the other; at 0, `after` need not exist
+    double step;  // the seconds between them
+} ens_sample_pair;
+
+// A changing object drifts from the nearer sample. Any other is blended, but its labels and
+// visibility hold, and so does everything if it is invisible at either.
+ensue_status ens_pose_between(ensue_context *context, const ens_object *object,
+                              ens_sample_loader load, ens_sample_pair pair, ens_arena *arena,
+                              ens_pose *pose);
+// The same at any time, from its poses at the shot's samples. Beyond the ends the nearest holds.
 ensue_status ens_pose_from_samples(ensue_context *context, const ens_object *object,
                                    const ens_shot *shot, ens_sample_loader load, double time,
                                    ens_arena *arena, ens_pose *pose);

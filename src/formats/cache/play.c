@@ -1,7 +1,7 @@
 // Objects and cameras that play a scene cache's samples.
 #include "formats/cache/reader.h"
+#include "geometry/compare.h"
 #include "scene/between.h"
-#include <string.h>
 
 typedef struct player {
     ens_cache_reader *reader;
@@ -39,16 +39,6 @@ static ensue_status read_record(ensue_context *context, const player *state, siz
                : ens_cache_damaged(context, state->reader, "a pose");
 }
 
-static bool are_same(const uint32_t *a, const uint32_t *b, size_t count) {
-    return a == b || memcmp(a, b, count * sizeof *a) == 0;
-}
-
-static bool share_topology(const ens_mesh *a, const ens_mesh *b) {
-    return a->point_count == b->point_count && a->face_count == b->face_count &&
-           are_same(a->face_start, b->face_start, (size_t)a->face_count + 1) &&
-           are_same(a->corner_point, b->corner_point, a->corner_count);
-}
-
 static ensue_status load_pose(ensue_context *context, const ens_object *object, size_t sample,
                               ens_arena *arena, ens_pose *pose) {
     ENS_SCRATCH(scratch);
@@ -63,7 +53,7 @@ static ensue_status load_pose(ensue_context *context, const ens_object *object, 
     ENS_TRY(ens_cache_load_json(context, state->reader, &scratch, record.mesh, &json));
     ENS_TRY(ens_cache_read_mesh(context, state->reader, arena, json, &pose->mesh));
     if (object->motion == ENS_CHANGING ||
-        (object->motion == ENS_DEFORMING && share_topology(&pose->mesh, &object->mesh)))
+        (object->motion == ENS_DEFORMING && ens_same_faces(&pose->mesh, &object->mesh)))
         return ENSUE_OK;
     return ens_fail(context, ENSUE_BAD_INPUT,
                     "%s is damaged: %s is %s, but its faces change; write the file again",
@@ -98,16 +88,8 @@ static ensue_status pose_object(ensue_context *context, const ens_object *object
         return load_pose(context, object, before, arena, pose);
     const double step = times[after] - times[before];
     const double share = after == before + 1 ? at.share : (now - times[before]) / step;
-    if (object->motion == ENS_CHANGING) {
-        const int later = share > 0.5;
-        ENS_TRY(load_pose(context, object, later ? after : before, arena, pose));
-        return ens_pose_drift(arena, (share - later) * step, pose);
-    }
-    ENS_SCRATCH(scratch);
-    ens_pose next;
-    ENS_TRY(load_pose(context, object, before, arena, pose));
-    ENS_TRY(load_pose(context, object, after, &scratch, &next));
-    return ens_pose_blend(arena, &next, share, pose);
+    return ens_pose_between(context, object, load_pose,
+                            (ens_sample_pair){before, after, share, step}, arena, pose);
 }
 
 ensue_status ens_cache_play_object(ens_cache_reader *reader, ens_arena *arena, size_t row,

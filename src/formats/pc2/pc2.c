@@ -52,8 +52,10 @@ static void swap_words(void *words, size_t size) {
     }
 }
 
-static ensue_status read_sample(ensue_context *context, const cached_object *state, size_t sample,
-                                ens_arena *arena, ens_mesh *mesh) {
+static ensue_status read_sample(ensue_context *context, const ens_object *object, size_t sample,
+                                ens_arena *arena, ens_pose *pose) {
+    const cached_object *state = object->state;
+    ens_mesh *mesh = &pose->mesh;
     const point_cache *cache = state->cache;
     mesh->points = ENS_NEW_RAW(arena, ens_v3, mesh->point_count);
     if (!mesh->points)
@@ -87,13 +89,8 @@ static ensue_status pose_cached(ensue_context *context, const ens_object *object
         ens_clip_time(cache->start, cache->end, cache->loop, time) - cache->start;
     const ens_interval at = ens_interval_at(
         count > 1 ? elapsed / (cache->end - cache->start) * (double)(count - 1) : 0, count);
-    ENS_TRY(read_sample(context, state, at.sample, arena, &pose->mesh));
-    if (at.share > 0) {
-        ENS_SCRATCH(scratch);
-        ens_pose next = *pose;
-        ENS_TRY(read_sample(context, state, at.sample + 1, &scratch, &next.mesh));
-        ENS_TRY(ens_pose_blend(arena, &next, at.share, pose));
-    }
+    const ens_sample_pair pair = {at.sample, at.sample + 1, at.share};
+    ENS_TRY(ens_pose_between(context, object, read_sample, pair, arena, pose));
     return state->smoothing ? ens_smoothing_apply(context, arena, state->smoothing, &pose->mesh)
                             : ENSUE_OK;
 }
