@@ -125,7 +125,7 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     ENS_TRY(sort_outputs(j));
     j->shot.skips_textures = options->outputs.count > 0;
     for (size_t i = 0; i < options->outputs.count; i++)
-        j->shot.skips_textures &= ens_path_has_extension(options->outputs.at[i], ".ply");
+        j->shot.skips_textures &= ens_write_lacks_textures(options->outputs.at[i]);
     if (options->cache)
         ENS_TRY(ens_folder_store(arena, options->cache, &j->shot.store));
 

@@ -26,6 +26,8 @@ typedef struct format {
                           const ens_shot *shot);
     bool one_frame; // a file holds no time, so `read` and `write` take numbered sequences
     bool is_cache;  // it holds only the motion of another file's points
+    bool lacks_textures;
+    bool takes_neighbours;          // a lone frame's velocities come from the frames on either side
     const ens_converter *converter; // the program that it needs, or NULL
 } format;
 
@@ -33,16 +35,21 @@ static const format formats[] = {
     {".glb", ens_gltf_read, ens_glb_write},
     {".gltf", ens_gltf_read},
     {".obj", ens_obj_read, ens_obj_write, .one_frame = true},
-    {".ply", ens_ply_read, ens_ply_write, .one_frame = true},
-    {".pc2", ens_pc2_read, ens_pc2_write, .is_cache = true},
+    {".ply", ens_ply_read, ens_ply_write, .one_frame = true, .lacks_textures = true},
+    {".pc2", ens_pc2_read, ens_pc2_write, .is_cache = true, .lacks_textures = true},
     {".ensue", ens_cache_read, ens_cache_write},
     {".fbx", ens_blender_read},
     {".abc", ens_blender_read},
-    {".usd", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
-    {".usda", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
-    {".usdc", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
-    {".usdz", ens_usd_read, ens_usd_write, .converter = &ens_usd_converter},
-    {".vdb", ens_vdb_read, ens_vdb_write, .one_frame = true, .converter = &ens_vdb_converter},
+    {".usd", ens_usd_read, ens_usd_write, .takes_neighbours = true,
+     .converter = &ens_usd_converter},
+    {".usda", ens_usd_read, ens_usd_write, .takes_neighbours = true,
+     .converter = &ens_usd_converter},
+    {".usdc", ens_usd_read, ens_usd_write, .takes_neighbours = true,
+     .converter = &ens_usd_converter},
+    {".usdz", ens_usd_read, ens_usd_write, .takes_neighbours = true,
+     .converter = &ens_usd_converter},
+    {".vdb", ens_vdb_read, ens_vdb_write, .one_frame = true, .lacks_textures = true,
+     .converter = &ens_vdb_converter},
     {".blend", ens_blender_read},
 };
 
@@ -248,9 +255,14 @@ ensue_status ens_check_scene_output(ensue_context *context, const char *path,
     return kind->converter ? ens_converter_check(context, kind->converter, path) : ENSUE_OK;
 }
 
+bool ens_write_lacks_textures(const char *path) {
+    const format *kind = format_of(path);
+    return kind && kind->lacks_textures;
+}
+
 bool ens_write_needs_neighbours(const char *path, const ens_shot *shot) {
     const format *kind = format_of(path);
-    return kind && kind->write == ens_usd_write &&
+    return kind && kind->takes_neighbours &&
            (shot->first == shot->last || ens_path_is_sequence(path));
 }
 

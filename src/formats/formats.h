@@ -29,6 +29,8 @@ ensue_status ens_check_scene_file(ensue_context *context, const char *path);
 // Fails, before any work is done, if the shot could not be written under this name.
 ensue_status ens_check_scene_output(ensue_context *context, const char *path, const ens_shot *shot);
 
+// Whether the path is a scene's, of a format that holds no pictures.
+bool ens_write_lacks_textures(const char *path);
 // Whether writing also looks at the frames before and after the shot, for velocities. It does so
 // only where no object is `forward_only`.
 bool ens_write_needs_neighbours(const char *path, const ens_shot *shot);

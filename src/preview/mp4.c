@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct video {
@@ -41,11 +40,9 @@ static bool await_encoder(video *film) {
     if (film->feed >= 0)
         close(film->feed);
     film->feed = -1;
-    int status = -1;
-    while (film->encoder && waitpid(film->encoder, &status, 0) < 0 && errno == EINTR)
-        continue;
+    const bool ended_well = film->encoder && ens_await_program(film->encoder) == 0;
     film->encoder = 0;
-    return status == 0;
+    return ended_well;
 }
 
 static void abandon(void *state) {

@@ -62,7 +62,7 @@ int ens_start_program(const char *const *words, int input, int output, pid_t *ch
     return error;
 }
 
-static int await_exit(pid_t child) {
+int ens_await_program(pid_t child) {
     int status = 0;
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -109,6 +109,6 @@ ensue_status ens_run_program(ensue_context *context, ens_arena *arena, const ens
         return status;
     if (status != ENSUE_OK)
         kill(child, SIGKILL);
-    *result = (ens_program_result){await_exit(child), (const char *)heard.at};
+    *result = (ens_program_result){ens_await_program(child), (const char *)heard.at};
     return status;
 }

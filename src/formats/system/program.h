@@ -13,9 +13,11 @@ const char *ens_find_companion(ens_arena *arena, const char *name);
 // Starts `words`, which end with NULL, reading `input` (-1 for nothing) and printing to `output`.
 // Gives 0 or an error number.
 int ens_start_program(const char *const *words, int input, int output, pid_t *child);
+// Waits for it to end, and gives its exit status: 128 and the signal's number if one ended it.
+int ens_await_program(pid_t child);
 
 typedef struct ens_program_result {
-    int exit_status;    // 128 and the signal's number if one ended it
+    int exit_status;    // as from ens_await_program
     const char *output; // its standard output and error, as they came
 } ens_program_result;
 
