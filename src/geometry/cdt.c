@@ -168,3 +168,29 @@ ensue_status ens_cdt_fill(ens_cdt *cdt, const ens_outline_edge *edges, uint32_t 
     ENS_TRY(flip_stacked(cdt, false));
     return spacing > 0 ? refine(cdt, spacing) : ENSUE_OK;
 }
+
+ensue_status ens_cdt_fill_loop(ens_cdt *cdt, const ens_v3 *points, const uint32_t *loop,
+                               uint32_t count) {
+    ENS_SCRATCH(scratch);
+    ens_outline_edge *outline = ENS_NEW_RAW(&scratch, ens_outline_edge, count);
+    if (!outline)
+        return ENSUE_NO_MEMORY;
+    const ens_d3 origin = to_d3(points[loop[0]]);
+    ens_d3 normal = {0}, last = {0};
+    double reach = 0;
+    for (uint32_t i = 1; i < count; i++) {
+        const ens_d3 offset = d3_sub(to_d3(points[loop[i]]), origin);
+        normal = d3_add(normal, d3_cross(last, offset));
+        reach = fmax(reach, d3_length(offset));
+        last = offset;
+    }
+    const ens_d3 u = d3_scale(d3_perpendicular(normal), reach > 0 ? ENS_CDT_LIMIT / 2 / reach : 0);
+    const ens_d3 v = d3_cross(d3_unit(normal), u);
+    for (uint32_t i = 0; i < count; i++) {
+        const ens_d3 offset = d3_sub(to_d3(points[loop[i]]), origin);
+        const ens_d2 at = d2(rint(d3_dot(offset, u)), rint(d3_dot(offset, v)));
+        outline[i] =
+            (ens_outline_edge){i, (i + 1) % count, d3_finite(normal) ? at : d2(0, 0), true};
+    }
+    return ens_cdt_fill(cdt, outline, count, 0);
+}

@@ -39,6 +39,11 @@ typedef struct ens_cdt {
 ensue_status ens_cdt_fill(ens_cdt *cdt, const ens_outline_edge *edges, uint32_t count,
                           double spacing);
 
+// Fills one loop of three or more points in space, as it is seen in the plane that it encloses the
+// most area in. That gives `count` - 2 triangles, and outline edge i starts at point i.
+ensue_status ens_cdt_fill_loop(ens_cdt *cdt, const ens_v3 *points, const uint32_t *loop,
+                               uint32_t count);
+
 // The half-edges that follow and precede one in its triangle.
 static inline uint32_t ens_next_edge(uint32_t edge) { return edge % 3 == 2 ? edge - 2 : edge + 1; }
 static inline uint32_t ens_previous_edge(uint32_t edge) { return edge % 3 ? edge - 1 : edge + 2; }

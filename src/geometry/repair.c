@@ -44,7 +44,7 @@ typedef struct hole_filler {
     ens_stitched *stitched;
     const uint32_t *faces; // of the corners that were there before
     ens_indices rim;       // open corners, each ending where the one before it starts
-    ENS_LIST(ens_outline_edge) outline;
+    ens_indices lid;       // its points
     ens_cdt cdt;
 } hole_filler;
 
@@ -68,28 +68,13 @@ static uint32_t lid_corner(const hole_filler *filler, size_t index) {
     return ens_next_corner(&filler->stitched->mesh, filler->faces[corner], corner);
 }
 
-// Lays the rim out in the plane that it encloses the most area in.
-static ensue_status flatten_rim(hole_filler *filler) {
+static ensue_status triangulate_lid(hole_filler *filler) {
     const ens_mesh *mesh = &filler->stitched->mesh;
-    uint32_t size = (uint32_t)filler->rim.count;
-    ens_d3 origin = corner_position(mesh, lid_corner(filler, 0)), normal = {0}, last = {0};
-    double reach = 0;
-    for (uint32_t i = 1; i < size; i++) {
-        ens_d3 offset = d3_sub(corner_position(mesh, lid_corner(filler, i)), origin);
-        normal = d3_add(normal, d3_cross(last, offset));
-        reach = fmax(reach, d3_length(offset));
-        last = offset;
-    }
-    ens_d3 u = d3_scale(d3_perpendicular(normal), reach > 0 ? ENS_CDT_LIMIT / 2 / reach : 0);
-    ens_d3 v = d3_cross(d3_unit(normal), u);
-    filler->outline.count = 0;
-    for (uint32_t i = 0; i < size; i++) {
-        ens_d3 offset = d3_sub(corner_position(mesh, lid_corner(filler, i)), origin);
-        ens_d2 at = d2(rint(d3_dot(offset, u)), rint(d3_dot(offset, v)));
-        ENS_TRY(ENS_PUSH(filler->arena, filler->outline,
-                         (ens_outline_edge){i, (i + 1) % size, at, true}));
-    }
-    return ENSUE_OK;
+    filler->lid.count = 0;
+    for (size_t i = 0; i < filler->rim.count; i++)
+        ENS_TRY(ENS_PUSH(filler->arena, filler->lid, mesh->corner_point[lid_corner(filler, i)]));
+    return ens_cdt_fill_loop(&filler->cdt, mesh->points, filler->lid.at,
+                             (uint32_t)filler->lid.count);
 }
 
 static ensue_status fill_hole(hole_filler *filler) {
@@ -102,8 +87,7 @@ static ensue_status fill_hole(hole_filler *filler) {
         return ENSUE_OK;
     }
     const ens_cdt *cdt = &filler->cdt;
-    ENS_TRY(flatten_rim(filler));
-    ENS_TRY(ens_cdt_fill(&filler->cdt, filler->outline.at, (uint32_t)filler->outline.count, 0));
+    ENS_TRY(triangulate_lid(filler));
     uint32_t base = mesh->corner_count;
     for (uint32_t edge = 0; edge < cdt->corners.count; edge++) {
         uint32_t model = lid_corner(filler, cdt->corners.at[edge]), twin = cdt->twins.at[edge];

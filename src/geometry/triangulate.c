@@ -1,6 +1,10 @@
 #include "geometry/triangulate.h"
 
+#include "geometry/cdt.h"
 #include "geometry/measure.h"
+
+// Clipping the best ear each time is quickest for a small face, but takes quadratic time.
+enum { MOST_CLIPPED = 256 };
 
 // A face's corner while its ears are being clipped, in the face's own plane.
 typedef struct ring_node {
@@ -74,7 +78,8 @@ static uint32_t cheapest_ear(const ring_node *ring, uint32_t start) {
 }
 
 // A face that crosses itself can run out of ears; any corner then goes, so the count still holds.
-static void clip_ears(const ens_mesh *mesh, uint32_t face, ring_node *ring, ens_triangles *out) {
+static void clip_ears(const ens_mesh *mesh, uint32_t face, ens_triangles *out) {
+    ring_node ring[MOST_CLIPPED];
     uint32_t size = ens_face_size(mesh, face), start = 0;
     flatten(mesh, face, ring);
     for (uint32_t i = 0; i < size; i++)
@@ -93,9 +98,18 @@ static void clip_ears(const ens_mesh *mesh, uint32_t face, ring_node *ring, ens_
     }
 }
 
-ensue_status ens_triangulate(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles) {
+static ensue_status fill_large_face(const ens_mesh *mesh, uint32_t face, ens_triangles *out) {
     ENS_SCRATCH(scratch);
-    ENS_LIST(ring_node) ring = {0};
+    ens_cdt cdt = {&scratch};
+    const uint32_t first = mesh->face_start[face];
+    ENS_TRY(ens_cdt_fill_loop(&cdt, mesh->points, mesh->corner_point + first,
+                              ens_face_size(mesh, face)));
+    for (const uint32_t *at = cdt.corners.at; at < cdt.corners.at + cdt.corners.count; at += 3)
+        emit(mesh, face, first + at[0], first + at[1], first + at[2], out);
+    return ENSUE_OK;
+}
+
+ensue_status ens_triangulate(ens_arena *arena, const ens_mesh *mesh, ens_triangles *triangles) {
     size_t count = mesh->corner_count - 2 * (size_t)mesh->face_count;
     *triangles = (ens_triangles){0};
     triangles->points = ens_alloc_raw(arena, count, sizeof *triangles->points);
@@ -107,9 +121,10 @@ ensue_status ens_triangulate(ens_arena *arena, const ens_mesh *mesh, ens_triangl
         if (size == 3 || fan_is_sound(mesh, f)) {
             for (uint32_t c = first + 2; c < first + size; c++)
                 emit(mesh, f, first, c - 1, c, triangles);
+        } else if (size > MOST_CLIPPED) {
+            ENS_TRY(fill_large_face(mesh, f, triangles));
         } else if (size > 3) {
-            ENS_TRY(ENS_RESERVE(&scratch, ring, size));
-            clip_ears(mesh, f, ring.at, triangles);
+            clip_ears(mesh, f, triangles);
         }
     }
     return ENSUE_OK;

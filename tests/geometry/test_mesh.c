@@ -82,6 +82,36 @@ TEST(a_concave_face_is_covered_exactly_from_any_first_corner) {
     }
 }
 
+// A star's points alternate between two circles. On one circle they make a regular polygon.
+TEST(a_face_of_very_many_corners_is_covered_exactly) {
+    const struct {
+        uint32_t size;
+        double inner;
+    } stars[] = {{256, 0.5}, {258, 0.5}, {2000, 0.9}, {100000, 1}};
+    for (size_t s = 0; s < ENS_COUNT(stars); s++) {
+        const uint32_t size = stars[s].size;
+        ens_mesh face;
+        CHECK_OK(ens_mesh_create(arena, size, 1, size, &face));
+        face.face_start[1] = size;
+        for (uint32_t c = 0; c < size; c++) {
+            const double angle = 2 * ENS_PI * c / size, radius = c % 2 ? stars[s].inner : 1;
+            face.corner_point[c] = size - 1 - c;
+            face.points[size - 1 - c] = to_v3(d3(radius * sin(angle), 7, radius * cos(angle)));
+        }
+        ens_triangles triangles;
+        CHECK_OK(ens_triangulate(arena, &face, &triangles));
+        CHECK(triangles.count == size - 2);
+        const ens_bvh soup = {.points = face.points, .triangles = triangles.points};
+        double upwards = 0, either_way = 0;
+        for (uint32_t t = 0; t < triangles.count; t++) {
+            upwards += ens_triangle_area_vector(&soup, t).y;
+            either_way += fabs(ens_triangle_area_vector(&soup, t).y);
+        }
+        CHECK_NEAR(upwards, size * stars[s].inner * sin(2 * ENS_PI / size) / 2, 1e-6);
+        CHECK_NEAR(either_way, upwards, 1e-9);
+    }
+}
+
 TEST(a_hosts_mesh_is_checked) {
     const float points[] = {0, 0, 0, 1, 0, 0, 0, NAN, 0};
     ens_mesh mesh;
@@ -99,4 +129,4 @@ RUN_TESTS(CASE(a_box_has_its_textbook_mass_properties),
           CASE(round_shapes_are_closed_and_face_outwards),
           CASE(a_mirrored_mesh_still_faces_outwards), CASE(merging_fills_in_what_a_mesh_lacks),
           CASE(a_concave_face_is_covered_exactly_from_any_first_corner),
-          CASE(a_hosts_mesh_is_checked))
+          CASE(a_face_of_very_many_corners_is_covered_exactly), CASE(a_hosts_mesh_is_checked))
