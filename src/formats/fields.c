@@ -1,17 +1,15 @@
 #include "formats/fields.h"
 
-#include "formats/frames.h"
+#include "base/text.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const role_names[] = {
-    [ENS_ROLE_VALUE] = "value",  [ENS_ROLE_LABEL] = "label",   [ENS_ROLE_UV] = "uv",
-    [ENS_ROLE_COLOR] = "color",  [ENS_ROLE_NORMAL] = "normal", [ENS_ROLE_TANGENT] = "tangent",
-    [ENS_ROLE_VECTOR] = "vector"};
+const char *const ens_role_words[] = {"value",  "label",   "uv",     "color",
+                                      "normal", "tangent", "vector", NULL};
 
 char *ens_field_declare(ens_arena *arena, const ens_attribute *attribute, const char *name) {
-    return ens_format(arena, "attribute %s %s %u", name, role_names[attribute->role],
+    return ens_format(arena, "attribute %s %s %u", name, ens_role_words[attribute->role],
                       attribute->width);
 }
 
@@ -21,8 +19,8 @@ bool ens_field_parse(const char *text, char name[ENS_FIELD_NAME_SIZE], ens_attri
         return false;
     attribute->name = name;
     attribute->width = strtoul(width, NULL, 10);
-    for (attribute->role = 0; attribute->role < ENS_COUNT(role_names); attribute->role++)
-        if (strcmp(role_names[attribute->role], role) == 0)
+    for (attribute->role = 0; ens_role_words[attribute->role]; attribute->role++)
+        if (strcmp(ens_role_words[attribute->role], role) == 0)
             return ens_field_is_well_formed(attribute);
     return false;
 }
@@ -44,26 +42,35 @@ bool ens_field_is_well_formed(const ens_attribute *attribute) {
         return false;
     // These roles' names are also those of their first attributes: uv, uv1 and so on.
     for (ens_role role = ENS_ROLE_UV; role <= ENS_ROLE_TANGENT; role++) {
-        const size_t length = strlen(role_names[role]);
-        if (!strncmp(attribute->name, role_names[role], length) &&
+        const size_t length = strlen(ens_role_words[role]);
+        if (!strncmp(attribute->name, ens_role_words[role], length) &&
             !attribute->name[length + strspn(attribute->name + length, "0123456789")])
             return attribute->role == role;
     }
     return true;
 }
 
+bool ens_are_finite(const float *values, size_t count) {
+    uint32_t beyond = 0;
+    for (size_t i = 0; i < count; i++)
+        beyond |= !isfinite(values[i]);
+    return !beyond;
+}
+
+void ens_field_mend(ensue_context *context, const char *path, const ens_attribute *attribute,
+                    size_t count) {
+    if (attribute->role == ENS_ROLE_LABEL || ens_are_finite(attribute->values, count))
+        return;
+    ens_warn(context, "%s: NaN or infinite values of %s were set to 0", path, attribute->name);
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(attribute->values[i]))
+            attribute->values[i] = 0;
+}
+
 ensue_status ens_field_add(ensue_context *context, ens_arena *arena, const char *path,
                            ens_attribute attribute, ens_mesh *mesh) {
     const size_t count = ens_domain_size(mesh, attribute.domain);
-    bool mended = false;
-    for (size_t i = 0; attribute.role != ENS_ROLE_LABEL && i < count * attribute.width; i++) {
-        if (!isfinite(attribute.values[i])) {
-            attribute.values[i] = 0;
-            mended = true;
-        }
-    }
-    if (mended)
-        ens_warn(context, "%s: NaN or infinite values of %s were set to 0", path, attribute.name);
+    ens_field_mend(context, path, &attribute, count * attribute.width);
     for (size_t i = 0; attribute.role == ENS_ROLE_NORMAL && i < count; i++)
         if (!ens_make_unit((ens_v3 *)attribute.values + i))
             return ENSUE_OK;

@@ -8,17 +8,6 @@
 // Colours written as floats with any value above this are taken to run to 255 rather than to 1.
 #define ENS_BRIGHTEST_UNIT_COLOR 16
 
-// Makes a file's normal unit, leaving the bits of one that already is. False if it has no
-// direction.
-static inline bool ens_make_unit(ens_v3 *normal) {
-    const double rounding = 1e-6, length = d3_length(to_d3(*normal));
-    if (!isnormal(length))
-        return false;
-    if (fabs(length - 1) > rounding)
-        *normal = to_v3(d3_scale(to_d3(*normal), 1 / length));
-    return true;
-}
-
 // From a file's unit and up axis to metres with Y up.
 ens_affine ens_file_to_world(const ens_read_options *options);
 // Takes a mesh to other units and axes, its velocity and rest position fields included.

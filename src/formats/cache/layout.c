@@ -2,8 +2,6 @@
 
 const char *const ens_motion_words[] = {"still", "rigid", "deforming", "changing", NULL};
 const char *const ens_domain_words[] = {"point", "corner", "edge", "face", NULL};
-const char *const ens_role_words[] = {"value",  "label",   "uv",     "color",
-                                      "normal", "tangent", "vector", NULL};
 const char *const ens_alpha_words[] = {"opaque", "mask", "blend", NULL};
 const char *const ens_wrap_words[] = {"repeat", "clamp", "mirror", NULL};
 const char *const ens_slot_words[] = {"color",     "metal_roughness", "normal",

@@ -25,10 +25,11 @@ typedef struct ens_cached_pose {
 } ens_cached_pose;
 
 // The words for the values of enums, each list ending with NULL.
-extern const char *const ens_motion_words[],
-    *const ens_domain_words[], *const ens_role_words[], *const ens_alpha_words[],
-                                                            *const ens_wrap_words[],
-                                                                *const ens_slot_words[];
+extern const char *const ens_motion_words[];
+extern const char *const ens_domain_words[];
+extern const char *const ens_alpha_words[];
+extern const char *const ens_wrap_words[];
+extern const char *const ens_slot_words[];
 
 // A run of floats in a struct: a number in the file if there is one, else a list.
 typedef struct ens_float_key {

@@ -12,13 +12,6 @@ static bool are_below(const uint32_t *indices, size_t count, uint32_t limit) {
     return !beyond;
 }
 
-static bool are_finite(const float *values, size_t count) {
-    uint32_t beyond = 0;
-    for (size_t i = 0; i < count; i++)
-        beyond |= !isfinite(values[i]);
-    return !beyond;
-}
-
 // Whether `start` splits `total` entries into runs of at least `least`.
 static bool are_runs(ens_cached_array start, uint32_t total, uint32_t least) {
     const uint32_t *at = start.data;
@@ -35,17 +28,6 @@ static bool is_well_formed(const ens_attribute *attribute) {
         return ens_field_is_well_formed(attribute);
     return attribute->role == ENS_ROLE_LABEL && attribute->domain == ENS_ON_FACES &&
            attribute->width == 1;
-}
-
-static void zero_what_is_not_finite(ensue_context *context, const ens_cache_reader *reader,
-                                    const ens_attribute *attribute, size_t count) {
-    if (attribute->role == ENS_ROLE_LABEL || are_finite(attribute->values, count))
-        return;
-    ens_warn(context, "%s: NaN or infinite values of %s were set to 0", reader->path,
-             attribute->name);
-    for (size_t i = 0; i < count; i++)
-        if (!isfinite(attribute->values[i]))
-            attribute->values[i] = 0;
 }
 
 static ensue_status add_attribute(ensue_context *context, ens_cache_reader *reader,
@@ -67,7 +49,7 @@ static ensue_status add_attribute(ensue_context *context, ens_cache_reader *read
                         "%s is damaged: attribute %s has the wrong role, width or number of "
                         "values; write or copy it again",
                         reader->path, name);
-    zero_what_is_not_finite(context, reader, &attribute, values.count);
+    ens_field_mend(context, reader->path, &attribute, values.count);
     mesh->attributes[mesh->attribute_count++] = attribute;
     return ENSUE_OK;
 }
@@ -95,7 +77,7 @@ ensue_status ens_cache_read_mesh(ensue_context *context, ens_cache_reader *reade
     ENS_TRY(
         ens_cache_load_array(context, reader, arena, json, "corner_point", index_size, &corners));
     ENS_TRY(ens_cache_load_array(context, reader, arena, json, "edges", sizeof(ens_edge), &edges));
-    if (!are_finite(points.data, (size_t)points.count * 3))
+    if (!ens_are_finite(points.data, (size_t)points.count * 3))
         return ens_cache_damaged(context, reader, "a point that is NaN or infinite");
     if (!are_runs(starts, corners.count, 3) ||
         !are_below(corners.data, corners.count, points.count) ||
@@ -163,7 +145,7 @@ ensue_status ens_cache_read_skin(ensue_context *context, ens_cache_reader *reade
     if (object->motion == ENS_CHANGING || start.count != object->mesh.point_count + 1 ||
         !are_runs(start, joints.count, 0) || weights.count != joints.count ||
         !are_below(joints.data, joints.count, skin->joint_count) ||
-        !are_finite(weights.data, weights.count))
+        !ens_are_finite(weights.data, weights.count))
         return ens_cache_damaged(context, reader, "a skin's weights");
     skin->start = start.data;
     skin->joints = joints.data;

@@ -1,6 +1,7 @@
 // A scene into a scene cache: the objects as they are with no animation, each sample, the index.
 #include "formats/cache/cache.h"
 #include "formats/cache/writer.h"
+#include "formats/fields.h"
 
 #define ARRAY(writer, data, count) ens_cache_store_array(writer, data, count, sizeof *(data))
 

@@ -1,13 +1,12 @@
 // Materials and their images into a scene cache.
 #include "formats/cache/writer.h"
+#include "formats/frames.h"
 
 json_t *ens_cache_material_positions(ens_cache_writer *writer, const ens_object *object) {
     json_t *positions = json_array();
     for (size_t i = 0; i < object->materials.count; i++) {
         const ens_material *material = ens_object_material(object, (int32_t)i);
-        size_t at = 0;
-        while (at < writer->materials.count && writer->materials.at[at] != material)
-            at++;
+        const size_t at = ens_material_position(&writer->materials, material);
         const bool listed =
             at < writer->materials.count ||
             ENS_PUSH(&writer->current.arena, writer->materials, material) == ENSUE_OK;

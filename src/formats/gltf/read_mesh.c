@@ -175,7 +175,7 @@ static ensue_status add_attribute(const mesh_reader *source, const ens_gltf_colu
         return ENSUE_NO_MEMORY;
     if (attribute.role == ENS_ROLE_NORMAL || attribute.role == ENS_ROLE_TANGENT)
         for (size_t vertex = 0; vertex < source->vertices.count; vertex++)
-            ens_gltf_make_unit(column->attribute.values + vertex * width);
+            ens_make_unit((ens_v3 *)(column->attribute.values + vertex * width));
     for (size_t element = 0; element < count; element++) {
         const float *from =
             column->attribute.values + source->element_vertex[domain][element] * width;

@@ -291,7 +291,7 @@ static ensue_status add_column(table_reader *table, const char *semantic) {
         attribute->name =
             ens_format(reader->arena, "%s", ens_gltf_text(reader, notes, "name", attribute->name));
         attribute->domain = ens_gltf_choice(reader, notes, "domain", ens_gltf_domains);
-        attribute->role = ens_gltf_choice(reader, notes, "role", ens_gltf_roles);
+        attribute->role = ens_gltf_choice(reader, notes, "role", ens_role_words);
     }
     if (!attribute->name)
         return ENSUE_NO_MEMORY;

@@ -3,8 +3,6 @@
 #include <string.h>
 
 const char *const ens_gltf_domains[] = {"points", "corners", "edges", "faces", NULL};
-const char *const ens_gltf_roles[] = {"value",  "label",   "uv",     "color",
-                                      "normal", "tangent", "vector", NULL};
 const char *const ens_gltf_alpha_modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
 const char *const ens_gltf_interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
 
@@ -86,13 +84,6 @@ ensue_status ens_gltf_attribute_for(ens_arena *arena, const char *semantic,
     attribute->name = name;
     attribute->role = ENS_ROLE_VALUE;
     return ENSUE_OK;
-}
-
-bool ens_gltf_make_unit(float *direction) {
-    const double length = d3_length(d3(direction[0], direction[1], direction[2]));
-    for (int k = 0; length > 0 && fabs(length - 1) > 1e-6 && k < 3; k++)
-        direction[k] = (float)(direction[k] / length);
-    return length > 0;
 }
 
 uint32_t ens_gltf_as_index(const json_t *value) {

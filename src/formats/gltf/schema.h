@@ -34,8 +34,9 @@ enum {
 #define ENS_GLTF_GENERATOR "Ensue "
 
 // Lists of words in the order of their enums, each ending in NULL.
-extern const char *const ens_gltf_domains[],
-    *const ens_gltf_roles[], *const ens_gltf_alpha_modes[], *const ens_gltf_interpolations[];
+extern const char *const ens_gltf_domains[];
+extern const char *const ens_gltf_alpha_modes[];
+extern const char *const ens_gltf_interpolations[];
 
 // Where each of a material's texture slots is kept.
 typedef struct ens_gltf_slot {
@@ -64,9 +65,6 @@ uint32_t ens_gltf_type_width(const char *name);
 // Fills the name and role that a semantic such as TEXCOORD_1 or _MORPH stands for.
 ensue_status ens_gltf_attribute_for(ens_arena *arena, const char *semantic,
                                     ens_attribute *attribute);
-
-// Makes three floats a unit vector, leaving their bits if they are one. False if they are zero.
-bool ens_gltf_make_unit(float *direction);
 
 // A JSON number as an index; ENS_NONE if it cannot be one.
 uint32_t ens_gltf_as_index(const json_t *value);

@@ -1,5 +1,6 @@
 // A mesh's attributes, morphs and skin weights. All its primitives share one set of vertices: its
 // points, in order, and then the copies that seams need.
+#include "formats/fields.h"
 #include "formats/gltf/mesh_job.h"
 #include <string.h>
 
@@ -71,7 +72,7 @@ static void conform(ens_role role, float *value) {
         value[k] = (float)ens_clamp(value[k], 0, 1);
     if (role == ENS_ROLE_TANGENT)
         value[3] = value[3] < 0 ? -1 : 1;
-    if ((role == ENS_ROLE_NORMAL || role == ENS_ROLE_TANGENT) && !ens_gltf_make_unit(value))
+    if ((role == ENS_ROLE_NORMAL || role == ENS_ROLE_TANGENT) && !ens_make_unit((ens_v3 *)value))
         value[role == ENS_ROLE_NORMAL ? 1 : 0] = 1;
 }
 
@@ -290,7 +291,7 @@ static ensue_status put_attribute(const ens_glb_mesh_job *job, const ens_attribu
     ens_glb_put(writer, ens_glb_member(writer, job->notes, "attributes"), semantic,
                 json_pack("{s:o, s:s, s:s}", "name", ens_json_text(attribute->name), "domain",
                           ens_gltf_domains[attribute->domain], "role",
-                          ens_gltf_roles[attribute->role]));
+                          ens_role_words[attribute->role]));
     const ens_attribute_morphs *morphs = morphs_of(job, attribute->name);
     return morphs ? put_targets(job, semantic, attribute, morphs) : ENSUE_OK;
 }
