@@ -188,10 +188,29 @@ TEST(objects_keep_their_order_and_those_without_pieces_get_minus_one) {
         CHECK(attribute_on(mesh, "piece", ENS_ON_FACES, 1)->labels[face] == (face < 6 ? -1 : 0));
 }
 
+TEST(fields_are_not_taken_for_uvs_or_colours) {
+    const char *const written[] = {"u", "v", "r", "g", "b", "a", "t"};
+    const char *const read[] = {"field_u", "field_v", "field_r", "field_g",
+                                "field_b", "field_a", "t"};
+    ens_mesh box;
+    CHECK_OK(ens_shape_box(arena, d3(1, 1, 1), &box));
+    for (size_t i = 0; i < ENS_COUNT(written); i++)
+        ens_mesh_add_values(arena, &box, written[i], ENS_ON_POINTS, ENS_ROLE_VALUE, 1)[5] =
+            0.5f + (float)i;
+    const ens_scene scene = scene_holding(ens_object_create(arena, "Box", &box), NULL);
+    save_scene("a.ply", &scene, ens_shot_default(0, 0));
+
+    const ens_mesh *mesh = &scene_from("a.ply", NULL).objects.at[0]->mesh;
+    CHECK(!ens_mesh_find(mesh, ENS_COLOR));
+    for (size_t i = 0; i < ENS_COUNT(read); i++)
+        CHECK(attribute_on(mesh, read[i], ENS_ON_POINTS, 1)->values[5] == 0.5f + (float)i);
+}
+
 RUN_TESTS(CASE(every_encoding_and_type_gives_the_same_mesh),
           CASE(a_binary_file_cut_at_any_byte_is_an_error),
           CASE(faults_are_errors_with_a_line_number), CASE(the_usual_properties_become_attributes),
           CASE(textures_follow_meshlab_and_short_faces_are_dropped),
           CASE(every_kind_of_attribute_reads_back_to_the_bit),
           CASE(a_face_may_have_more_corners_than_a_byte_counts),
-          CASE(objects_keep_their_order_and_those_without_pieces_get_minus_one))
+          CASE(objects_keep_their_order_and_those_without_pieces_get_minus_one),
+          CASE(fields_are_not_taken_for_uvs_or_colours))

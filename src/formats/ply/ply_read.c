@@ -4,6 +4,7 @@
 #include "base/utf8.h"
 #include "formats/fields.h"
 #include "formats/frames.h"
+#include "formats/ply/conventions.h"
 #include "formats/ply/ply_table.h"
 #include "formats/sequence.h"
 #include <stdio.h>
@@ -17,23 +18,6 @@ typedef struct reader {
     ens_ply_element *elements[ENS_ON_FACES + 1]; // by domain; NULL where the file has none
     ens_mesh mesh;
 } reader;
-
-// Properties that other programs use for one attribute. The last may be absent from a colour.
-static const struct convention {
-    const char *name;
-    ens_role role;
-    uint32_t width;
-    const char *parts[4];
-} conventions[] = {
-    {ENS_NORMAL, ENS_ROLE_NORMAL, 3, {"nx", "ny", "nz"}},
-    {ENS_UV, ENS_ROLE_UV, 2, {"s", "t"}},
-    {ENS_UV, ENS_ROLE_UV, 2, {"u", "v"}},
-    {ENS_UV, ENS_ROLE_UV, 2, {"texture_u", "texture_v"}},
-    {ENS_UV, ENS_ROLE_UV, 2, {"texture_s", "texture_t"}},
-    {ENS_COLOR, ENS_ROLE_COLOR, 4, {"red", "green", "blue", "alpha"}},
-    {ENS_COLOR, ENS_ROLE_COLOR, 4, {"r", "g", "b", "a"}},
-    {ENS_COLOR, ENS_ROLE_COLOR, 4, {"diffuse_red", "diffuse_green", "diffuse_blue", "alpha"}},
-};
 
 static ens_ply_element *find_element(const ens_ply_table *table, const char *name) {
     for (size_t i = 0; i < table->elements.count; i++)
@@ -232,12 +216,12 @@ static void linearize_colors(ens_ply_property *const *parts, size_t count, float
         values[i] = i % 4 == 3 ? values[i] / alpha_range : ens_srgb_to_linear(values[i] / range);
 }
 
-static ensue_status read_convention(reader *file, const struct convention *known,
+static ensue_status read_convention(reader *file, const ens_ply_convention *known,
                                     ens_domain domain) {
     ens_ply_property *parts[4] = {0};
     for (uint32_t i = 0; i < known->width; i++) {
         parts[i] = find_property(file->elements[domain], known->parts[i], false);
-        if (!parts[i] && i < 3)
+        if (!parts[i] && i < ENS_PLY_NEEDED_PARTS)
             return ENSUE_OK;
     }
     ens_attribute attribute = {known->name, domain, known->role, known->width};
@@ -333,9 +317,9 @@ static ensue_status read_attributes(reader *file) {
         ENS_TRY(read_corner_list(file, texcoord, (ens_attribute){ENS_UV, 0, ENS_ROLE_UV, 2}));
     for (size_t i = 0; i < file->table.comments.count; i++)
         ENS_TRY(read_declared(file, file->table.comments.at[i]));
-    for (size_t i = 0; i < ENS_COUNT(conventions); i++) {
-        ENS_TRY(read_convention(file, &conventions[i], ENS_ON_POINTS));
-        ENS_TRY(read_convention(file, &conventions[i], ENS_ON_FACES));
+    for (const ens_ply_convention *known = ens_ply_conventions; known->name; known++) {
+        ENS_TRY(read_convention(file, known, ENS_ON_POINTS));
+        ENS_TRY(read_convention(file, known, ENS_ON_FACES));
     }
     ENS_TRY(read_custom(file, ENS_ON_POINTS));
     ENS_TRY(read_custom(file, ENS_ON_FACES));

@@ -3,6 +3,7 @@
 #include "base/pool.h"
 #include "formats/fields.h"
 #include "formats/frames.h"
+#include "formats/ply/conventions.h"
 #include "formats/text/lines.h"
 #include "geometry/combine.h"
 #include <string.h>
@@ -76,7 +77,30 @@ static ensue_status add_list(encoder *file, const ens_attribute *attribute, cons
     return ENS_PUSH(file->arena, faces->columns, added);
 }
 
-static bool is_reserved(const char *name) {
+// Whether the mesh has a field that is written as a property of this name.
+static bool has_property(const ens_mesh *mesh, ens_domain domain, const char *name) {
+    for (const ens_attribute *a = mesh->attributes; a < mesh->attributes + mesh->attribute_count;
+         a++)
+        if (a->domain == domain && a->width == 1 && ens_equal_ignoring_case(a->name, name))
+            return true;
+    return false;
+}
+
+// Fields called u and v, say, would be read as UVs. Either alone would not.
+static bool completes_convention(const ens_mesh *mesh, ens_domain domain, const char *name) {
+    for (const ens_ply_convention *known = ens_ply_conventions; known->name; known++) {
+        bool is_part = false, is_complete = true;
+        for (uint32_t i = 0; i < known->width; i++) {
+            is_part |= ens_equal_ignoring_case(name, known->parts[i]);
+            is_complete &= i >= ENS_PLY_NEEDED_PARTS || has_property(mesh, domain, known->parts[i]);
+        }
+        if (is_part && is_complete)
+            return true;
+    }
+    return false;
+}
+
+static bool is_reserved(const ens_mesh *mesh, const ens_attribute *attribute) {
     static const char *const reserved[] = {"x",
                                            "y",
                                            "z",
@@ -86,22 +110,22 @@ static bool is_reserved(const char *name) {
                                            "red",
                                            "green",
                                            "blue",
-                                           "alpha",
+                                           "alpha", // of a vertex
                                            "vertex_indices",
                                            "texcoord",
                                            "vertex1",
                                            "vertex2"};
     for (size_t i = 0; i < ENS_COUNT(reserved); i++)
-        if (ens_equal_ignoring_case(name, reserved[i]))
+        if (ens_equal_ignoring_case(attribute->name, reserved[i]))
             return true;
-    return false;
+    return completes_convention(mesh, attribute->domain, attribute->name);
 }
 
 // One number is a plain property; anything else is declared in a comment.
 static ensue_status add_field(encoder *file, const ens_attribute *attribute) {
     ens_arena *arena = file->arena;
     const char *name = ens_name_for_word(arena, attribute->name);
-    name = name && is_reserved(name) ? ens_format(arena, "field_%s", name) : name;
+    name = name && is_reserved(&file->mesh, attribute) ? ens_format(arena, "field_%s", name) : name;
     const char **names = ENS_NEW(arena, const char *, attribute->width + 1);
     if (!name || !names)
         return ENSUE_NO_MEMORY;
