@@ -3,7 +3,8 @@
 #include <limits.h>
 #include <string.h>
 
-int ens_value_width(const ens_parameter *parameter) {
+// How many numbers the parameter has a range for: 0, 1 or 3.
+static int width_of(const ens_parameter *parameter) {
     switch (parameter->type) {
     case ENS_VECTOR:
         return 3;
@@ -39,7 +40,7 @@ static bool parse_keys(ens_arena *arena, ens_assignment *assignment) {
         text = read_numbers(text, 1, &key.frame);
         if (!text || *text != ':')
             return false;
-        text = read_numbers(text + 1, ens_value_width(assignment->parameter), key.value);
+        text = read_numbers(text + 1, width_of(assignment->parameter), key.value);
         size_t count = assignment->keys.count;
         if (!text || (count && key.frame <= assignment->keys.at[count - 1].frame) ||
             ENS_PUSH(arena, assignment->keys, key) != ENSUE_OK)
@@ -54,7 +55,7 @@ static bool parse_numbers(ens_arena *arena, ens_assignment *assignment) {
     const char *rest = read_numbers(assignment->text, 1, &first);
     if (rest && *rest == ':')
         return arena && (parameter->flags & ENS_KEYABLE) && parse_keys(arena, assignment);
-    rest = read_numbers(assignment->text, ens_value_width(parameter), assignment->value);
+    rest = read_numbers(assignment->text, width_of(parameter), assignment->value);
     return rest && !*rest;
 }
 
@@ -148,7 +149,7 @@ static ensue_status check_number(ensue_context *context, const ens_parameter *pa
 
 ensue_status ens_value_check(ensue_context *context, const ens_parameter *parameter,
                              const double value[3]) {
-    for (int i = 0; i < ens_value_width(parameter); i++)
+    for (int i = 0; i < width_of(parameter); i++)
         ENS_TRY(check_number(context, parameter, value[i]));
     return ENSUE_OK;
 }
@@ -181,7 +182,7 @@ void ens_value_store(const ens_assignment *assignment, double frame, void *field
         break;
     case ENS_NUMBER:
     case ENS_VECTOR:
-        memcpy(field, value, (size_t)ens_value_width(assignment->parameter) * sizeof *value);
+        memcpy(field, value, (size_t)width_of(assignment->parameter) * sizeof *value);
         break;
     case ENS_MAP:
         *(ens_map *)field = (ens_map){
@@ -203,5 +204,5 @@ void ens_value_load(const ens_parameter *parameter, const void *fields, double v
     if (parameter->type == ENS_INTEGER || parameter->type == ENS_CHOICE)
         value[0] = *(const int *)field;
     else // a map starts with its number
-        memcpy(value, field, (size_t)ens_value_width(parameter) * sizeof *value);
+        memcpy(value, field, (size_t)width_of(parameter) * sizeof *value);
 }

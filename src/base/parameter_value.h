@@ -9,8 +9,6 @@ bool ens_value_parse(ens_arena *arena, ens_assignment *assignment);
 // What the text should look like, to follow "expected".
 const char *ens_value_form(ens_arena *arena, const ens_parameter *parameter);
 
-// How many numbers the parameter has a range for: 0, 1 or 3.
-int ens_value_width(const ens_parameter *parameter);
 ensue_status ens_value_check(ensue_context *context, const ens_parameter *parameter,
                              const double value[3]);
 

@@ -1,13 +1,10 @@
+#include "cli/heap.h"
 #include "cli/help/help.h"
 #include "cli/shot/shot_file.h"
 #include "cli/terminal.h"
 #include "formats/system/inputs.h"
-#include <malloc.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_USAGE = 2 };
 
@@ -65,35 +62,8 @@ static int run_words(ens_names words) {
     return EXIT_DONE;
 }
 
-// Solvers free and allocate the same large arrays at every step. By default glibc would hand them
-// back to the system each time, and then fault every page in again.
-static void keep_freed_memory(void) {
-#ifdef __GLIBC__
-    enum { MEGABYTE = 1 << 20 };
-    mallopt(M_MMAP_THRESHOLD, 16 * MEGABYTE);
-    mallopt(M_TRIM_THRESHOLD, 128 * MEGABYTE);
-#endif
-}
-
-// A short run spends a fifth of its time on page faults and TLB misses, unless the start of the
-// heap has huge pages. Linux gives those only where it is asked to.
-static void ask_for_huge_pages(void) {
-#if defined(__GLIBC__) && defined(MADV_HUGEPAGE)
-    enum { MEGABYTE = 1 << 20 };
-    mallopt(M_TOP_PAD, 64 * MEGABYTE);
-    char *start = sbrk(0);
-    void *volatile grower = malloc(MEGABYTE);
-    free(grower);
-    const char *end = sbrk(0);
-    start += -(uintptr_t)start % (uintptr_t)getpagesize();
-    if (end > start)
-        madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
-#endif
-}
-
 int main(int argc, char **argv) {
-    keep_freed_memory();
-    ask_for_huge_pages();
+    cli_tune_heap();
     int status = EXIT_DONE;
     if (argc < 2 || is_help(argv[1]) ||
         (argc == 3 && !strcmp(argv[1], "demo") && is_help(argv[2]))) {

@@ -1,8 +1,6 @@
 // Refusing at once what would exhaust the memory or overflow OpenSubdiv's counts.
+#include "base/machine.h"
 #include "geometry/subdivision/plan.h"
-#include <stdio.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     MOST_AT_A_POINT = ENS_MAX_VALENCE / 2, // each face can bring two edges
@@ -11,27 +9,6 @@ enum {
     BYTES_A_FACE = 300,
     BYTES_A_FACE_A_CHANNEL = 150
 };
-
-// What a container allows; infinite outside one.
-static double container_limit(void) {
-    char text[ENS_NUMBER_SIZE] = "";
-    FILE *file = fopen("/sys/fs/cgroup/memory.max", "re");
-    if (!file)
-        return INFINITY;
-    double limit = 0;
-    const bool stated = fgets(text, sizeof text, file) && ens_read_number(text, &limit);
-    fclose(file);
-    return stated ? limit : INFINITY;
-}
-
-// Half of what there is, since the result has yet to be posed and written.
-static double memory_limit(void) {
-    double limit = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit cap;
-    if (getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY)
-        limit = fmin(limit, (double)cap.rlim_cur);
-    return fmin(limit, container_limit()) / 2;
-}
 
 static double faces_after(const ens_mesh *mesh, int levels) {
     return (ens_is_all_triangles(mesh) ? mesh->face_count : mesh->corner_count / 4.0) *
@@ -43,8 +20,9 @@ static ensue_status check_size(ensue_context *context, const ens_subdivision *pl
     double face_bytes = BYTES_A_FACE;
     for (uint32_t i = 0; i < mesh->attribute_count; i++)
         face_bytes += ens_has_wedges(mesh, &mesh->attributes[i]) ? BYTES_A_FACE_A_CHANNEL : 0;
-    // OpenSubdiv's tables, of up to eight entries a face, are indexed with int.
-    const double most_faces = fmin(memory_limit() / face_bytes, INT32_MAX / 8.0);
+    // Half of the memory, since the result has yet to be posed and written. OpenSubdiv's tables, of
+    // up to eight entries a face, are indexed with int.
+    const double most_faces = fmin(ens_machine_bytes() / 2 / face_bytes, INT32_MAX / 8.0);
     if (faces_after(mesh, plan->levels) <= most_faces)
         return ENSUE_OK;
     int most = 0;
