@@ -3,26 +3,7 @@
 // A point's place when it is not in the heap: waiting, or fixed by the march under way.
 static const uint32_t WAITING = ENS_NONE, FIXED = ENS_NONE - 1;
 
-ensue_status ens_geodesic_mesh_create(ens_arena *arena, uint32_t point_count,
-                                      uint32_t (*triangles)[3], uint32_t triangle_count,
-                                      ens_geodesic_mesh *mesh) {
-    ens_groups corners;
-    ENS_TRY(ens_group_by(arena, (const uint32_t *)triangles, 3 * triangle_count, point_count,
-                         &corners));
-    ens_edge *far_edges = ENS_NEW_RAW(arena, ens_edge, 3 * (size_t)triangle_count);
-    if (!far_edges)
-        return ENSUE_NO_MEMORY;
-    for (uint32_t i = 0; i < 3 * triangle_count; i++) {
-        const uint32_t corner = corners.items[i], *triangle = triangles[corner / 3];
-        far_edges[i] = (ens_edge){triangle[(corner + 1) % 3], triangle[(corner + 2) % 3]};
-    }
-    ens_release(arena, corners.items);
-    *mesh = (ens_geodesic_mesh){point_count, corners.start, far_edges};
-    return ENSUE_OK;
-}
-
-ensue_status ens_geodesic_create(ens_arena *arena, const ens_geodesic_mesh *mesh,
-                                 ens_geodesic *field) {
+ensue_status ens_geodesic_create(ens_arena *arena, const ens_rings *mesh, ens_geodesic *field) {
     const uint32_t count = mesh->point_count;
     *field = (ens_geodesic){.mesh = mesh,
                             .distance = ENS_NEW_RAW(arena, float, count),
@@ -128,7 +109,7 @@ static void reach(ens_geodesic *field, const ens_v3 *points, uint32_t fixed, uin
 
 void ens_geodesic_march(ens_geodesic *field, const ens_v3 *points, const uint32_t *sources,
                         const float *head_starts, uint32_t source_count, float limit) {
-    const ens_geodesic_mesh *mesh = field->mesh;
+    const ens_rings *mesh = field->mesh;
     field->reached_count = 0;
     field->from_region = source_count > 1;
     for (uint32_t i = 0; i < source_count; i++) {

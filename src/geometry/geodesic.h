@@ -4,22 +4,11 @@
 // A march costs time only where it reaches, however large the mesh is.
 #pragma once
 
-#include "geometry/topology.h"
-
-// How the triangles are joined. It holds no positions, so one serves every pose and every thread.
-typedef struct ens_geodesic_mesh {
-    uint32_t point_count;
-    uint32_t *start;     // point p has the entries start[p] to start[p + 1] - 1
-    ens_edge *far_edges; // of each triangle round a point, the edge that faces the point
-} ens_geodesic_mesh;
-
-ensue_status ens_geodesic_mesh_create(ens_arena *arena, uint32_t point_count,
-                                      uint32_t (*triangles)[3], uint32_t triangle_count,
-                                      ens_geodesic_mesh *mesh);
+#include "geometry/rings.h"
 
 // Distances from the sources so far. For one thread at a time; read it, but do not write to it.
 typedef struct ens_geodesic {
-    const ens_geodesic_mesh *mesh;
+    const ens_rings *mesh;
     float *distance;  // of each point; INFINITY where no march has reached
     uint32_t *source; // of each reached point, the source point that is nearest
     // The points whose distances the last march lowered, each once and about nearest first.
@@ -32,8 +21,7 @@ typedef struct ens_geodesic {
 } ens_geodesic;
 
 // `mesh` must last as long as the field. Nothing is allocated after this.
-ensue_status ens_geodesic_create(ens_arena *arena, const ens_geodesic_mesh *mesh,
-                                 ens_geodesic *field);
+ensue_status ens_geodesic_create(ens_arena *arena, const ens_rings *mesh, ens_geodesic *field);
 // Forgets all sources.
 void ens_geodesic_clear(ens_geodesic *field);
 

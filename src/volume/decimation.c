@@ -31,14 +31,14 @@ typedef struct decimating {
 static ensue_status order_rings(void *user, size_t begin, size_t end) {
     const decimating job = *(const decimating *)user;
     for (size_t p = begin; p < end; p++) {
-        uint32_t(*rim)[2] = job.rings->rim + job.rings->start[p];
+        const ens_edge *rim = job.rings->far_edges + job.rings->start[p];
         const uint32_t count = job.rings->start[p + 1] - job.rings->start[p];
         uint32_t *ring = job.around + job.start[p], edge = 0;
         for (uint32_t i = 0; i < count; i++) {
-            ring[i] = rim[edge][0];
-            const uint32_t next = rim[edge][1];
+            ring[i] = rim[edge].a;
+            const uint32_t next = rim[edge].b;
             for (uint32_t k = 0; k < count; k++)
-                edge = rim[k][0] == next ? k : edge;
+                edge = rim[k].a == next ? k : edge;
         }
         job.count[p] = (uint8_t)count;
     }

@@ -1,5 +1,4 @@
 #include "base/pool.h"
-#include "volume/grid.h"
 #include "volume/surfacing.h"
 
 enum { POINTS_A_CHUNK = 4096 };
@@ -14,25 +13,8 @@ typedef struct smoothing {
 } smoothing;
 
 ensue_status ens_surface_rings(ens_arena *arena, const ens_surface *surface, ens_rings *rings) {
-    ENS_SCRATCH(scratch);
-    const uint32_t count = surface->point_count;
-    uint32_t *next = ENS_NEW(&scratch, uint32_t, count + 1);
-    if (!next)
-        return ENSUE_NO_MEMORY;
-    for (uint32_t t = 0; t < surface->triangle_count; t++)
-        for (int i = 0; i < 3; i++)
-            next[surface->triangles[t][i]]++;
-    const uint32_t total = ens_counts_to_starts(next, count);
-    *rings = (ens_rings){count, ens_copy(arena, next, count + 1, sizeof *next),
-                         ens_alloc_raw(arena, total, sizeof *rings->rim)};
-    ENS_TRY(ens_arena_status(arena));
-    for (uint32_t t = 0; t < surface->triangle_count; t++)
-        for (int i = 0; i < 3; i++) {
-            uint32_t *edge = rings->rim[next[surface->triangles[t][i]]++];
-            edge[0] = surface->triangles[t][(i + 1) % 3];
-            edge[1] = surface->triangles[t][(i + 2) % 3];
-        }
-    return ENSUE_OK;
+    return ens_rings_create(arena, surface->point_count, surface->triangles,
+                            surface->triangle_count, rings);
 }
 
 // As long as the area round each point.
@@ -41,8 +23,9 @@ static ensue_status find_normals(void *user, size_t begin, size_t end) {
     for (size_t p = begin; p < end; p++) {
         ens_v3 sum = {0};
         for (uint32_t i = job.rings.start[p]; i < job.rings.start[p + 1]; i++)
-            sum = v3_add(sum, v3_cross(v3_sub(job.points[job.rings.rim[i][0]], job.points[p]),
-                                       v3_sub(job.points[job.rings.rim[i][1]], job.points[p])));
+            sum =
+                v3_add(sum, v3_cross(v3_sub(job.points[job.rings.far_edges[i].a], job.points[p]),
+                                     v3_sub(job.points[job.rings.far_edges[i].b], job.points[p])));
         ((ens_v3 *)job.out)[p] = sum;
     }
     return ENSUE_OK;
@@ -52,7 +35,7 @@ static ensue_status find_normals(void *user, size_t begin, size_t end) {
 static inline ens_v3 pull_on(const ens_rings *rings, const ens_v3 *vectors, size_t p) {
     ens_v3 sum = {0};
     for (uint32_t i = rings->start[p]; i < rings->start[p + 1]; i++)
-        sum = v3_add(sum, v3_sub(vectors[rings->rim[i][0]], vectors[p]));
+        sum = v3_add(sum, v3_sub(vectors[rings->far_edges[i].a], vectors[p]));
     return v3_scale(sum, PULL / (float)(rings->start[p + 1] - rings->start[p]));
 }
 
@@ -80,20 +63,20 @@ static ensue_status blur_values(void *user, size_t begin, size_t end) {
     for (size_t p = begin; p < end; p++) {
         float sum = job.values[p];
         for (uint32_t i = job.rings.start[p]; i < job.rings.start[p + 1]; i++)
-            sum += job.values[job.rings.rim[i][0]];
+            sum += job.values[job.rings.far_edges[i].a];
         ((float *)job.out)[p] = sum / (float)(job.rings.start[p + 1] - job.rings.start[p] + 1);
     }
     return ENSUE_OK;
 }
 
 static ensue_status run(ensue_context *context, ens_task task, smoothing job) {
-    return ens_parallel_for(context, job.rings.count, POINTS_A_CHUNK, task, &job);
+    return ens_parallel_for(context, job.rings.point_count, POINTS_A_CHUNK, task, &job);
 }
 
 ensue_status ens_surface_normals(ensue_context *context, const ens_rings *rings,
                                  const ens_v3 *points, ens_v3 *normals) {
     ENS_SCRATCH(scratch);
-    ens_v3 *rough = ENS_NEW_RAW(&scratch, ens_v3, rings->count);
+    ens_v3 *rough = ENS_NEW_RAW(&scratch, ens_v3, rings->point_count);
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(run(context, find_normals, (smoothing){*rings, points, .out = rough}));
     return run(context, blur_normals, (smoothing){*rings, .normals = rough, .out = normals});
@@ -102,7 +85,7 @@ ensue_status ens_surface_normals(ensue_context *context, const ens_rings *rings,
 ensue_status ens_surface_relax(ensue_context *context, const ens_rings *rings,
                                const ens_v3 *normals, ens_v3 *points) {
     ENS_SCRATCH(scratch);
-    ens_v3 *halfway = ENS_NEW_RAW(&scratch, ens_v3, rings->count);
+    ens_v3 *halfway = ENS_NEW_RAW(&scratch, ens_v3, rings->point_count);
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(run(context, slide_points, (smoothing){*rings, points, normals, .out = halfway}));
     return run(context, slide_points, (smoothing){*rings, halfway, normals, .out = points});
@@ -110,7 +93,7 @@ ensue_status ens_surface_relax(ensue_context *context, const ens_rings *rings,
 
 ensue_status ens_surface_blur(ensue_context *context, const ens_rings *rings, float *values) {
     ENS_SCRATCH(scratch);
-    float *halfway = ENS_NEW_RAW(&scratch, float, rings->count);
+    float *halfway = ENS_NEW_RAW(&scratch, float, rings->point_count);
     ENS_TRY(ens_arena_status(&scratch));
     ENS_TRY(run(context, blur_values, (smoothing){*rings, .values = values, .out = halfway}));
     return run(context, blur_values, (smoothing){*rings, .values = halfway, .out = values});

@@ -1,6 +1,7 @@
 // From a level set to triangles.
 #pragma once
 
+#include "geometry/rings.h"
 #include "volume/rle.h"
 
 typedef struct ens_surface {
@@ -13,12 +14,6 @@ typedef struct ens_surface {
 // outwards, and every edge has exactly two triangles.
 ensue_status ens_surface_of(ensue_context *context, ens_arena *arena, const ens_rle *rle,
                             ens_surface *surface);
-
-// The far edge of each triangle round each point: point p has rim[start[p]] up to the next start.
-typedef struct ens_rings {
-    uint32_t count;
-    uint32_t *start, (*rim)[2];
-} ens_rings;
 
 ensue_status ens_surface_rings(ens_arena *arena, const ens_surface *surface, ens_rings *rings);
 // Fills one smooth unit normal a point.

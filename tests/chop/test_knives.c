@@ -385,11 +385,11 @@ static ens_affine on_the_equator(double t) { return peeler_at(t, 0); }
 // Along the surface, from the point that is farthest from the first.
 static double longest_way(const ens_mesh *mesh) {
     ens_triangles triangles;
-    ens_geodesic_mesh joined;
+    ens_rings joined;
     ens_geodesic field;
     CHECK_OK(ens_triangulate(arena, mesh, &triangles));
-    CHECK_OK(ens_geodesic_mesh_create(arena, mesh->point_count, triangles.points, triangles.count,
-                                      &joined));
+    CHECK_OK(
+        ens_rings_create(arena, mesh->point_count, triangles.points, triangles.count, &joined));
     CHECK_OK(ens_geodesic_create(arena, &joined, &field));
     uint32_t farthest = 0;
     for (int round = 0; round < 2; round++) {

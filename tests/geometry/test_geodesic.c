@@ -20,10 +20,9 @@ static ens_d3 rolled(const void *user, double u, double v) {
 static ens_geodesic field_on(const ens_mesh *mesh) {
     ens_triangles triangles;
     ens_geodesic field;
-    ens_geodesic_mesh *joined = ENS_NEW(arena, ens_geodesic_mesh, 1);
+    ens_rings *joined = ENS_NEW(arena, ens_rings, 1);
     CHECK_OK(ens_triangulate(arena, mesh, &triangles));
-    CHECK_OK(ens_geodesic_mesh_create(arena, mesh->point_count, triangles.points, triangles.count,
-                                      joined));
+    CHECK_OK(ens_rings_create(arena, mesh->point_count, triangles.points, triangles.count, joined));
     CHECK_OK(ens_geodesic_create(arena, joined, &field));
     return field;
 }

@@ -166,8 +166,8 @@ static ensue_status build_tables(ens_flesh *skin) {
     ens_contact_surface surface;
     ENS_TRY(ens_contact_surface_create(&scratch, &skin->rest, skin->weld, false, &surface));
     skin->is_closed = surface.watertight;
-    ENS_TRY(ens_geodesic_mesh_create(&skin->tables, skin->rest.point_count, surface.triangles,
-                                     surface.triangle_count, &skin->fans));
+    ENS_TRY(ens_rings_create(&skin->tables, skin->rest.point_count, surface.triangles,
+                             surface.triangle_count, &skin->fans));
     ENS_TRY(measure_shells(skin, &surface));
     if (!(skin->whole_area > 0))
         return ens_fail(

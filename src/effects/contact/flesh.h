@@ -41,8 +41,8 @@ typedef struct ens_flesh {
     uint32_t *weld;       // in this pose
     ens_indices copies;   // the points that coincide at rest with an earlier one
 
-    ens_arena tables;       // holds all from here to the maps
-    ens_geodesic_mesh fans; // wound outwards
+    ens_arena tables; // holds all from here to the maps
+    ens_rings fans;   // wound outwards
     bool is_closed;
     ens_mesh sample;  // of its triangles, at rest
     ens_groups faces; // round each point

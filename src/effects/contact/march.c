@@ -116,7 +116,7 @@ static void ask_paces(const ens_march *front, const steps *batch, ens_march_list
     for (; list->count < seen.count; list->count++) {
         const uint32_t point = seen.at[list->count];
         // A ring-shaped front jumps about in memory, so fetch what its turn will need.
-        const ens_geodesic_mesh *fans = &front->skin->fans;
+        const ens_rings *fans = &front->skin->fans;
         __builtin_prefetch(fans->far_edges + fans->start[point]);
         __builtin_prefetch(fans->far_edges + fans->start[point + 1]);
         front->at[point].pace = front->pace(front->user, point);

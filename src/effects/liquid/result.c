@@ -154,7 +154,7 @@ static ensue_status add_grain(ensue_context *context, const describing *job,
     ens_liquid_result *result = job->result;
     for (int pass = 0; pass < GRAIN_BLURS; pass++)
         ENS_TRY(ens_surface_blur(context, rings, job->heights));
-    for (uint32_t p = 0; p < rings->count; p++) {
+    for (uint32_t p = 0; p < rings->point_count; p++) {
         ens_v3 *point = &result->surface.points[p];
         const float room = job->stage->has_ground ? ens_clampf(point->y - ENS_GROUND, 0, 1) : 1;
         const float height = job->heights[p] * room * (1 - result->morph[p]);
@@ -192,9 +192,9 @@ static ensue_status simplify(ensue_context *context, const describing *job,
     ENS_SCRATCH(scratch);
     const ens_liquid_rules *rules = job->rules;
     ens_liquid_result *result = job->result;
-    bool *is_fixed = ENS_NEW_RAW(&scratch, bool, rings->count);
+    bool *is_fixed = ENS_NEW_RAW(&scratch, bool, rings->point_count);
     ENS_TRY(ens_arena_status(&scratch));
-    for (uint32_t p = 0; p < rings->count; p++)
+    for (uint32_t p = 0; p < rings->point_count; p++)
         is_fixed[p] = result->morph[p] > KEPT_MORPH;
     const float spacing = 1 / (float)rules->detail;
     const ens_decimation limits = {.normals = result->normals,

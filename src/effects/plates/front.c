@@ -26,10 +26,10 @@ static ensue_status order_by_distance(const ens_pattern *pattern, const double f
             v3_distance(skin->points[p], start) < v3_distance(skin->points[*entry], start))
             *entry = p;
     }
-    ens_geodesic_mesh rings;
+    ens_rings rings;
     ens_geodesic field;
-    ENS_TRY(ens_geodesic_mesh_create(&scratch, skin->point_count, pattern->triangles.points,
-                                     pattern->triangles.count, &rings));
+    ENS_TRY(ens_rings_create(&scratch, skin->point_count, pattern->triangles.points,
+                             pattern->triangles.count, &rings));
     ENS_TRY(ens_geodesic_create(&scratch, &rings, &field));
     for (uint32_t shell = 0; shell < shell_count; shell++)
         if (entries[shell] != ENS_NONE) {

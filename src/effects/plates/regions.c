@@ -56,7 +56,7 @@ static ensue_status find_settled(const ens_sheet *sheet, const uint32_t *labels,
 ensue_status ens_sheet_absorb_specks(const ens_sheet *sheet, uint32_t *point_labels,
                                      uint32_t label_count, uint32_t least) {
     ENS_SCRATCH(scratch);
-    ens_geodesic_mesh rings;
+    ens_rings rings;
     ENS_TRY(ens_sheet_rings(&scratch, sheet, &rings));
     bool *settled = ENS_NEW(&scratch, bool, rings.point_count);
     uint32_t *queue = ENS_NEW_RAW(&scratch, uint32_t, rings.point_count), queued = 0;

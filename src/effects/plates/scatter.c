@@ -327,7 +327,7 @@ ensue_status ens_scatter_plates(ensue_context *context, const ens_scatter *scatt
                     .nearest = ENS_NEW_RAW(&scratch, rivals, count)};
     uint32_t *labels = ENS_NEW_RAW(&scratch, uint32_t, count);
     ENS_TRY(ens_arena_status(&scratch));
-    ens_geodesic_mesh rings;
+    ens_rings rings;
     ENS_TRY(ens_sheet_rings(&scratch, sheet, &rings));
     ENS_TRY(ens_geodesic_create(&scratch, &rings, &s.field));
 

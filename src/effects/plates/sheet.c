@@ -128,10 +128,9 @@ float *ens_sheet_point_areas(ens_arena *arena, const ens_sheet *sheet) {
     return areas;
 }
 
-ensue_status ens_sheet_rings(ens_arena *arena, const ens_sheet *sheet, ens_geodesic_mesh *rings) {
-    return ens_geodesic_mesh_create(arena, (uint32_t)sheet->points.count,
-                                    (uint32_t(*)[3])sheet->corners.at,
-                                    ens_sheet_triangle_count(sheet), rings);
+ensue_status ens_sheet_rings(ens_arena *arena, const ens_sheet *sheet, ens_rings *rings) {
+    return ens_rings_create(arena, (uint32_t)sheet->points.count, (uint32_t(*)[3])sheet->corners.at,
+                            ens_sheet_triangle_count(sheet), rings);
 }
 
 ensue_status ens_sheet_find_edges(ens_arena *arena, const ens_sheet *sheet,

@@ -60,7 +60,7 @@ ensue_status ens_sheet_copy(ens_arena *arena, const ens_sheet *from, ens_sheet *
 double ens_sheet_triangle_area(const ens_sheet *sheet, uint32_t triangle);
 // A third of the area of the triangles round each point; NULL when memory runs out.
 float *ens_sheet_point_areas(ens_arena *arena, const ens_sheet *sheet);
-ensue_status ens_sheet_rings(ens_arena *arena, const ens_sheet *sheet, ens_geodesic_mesh *rings);
+ensue_status ens_sheet_rings(ens_arena *arena, const ens_sheet *sheet, ens_rings *rings);
 
 // Each edge once, whichever way it is run and however many triangles share it.
 typedef struct ens_sheet_edges {

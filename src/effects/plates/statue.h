@@ -102,7 +102,7 @@ typedef struct ens_statue {
 
     float *insets; // of each skin point, from the plates' outside to the skin beneath
     ens_under_point *under;
-    ens_geodesic_mesh under_rings;
+    ens_rings under_rings;
 
     ens_result_faces result;
 } ens_statue;

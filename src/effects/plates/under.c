@@ -51,7 +51,7 @@ static float distance_squared(const ens_under *under, uint32_t point, ens_lanes 
 }
 
 static uint32_t walk_to_nearest(const ens_under *under, uint32_t point, ens_lanes place) {
-    const ens_geodesic_mesh *rings = &under->statue->under_rings;
+    const ens_rings *rings = &under->statue->under_rings;
     float nearest = distance_squared(under, point, place);
     for (uint32_t walked = 0, from = ENS_NONE; walked < LONGEST_WALK && from != point; walked++) {
         from = point;
@@ -78,7 +78,7 @@ static inline void sink_below(const ens_under *under, uint32_t point, ens_spot p
 
 ENS_VECTORIZED_WHOLE void ens_under_press(const ens_under *under, uint32_t start, ens_spot plane,
                                           float spacing) {
-    const ens_geodesic_mesh *rings = &under->statue->under_rings;
+    const ens_rings *rings = &under->statue->under_rings;
     const uint32_t nearest = walk_to_nearest(under, start, plane.at);
     sink_below(under, nearest, plane);
     // A deep dent has to be wide too, or its steep sides would stand through the plate.
