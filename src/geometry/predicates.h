@@ -8,7 +8,7 @@
 #include "base/vec.h"
 #include <stdint.h>
 
-#define ENS_GRID_LIMIT 0x1p40 // on coordinates, so that a volume fits in 128 bits
+#define ENS_EXACT_LIMIT 0x1p40 // on coordinates, so that a volume fits in 128 bits
 
 __extension__ typedef __int128 ens_wide;
 

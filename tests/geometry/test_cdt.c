@@ -82,7 +82,7 @@ TEST(any_scribble_keeps_its_border) {
 }
 
 TEST(an_edge_through_a_shared_vertex_pierces_just_one_triangle) {
-    const int64_t far = (int64_t)ENS_GRID_LIMIT;
+    const int64_t far = (int64_t)ENS_EXACT_LIMIT;
     const ens_i3 hub = {0, 0, 0}, rim[] = {{far, 0, 1}, {0, far, 0}, {-far, 0, -1}, {0, -far, 0}};
     const ens_i3 edge[2] = {{0, 0, -far}, {0, 0, far}};
     for (int which = ENS_FIRST_MESH; which <= ENS_SECOND_MESH; which += 2) {
@@ -97,7 +97,7 @@ TEST(an_edge_through_a_shared_vertex_pierces_just_one_triangle) {
 }
 
 TEST(crossings_too_close_for_doubles_are_ordered) {
-    const int64_t far = (int64_t)ENS_GRID_LIMIT;
+    const int64_t far = (int64_t)ENS_EXACT_LIMIT;
     const ens_i3 edge[2] = {{-far, 1, 0}, {far, 1, 0}};
     // They meet the edge at x = 1 / far and 1 / (far - 1).
     ens_exact_plane a = ens_plane_through((ens_i3[]){{0, 0, 0}, {1, far, 0}, {0, 0, far}});

@@ -212,7 +212,7 @@ static bool count_crossing(void *user, uint32_t item) {
 }
 
 int ens_winding_number(const ens_cut_solid *solid, uint32_t body, ens_i3 point) {
-    ray_count count = {solid, body, .ray = {point, {(int64_t)ENS_GRID_LIMIT, point.y, point.z}}};
+    ray_count count = {solid, body, .ray = {point, {(int64_t)ENS_EXACT_LIMIT, point.y, point.z}}};
     ens_v3 at = to_v3(ens_from_grid(solid, ens_grid_real(point)));
     ens_box box = box_padded((ens_box){at, at}, reach_of(solid));
     if (!box_overlaps(box, solid->box))

@@ -9,7 +9,7 @@ ensue_status ens_cut_sheet_check(const ens_cut_solid *solid, const ens_mesh *mes
     const double margin = LONGEST_MITRE * solid->kerf / 2 + ENS_REACH_HAIRS * solid->hair;
     for (uint32_t p = 0; p < mesh->point_count; p++) {
         const double reach = d3_distance(to_d3(mesh->points[p]), solid->grid_origin) + margin;
-        if (!(reach * solid->grid_scale < ENS_GRID_LIMIT))
+        if (!(reach * solid->grid_scale < ENS_EXACT_LIMIT))
             return ens_fail(solid->context, ENSUE_BAD_INPUT,
                             "a slicing surface reaches %g m from the food, thousands of times the "
                             "food's size; make it smaller",
