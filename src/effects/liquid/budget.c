@@ -1,8 +1,7 @@
 #include "effects/liquid/budget.h"
 
+#include "base/machine.h"
 #include "geometry/measure.h"
-#include <sys/resource.h>
-#include <unistd.h>
 
 // Measured on characters, with room for their drips and pools.
 static const double BYTES_A_CELL = 120;     // in any tile
@@ -27,14 +26,6 @@ static double bytes_needed(const demand *liquid, double voxel) {
                    liquid->detail * liquid->detail * BYTES_A_SAMPLE);
 }
 
-static double machine_bytes(void) {
-    double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        bytes = fmin(bytes, (double)limit.rlim_cur);
-    return bytes;
-}
-
 // Upwards, to two figures.
 static double round_up(double value) {
     const double unit = pow(10, floor(log10(value)) - 1);
@@ -49,7 +40,8 @@ ensue_status ens_liquid_check_budget(ensue_context *context, const ensue_liquid_
     // An open mesh's volume could be anything.
     const double volume = fmin(fabs(ens_mesh_solid(shape).volume), extent.x * extent.y * extent.z);
     const demand liquid = {ens_mesh_area(shape), volume, coat, settings->detail, settings->markers};
-    const double allowed = isnan(settings->memory) ? machine_bytes() : settings->memory * GIGABYTE;
+    const double allowed =
+        isnan(settings->memory) ? ens_machine_bytes() : settings->memory * GIGABYTE;
     const double needed = bytes_needed(&liquid, voxel);
     if (most_area)
         *most_area = liquid.area / (voxel * voxel) * allowed / needed;
