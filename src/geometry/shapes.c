@@ -65,28 +65,13 @@ ensue_status ens_shape_surface(ens_arena *arena, ens_surface_fn surface, const v
     return ENSUE_OK;
 }
 
-static ens_d3 about_y(double radius, double height, double u) {
-    return d3(radius * sin(2 * ENS_PI * u), height, radius * cos(2 * ENS_PI * u));
-}
-
 static ens_d3 sphere_point(const void *user, double u, double v) {
-    double radius = *(const double *)user;
-    return about_y(v < 1 ? radius * sin(ENS_PI * v) : 0, -radius * cos(ENS_PI * v), u);
+    const double radius = *(const double *)user, out = v < 1 ? radius * sin(ENS_PI * v) : 0;
+    return d3(out * sin(2 * ENS_PI * u), -radius * cos(ENS_PI * v), out * cos(2 * ENS_PI * u));
 }
 
 ensue_status ens_shape_sphere(ens_arena *arena, double radius, uint32_t rows, ens_mesh *mesh) {
     return ens_shape_surface(arena, sphere_point, &radius, ENS_WRAP_SPHERE, 2 * rows, rows, mesh);
-}
-
-static ens_d3 torus_point(const void *user, double u, double v) {
-    const double *radii = user;
-    return about_y(radii[0] + radii[1] * cos(2 * ENS_PI * v), radii[1] * sin(2 * ENS_PI * v), u);
-}
-
-ensue_status ens_shape_torus(ens_arena *arena, double ring_radius, double tube_radius,
-                             uint32_t rows, ens_mesh *mesh) {
-    const double radii[2] = {ring_radius, tube_radius};
-    return ens_shape_surface(arena, torus_point, radii, ENS_WRAP_TORUS, 2 * rows, rows, mesh);
 }
 
 ensue_status ens_shape_box(ens_arena *arena, ens_d3 size, ens_mesh *mesh) {

@@ -19,8 +19,5 @@ ensue_status ens_shape_surface(ens_arena *arena, ens_surface_fn surface, const v
 
 // Poles on the y axis; twice as many columns as rows.
 ensue_status ens_shape_sphere(ens_arena *arena, double radius, uint32_t rows, ens_mesh *mesh);
-// A ring about the y axis.
-ensue_status ens_shape_torus(ens_arena *arena, double ring_radius, double tube_radius,
-                             uint32_t rows, ens_mesh *mesh);
 // Six quads, each with the whole UV square.
 ensue_status ens_shape_box(ens_arena *arena, ens_d3 size, ens_mesh *mesh);

@@ -145,8 +145,7 @@ TEST(cuts_that_meet_at_a_shallow_angle_stay_flat) {
 TEST(a_rippled_cut_and_a_ring_subdivide_without_gaps_or_folds) {
     check_subdivided(
         ball(10), make_sheet((sheet_shape){{0, 0.2, 0}, {1.5, 0, 0}, {0, 0, 1.5}, 0.08, 24}), 2e-3);
-    ens_mesh ring;
-    CHECK_OK(ens_shape_torus(arena, 1, 0.5, 16, &ring));
+    ens_mesh ring = torus_mesh(1, 0.5, 16);
     check_subdivided(ring, plane_sheet(d3(0, 0.1, 0), d3(0.3, 1, 0), 3), 1e-5);
 }
 

@@ -117,8 +117,7 @@ TEST(a_stab_within_one_face_leaves_a_pocket) {
 }
 
 TEST(a_sheet_cuts_only_where_it_lies) {
-    ens_mesh ring;
-    CHECK_OK(ens_shape_torus(arena, 1, 0.3, 12, &ring));
+    ens_mesh ring = torus_mesh(1, 0.3, 12);
     ens_cutter *cutter = cutter_for(ring);
     cut_once(cutter, plane_sheet(d3(1, 0, 0.01), Z, 0.6));
     assert_int_equal(checked_pieces(cutter).count, 1);

@@ -105,8 +105,7 @@ TEST(a_sheet_a_thin_board_and_a_block_all_act_as_the_plane_does) {
 }
 
 TEST(a_belt_squeezes_the_waist_and_leaves_both_ends) {
-    ens_mesh ring;
-    CHECK_OK(ens_shape_torus(arena, 1.02, 0.12, 24, &ring));
+    ens_mesh ring = torus_mesh(1.02, 0.12, 24);
     ensue_collider *belt = mesh_collider(ring);
     place_collider(belt, all3(1), d3(0, 0.2, 0));
     squashed skin = sphere();

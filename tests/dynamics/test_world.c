@@ -122,8 +122,7 @@ TEST(a_ring_drops_over_a_peg) {
     ens_world *world = make_world(SIZE, d3(0, 0, 0));
     CHECK_OK(ens_world_add_ground(world, 0, WOOD));
     add(world, ENS_BODY_DRIVEN, box_at(d3(0.018, 0.06, 0.018), d3(0, 0, 0)), WOOD);
-    ens_mesh ring;
-    CHECK_OK(ens_shape_torus(arena, 0.02, 0.004, 12, &ring));
+    ens_mesh ring = torus_mesh(0.02, 0.004, 12);
     ring = moved(ring, d3(0, 0.04, 0));
     const uint32_t body = add(world, ENS_BODY_FREE, ring, WOOD);
     run(world, 0.6);

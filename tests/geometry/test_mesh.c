@@ -21,7 +21,7 @@ TEST(a_box_has_its_textbook_mass_properties) {
 TEST(round_shapes_are_closed_and_face_outwards) {
     ens_mesh ball, ring;
     CHECK_OK(ens_shape_sphere(arena, 2, 64, &ball));
-    CHECK_OK(ens_shape_torus(arena, 3, 1, 64, &ring));
+    ring = torus_mesh(3, 1, 64);
     CHECK(mesh_is_closed(&ball) && mesh_is_closed(&ring));
     CHECK_NEAR(ens_mesh_solid(&ball).volume / (32 * ENS_PI / 3), 1, 0.003);
     CHECK_NEAR(ens_mesh_solid(&ring).volume / (6 * ENS_PI * ENS_PI), 1, 0.003);

@@ -14,9 +14,8 @@ static ens_winding winding_of(const ens_mesh *mesh, ens_bvh *bvh) {
 }
 
 TEST(a_torus_winds_once_round_its_inside_and_backwards_in_a_mirror) {
-    ens_mesh torus;
+    ens_mesh torus = torus_mesh(1, 0.4, 32);
     ens_bvh bvh;
-    CHECK_OK(ens_shape_torus(arena, 1, 0.4, 32, &torus));
     ens_winding winding = winding_of(&torus, &bvh);
     ens_random random = ens_random_stream(1, 0);
     for (int sign = 1; sign >= -1; sign -= 2) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "formats/system/temporary.h"
+#include "geometry/shapes.h"
 #include "geometry/topology.h"
 #include <stdio.h>
 #include <stdlib.h>
@@ -77,6 +78,18 @@ bool mesh_is_closed(const ens_mesh *mesh) {
         if (twins[corner] == ENS_NONE)
             return false;
     return mesh->face_count > 0;
+}
+
+static ens_d3 torus_point(const void *user, double u, double v) {
+    const double *radii = user, out = radii[0] + radii[1] * cos(2 * ENS_PI * v);
+    return d3(out * sin(2 * ENS_PI * u), radii[1] * sin(2 * ENS_PI * v), out * cos(2 * ENS_PI * u));
+}
+
+ens_mesh torus_mesh(double ring_radius, double tube_radius, uint32_t rows) {
+    const double radii[2] = {ring_radius, tube_radius};
+    ens_mesh mesh;
+    CHECK_OK(ens_shape_surface(arena, torus_point, radii, ENS_WRAP_TORUS, 2 * rows, rows, &mesh));
+    return mesh;
 }
 
 ens_bvh tree_of(const ens_mesh *mesh) {

@@ -55,6 +55,8 @@ bool warned_of(const char *words);
 // Every edge has exactly one face on each side, and they agree on the winding.
 bool mesh_is_closed(const ens_mesh *mesh);
 ens_bvh tree_of(const ens_mesh *mesh);
+// A ring about the y axis, with twice as many columns as rows.
+ens_mesh torus_mesh(double ring_radius, double tube_radius, uint32_t rows);
 // Replaces `context` with one that has this many threads. The old one lasts until the test ends.
 void use_threads(int threads);
 

@@ -25,9 +25,9 @@ ens_mesh random_shape(ens_random *random) {
     if (kind == 1 || kind == 3)
         CHECK_OK(ens_shape_sphere(arena, 1, 3 + random_below(random, 10), &mesh));
     if (kind == 2)
-        CHECK_OK(ens_shape_torus(arena, 1, 0.4, 4 + random_below(random, 8), &mesh));
+        mesh = torus_mesh(1, 0.4, 4 + random_below(random, 8));
     if (kind >= 3) {
-        CHECK_OK(ens_shape_torus(arena, 0.8, 0.3, 6, &other));
+        other = torus_mesh(0.8, 0.3, 6);
         const ens_trs aside = {random_vector(random), quat_identity(), {1, 1, 1}};
         mesh = merged_meshes(mesh, moved_mesh(other, aside));
     }
