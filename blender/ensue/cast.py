@@ -3,7 +3,7 @@ from typing import Any, Iterator
 
 from . import effects, hints
 from .exchange.cast import SURFACES
-from .messages import Problem
+from .problems import Problem
 from .tables import TABLES
 
 
@@ -25,8 +25,7 @@ class Cast:
                        if parameter.picks_objects}
         self._picked = {thing for things in self._picks.values() for thing in things}
         self._own = effects.own_objects(effect)
-        self._stood_in_for = {each.object for other in effects.all_in(scene)
-                              for each in other.ensue.hidden if not each.was_hidden_in_render}
+        self._stood_in_for = {each.object for each in scene.ensue.originals if not each.was_hidden}
         self._children: dict[Any, list[Any]] = {}
         for thing in scene.objects:
             if thing.parent:

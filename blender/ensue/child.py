@@ -1,38 +1,18 @@
-"""Runs the add-on's own copy of the program, without waiting for it."""
+"""Runs a child process, without waiting for it."""
 import atexit
-import os
-import signal
 import subprocess
 from pathlib import Path
 from typing import Callable, Iterator
 
+import bpy
+
+from . import program
 from .jobs import Step
-from .messages import Problem
+from .problems import Problem
 
-BINARIES = Path(__file__).resolve().with_name("bin")
-PATIENCE = 2  # seconds for the program to stop in good order
-PREFIX, WARNING = "ensue: ", "ensue: warning: "
-
-
-def program() -> str:
-    path = BINARIES / "ensue"
-    if not path.is_file():
-        raise Problem(f"{path} is missing; install build/ensue-blender.zip, not its source folder")
-    if not os.access(path, os.X_OK):  # Blender unpacks files without their permissions
-        try:
-            path.chmod(0o755)
-        except OSError as error:
-            raise Problem(f"{path} cannot be run; have its owner make it executable") from error
-    return str(path)
-
-
-def last_words(log: str, status: int) -> str:
-    """Why the program failed."""
-    if status < 0:
-        return (f"the program was stopped ({signal.strsignal(-status)}); if memory ran out, "
-                "lower the detail")
-    lines = [line for line in log.splitlines() if not line.startswith(("progress ", WARNING))]
-    return " ".join(lines).removeprefix(PREFIX) or f"the program failed with status {status}"
+PATIENCE = 2  # seconds for it to stop in good order
+PACKAGE = Path(__file__).absolute().parent
+Warn = Callable[[str], None]
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
@@ -44,11 +24,11 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
         process.wait()
 
 
-def run(words: list[str], folder: Path, warn: Callable[[str], None]) -> Iterator[Step]:
-    """Closing it stops the program. The log stays in `folder`."""
+def _run(command: list[str], folder: Path, warn: Warn) -> Iterator[Step]:
+    """Closing it stops the process. The log stays in `folder`."""
     with open(folder / "log.txt", "wb") as output, open(folder / "log.txt", "rb") as log:
-        process = subprocess.Popen([program(), *words, "--progress", "--quiet"], cwd=folder,
-                                   stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL,
+                                   stdout=subprocess.DEVNULL, stderr=output)
         atexit.register(process.terminate)
         try:
             step, unread, status = Step("Starting", 0, waits=True), b"", None
@@ -57,13 +37,28 @@ def run(words: list[str], folder: Path, warn: Callable[[str], None]) -> Iterator
                 status = process.poll()
                 *lines, unread = (unread + log.read()).split(b"\n")
                 for line in (each.decode(errors="replace") for each in lines):
-                    if line.startswith("progress "):
+                    if line.startswith(program.PROGRESS):
                         _, share, stage = line.split(" ", 2)
                         step = Step(stage.capitalize(), float(share), waits=True)
-                    elif line.startswith(WARNING):
-                        warn(line.removeprefix(WARNING))
+                    elif line.startswith(program.WARNING):
+                        warn(line.removeprefix(program.WARNING))
         finally:
             atexit.unregister(process.terminate)
             _stop(process)
     if status:
-        raise Problem(last_words((folder / "log.txt").read_text("utf-8", "replace"), status))
+        log_text = (folder / "log.txt").read_text("utf-8", "replace")
+        raise Problem(program.last_words(log_text, status))
+
+
+def run_program(words: list[str], folder: Path, warn: Warn) -> Iterator[Step]:
+    return _run([program.path(), *words, "--progress", "--quiet"], folder, warn)
+
+
+def run_module(name: str, folder: Path, warn: Warn) -> Iterator[Step]:
+    """One of the add-on's, in an empty Blender. A Blender that uses the system's Python may have
+    quite another one as sys.executable."""
+    code = ("import sys; sys.dont_write_bytecode = True; "
+            f"sys.path.insert(0, {str(PACKAGE.parent)!r}); "
+            f"from {PACKAGE.name}.{name} import main; main()")
+    return _run([bpy.app.binary_path, "--background", "--factory-startup", "--python-exit-code",
+                 "1", "--python-expr", code], folder, warn)

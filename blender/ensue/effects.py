@@ -4,7 +4,7 @@ from typing import Any, Iterable
 
 import bpy
 
-from .messages import Problem
+from .problems import Problem
 
 VERSION = 1  # of the stored settings
 TOO_NEW = "This effect was saved by a later version of Ensue; update the add-on"
@@ -36,6 +36,10 @@ def active(scene: Any) -> Any:
 def scene_of(effect: Any) -> Any:
     """None for a copy of an effect that no scene lists."""
     return next((scene for scene in bpy.data.scenes if effect in all_in(scene)), None)
+
+
+def view_layer_of(scene: Any) -> Any:
+    return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
 
 
 def find(key: str) -> Any:
@@ -85,7 +89,8 @@ def adopt(scene: Any, effect: Any) -> None:
     scene.ensue.effects.add().object = effect
     scene.ensue.active = len(scene.ensue.effects) - 1
     # A render changes meshes from its own thread, which the viewport must not draw meanwhile.
-    scene.render.use_lock_interface = True
+    if not scene.render.use_lock_interface:
+        scene.render.use_lock_interface = scene.ensue.has_locked = True
 
 
 def part_from_copies(scene: Any) -> None:
@@ -104,6 +109,8 @@ def drop_deleted(scene: Any) -> None:
         if not listed.effects[at].object:
             listed.effects.remove(at)
     listed.active = min(listed.active, len(listed.effects) - 1)
+    if listed.has_locked and not listed.effects:
+        scene.render.use_lock_interface = listed.has_locked = False
 
 
 def collection(effect: Any, role: str) -> Any:

@@ -11,6 +11,7 @@ from .cast import Cast
 from .exchange.export import export_scene
 from .flags import Flags
 from .jobs import Step, labelled
+from .problems import Problem
 
 TUBE = 0.001  # the radius that a bare curve is given, as a share of its size
 
@@ -50,7 +51,7 @@ def export(effect: Any, path: Path, frames: tuple[int, int]) -> Generator[Step, 
         flags.names["collider"] = [each.name for each in bystanders]
         things += bystanders
     if kind == "chop" and not flags.names["knife"] and not flags.names["surfaces"]:
-        raise messages.Problem('nothing cuts; pick an object for "Knife"')
+        raise Problem('nothing cuts; pick an object for "Knife"')
     for (name, is_color), file in flags.images.items():
         maps.save_image(name, path.with_name(file), is_color)
     curves = cast.members("curves") if "curves" in hints.REPLACED[kind] else []

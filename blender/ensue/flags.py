@@ -9,12 +9,13 @@ from .cast import Cast
 from .exchange.mesh_reading import attribute_name
 from .exchange.space import Space
 from .fields import NO_PRESET
-from .messages import Problem
+from .problems import Problem
 from .tables import TABLES, Parameter
 from .values import Source
 
 Place = tuple[str, str]  # a flag's name, and the NAME of NAME=VALUE or ""
 Texts = dict[Place, str]
+MOST_RATE = TABLES["plates"].parameters["rate"].high or 0
 
 
 def _spell(value: Any) -> str:
@@ -29,6 +30,11 @@ def has_own_pattern(settings: Any) -> bool:
     return (settings.pattern not in ("auto", "motion")
             or "VALUE" != settings.regions_source or "VALUE" != settings.lines_source
             or any(each.object for each in (*settings.curves, *settings.pieces)))
+
+
+def steps_a_frame(settings: Any, space: Space) -> int:
+    """Of plates. Their preview sees the skin only on frames, so their bake steps on frames too."""
+    return max(int(min(settings.rate / space.fps + 0.5, MOST_RATE / space.fps)), 1)
 
 
 class Flags:
@@ -50,6 +56,8 @@ class Flags:
         self.names = {name: self._read_names(settings, cast, parameter)
                       for name, parameter in self._table.parameters.items()
                       if parameter.type == "names"}
+        if self._table.name == "plates":
+            self.texts["rate", ""] = repr(steps_a_frame(settings, self._space) * self._space.fps)
         if self._table.name == "plates" and has_own_pattern(settings):
             del self._defaults["count", ""]  # merely giving it breaks the pattern up
             if not settings.break_further:

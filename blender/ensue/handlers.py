@@ -3,7 +3,7 @@ from typing import Any, Callable, Iterator
 
 import bpy
 
-from . import effects, folders, jobs, messages, threads
+from . import effects, folders, hiding, jobs, messages, threads
 from .changes import Changes
 from .contact import live as contact
 from .exchange import playback
@@ -33,6 +33,10 @@ def _update(scene: Any, graph: Any, is_new_frame: bool) -> None:
 
 
 def _after_change(scene: Any, graph: Any) -> None:
+    if graph.mode == "VIEWPORT" and not all(each.object for each in scene.ensue.effects):
+        with messages.of_job(messages.SCENE).catching():
+            effects.drop_deleted(scene)
+            hiding.settle(scene)
     _update(scene, graph, False)
 
 

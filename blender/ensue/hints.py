@@ -72,7 +72,7 @@ HELP = {
                            "it is four times the skin's size across, and a tenth of it high.",
     "contact.dent-map": "Scales the dent over the skin.",
     "liquid.checkpoint-every": "How often a bake saves all that it needs to resume.",
-    "plates.rate": "How often a bake reads the skin, whatever the frame rate. Raise it for very "
-                   "quick moves.",
+    "plates.rate": "How often the plates are moved, rounded to a whole number of times a frame. "
+                   "Raise it for very quick moves.",
     "plates.curves": "Curves that lie on the skin at rest and enclose the plates.",
 }

@@ -8,9 +8,9 @@ from typing import Any, Optional, Sequence
 
 import numpy as np
 
-from . import child
+from . import program
 from .exchange.cache import Array, Mesh
-from .messages import Problem
+from .problems import Problem
 
 SHAPES = {"plane": 0, "ellipsoid": 1, "box": 2, "cylinder": 3}
 MAPS = ("dent-map", "bulge-map", "region-map", "direction-map", "max-depth-map")
@@ -87,11 +87,11 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 @functools.lru_cache(maxsize=None)
 def _library() -> ctypes.CDLL:
     # On a processor that it was not built for, the program says so; the library would crash.
-    probe = subprocess.run([child.program(), "--version"], capture_output=True, check=False)
+    probe = subprocess.run([program.path(), "--version"], capture_output=True, check=False)
     if probe.returncode:
-        raise Problem(child.last_words(probe.stderr.decode(errors="replace"), probe.returncode))
+        raise Problem(program.last_words(probe.stderr.decode(errors="replace"), probe.returncode))
     try:
-        library = ctypes.CDLL(str(child.BINARIES / "libensue.so"))
+        library = ctypes.CDLL(str(program.BINARIES / "libensue.so"))
     except OSError as error:
         raise Problem(f"{error}; install the add-on again") from error
     for name, (result, *arguments) in _SIGNATURES.items():
@@ -113,22 +113,33 @@ def _plain(mesh: Mesh) -> Any:
     return ctypes.byref(plain)
 
 
-def collider_settings() -> ColliderSettings:
+def _fill(settings: ctypes.Structure, given: dict[str, Any]) -> None:
+    """Sets the fields that `given` has a value for, by their flags."""
+    for name, *_ in settings._fields_:
+        value = given.get(name.replace("_", "-"))
+        if value is not None:
+            setattr(settings, name, tuple(value) if isinstance(value, list) else value)
+
+
+def collider_settings(given: dict[str, Any]) -> ColliderSettings:
     settings = ColliderSettings()
     _library().ensue_collider_settings_init(ctypes.byref(settings), ctypes.sizeof(settings))
+    _fill(settings, given)
     return settings
 
 
-def contact_settings() -> ContactSettings:
+def contact_settings(given: dict[str, Any]) -> ContactSettings:
     settings = ContactSettings()
     _library().ensue_contact_settings_init(ctypes.byref(settings), ctypes.sizeof(settings))
+    _fill(settings, given)
     return settings
 
 
-def plates_settings(preset: Optional[str]) -> PlatesSettings:
+def plates_settings(preset: Optional[str], given: dict[str, Any]) -> PlatesSettings:
     settings = PlatesSettings()
     _library().ensue_plates_settings_init(ctypes.byref(settings), ctypes.sizeof(settings),
                                           preset and preset.encode())
+    _fill(settings, given)
     return settings
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .exchange import images, layers, mesh_reading
 from .exchange.cache import Array
-from .messages import Problem
+from .problems import Problem
 from .values import Source, describe
 
 

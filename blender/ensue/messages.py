@@ -1,14 +1,11 @@
 """What each effect has to tell the artist. Messages are not saved."""
-import traceback
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Iterator
 
 import bpy
 
-from .exchange.cache import ExchangeError as Problem
-
-__all__ = ["Problem"]
+from .problems import describe
 
 SCENE = ""  # the key for what concerns no single effect
 
@@ -49,17 +46,3 @@ def of_job(key: str) -> Messages:
 
 def forget() -> None:
     _messages.clear()
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, Problem):
-        return str(error)
-    if isinstance(error, OSError):
-        return f"{error.filename or 'a file'}: {error.strerror}; check the cache folder"
-    if isinstance(error, MemoryError):
-        return "out of memory; use a lighter mesh or fewer frames"
-    if isinstance(error, ReferenceError):
-        return "something was deleted while Ensue was using it; try again"
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    return (f"a fault in the add-on ({type(error).__name__}: {error}, in {place.name}, line "
-            f"{place.lineno}); please report it")

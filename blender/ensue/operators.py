@@ -5,12 +5,12 @@ from typing import Any, Callable, Optional
 import bpy
 from bpy import props
 
-from . import bakes, effects, folders, hints, jobs, messages, views
+from . import bakes, effects, folders, hiding, hints, jobs, messages, views
 from .cast import Cast
 from .contact import ellipsoids, stand_ins
 from .contact import live as contact
-from .messages import Problem
 from .plates import live as plates
+from .problems import Problem, describe
 from .tables import TABLES, title
 
 
@@ -37,7 +37,7 @@ class _Operator(bpy.types.Operator):
             effects.part_from_copies(context.scene)
             self.run(context, effects.active(context.scene))
         except Exception as error:  # the interface shows no traceback, whatever went wrong
-            text = messages.describe(error)
+            text = describe(error)
             self.report({"ERROR"}, sentence(effects.active(context.scene), text))
             return {"CANCELLED"}
         return {"FINISHED"}
@@ -103,9 +103,9 @@ class ENSUE_OT_remove(_Operator):
         jobs.cancel(effect.ensue.key)
         contact.forget(effect.ensue.key)
         plates.forget(effect.ensue.key)
-        views.hide_only(context.scene, effect, [])
         stand_ins.release(effect, [])
         effects.remove(context.scene, effect)
+        hiding.settle(context.scene)
 
 
 class ENSUE_OT_pick(_Operator):

@@ -114,8 +114,7 @@ def _shot_fields() -> dict[str, Any]:
 
 def _effect_group() -> type:
     hidden = _group("Hidden", {"object": _pointer(bpy.types.Object),
-                               "was_hidden": props.BoolProperty(),
-                               "was_hidden_in_render": props.BoolProperty()})
+                               "in_render": props.BoolProperty()})
     stand_in = _group("StandIn", {
         "source": _pointer(bpy.types.Object), "object": _pointer(bpy.types.Object),
         "rest": _pointer(bpy.types.Mesh), "render_rest": _pointer(bpy.types.Mesh),
@@ -131,12 +130,21 @@ def _effect_group() -> type:
         **_shot_fields()})
 
 
+def _scene_group() -> type:
+    listed = _group("Listed", {"object": _pointer(bpy.types.Object)})
+    original = _group("Original", {
+        "object": _pointer(bpy.types.Object),
+        "hidden_layers": props.CollectionProperty(type=_group("Layer", {})),
+        **{name: props.BoolProperty() for name in ("was_hidden", "has_limit", "has_own_driver")}})
+    return _group("Scene", {"effects": props.CollectionProperty(type=listed),
+                            "active": props.IntProperty(name="Effect", options=set()),
+                            "originals": props.CollectionProperty(type=original),
+                            "has_locked": props.BoolProperty()})
+
+
 def register() -> None:
     bpy.types.Object.ensue = _pointer(_effect_group())
-    listed = _group("Listed", {"object": _pointer(bpy.types.Object)})
-    bpy.types.Scene.ensue = _pointer(_group("Scene", {
-        "effects": props.CollectionProperty(type=listed),
-        "active": props.IntProperty(name="Effect", options=set())}))
+    bpy.types.Scene.ensue = _pointer(_scene_group())
 
 
 def unregister() -> None:

@@ -5,7 +5,7 @@ import bpy
 import numpy as np
 
 from .exchange.space import Space
-from .messages import Problem
+from .problems import Problem
 from .tables import TABLES, Parameter
 
 
@@ -77,6 +77,8 @@ def _points_to_ensue(parameter: Parameter, text: str, space: Space) -> tuple[flo
 
 def to_ensue(parameter: Parameter, value: Any, space: Space) -> Any:
     """In metres, with Y up."""
+    if value is None:
+        return None
     scale = space.metres if parameter.is_length else 1
     if parameter.meaning == "points":
         return _points_to_ensue(parameter, value, space)

@@ -1,46 +1,12 @@
-"""Shows the originals, the live result or the bake. Only visibility changes, and it is put back."""
+"""Shows the originals, the live result or the bake."""
 from typing import Any
 
-from . import effects, hints, messages
+from . import effects, hiding, hints, messages
 from .cast import Cast
 from .contact import ellipsoids, profile, stand_ins
 from .plates import preview
 
 GUIDE_SWITCHES = ("show-cuts", "show-colliders")
-
-
-def _hide(scene: Any, thing: Any, in_viewport: bool, in_render: bool) -> None:
-    if thing.hide_render != in_render:
-        thing.hide_render = in_render
-    for layer in scene.view_layers:
-        if layer.objects.get(thing.name) == thing:
-            thing.hide_set(in_viewport, view_layer=layer)
-
-
-def _record_elsewhere(scene: Any, effect: Any, thing: Any) -> Any:
-    return next((record for other in effects.all_in(scene) if other != effect
-                 for record in other.ensue.hidden if record.object == thing), None)
-
-
-def hide_only(scene: Any, effect: Any, things: list[Any], in_render: bool = True) -> None:
-    records = effect.ensue.hidden
-    for at, record in reversed(list(enumerate(records))):
-        if record.object not in things:
-            if record.object and not _record_elsewhere(scene, effect, record.object):
-                _hide(scene, record.object, record.was_hidden, record.was_hidden_in_render)
-            records.remove(at)
-    for thing in things:
-        if thing.library:
-            raise messages.Problem(f"{thing.name} is linked, so it cannot be hidden behind the "
-                                   "result; make a library override of it")
-        record = next((each for each in records if each.object == thing), None)
-        if not record:
-            other = _record_elsewhere(scene, effect, thing)
-            record = records.add()
-            record.object = thing
-            record.was_hidden = other.was_hidden if other else thing.hide_get()
-            record.was_hidden_in_render = other.was_hidden_in_render if other else thing.hide_render
-        _hide(scene, thing, True, in_render or record.was_hidden_in_render)
 
 
 def _show_collection(effect: Any, role: str, in_viewport: bool, in_render: bool) -> None:
@@ -60,7 +26,7 @@ def show(scene: Any, effect: Any) -> None:
     _show_collection(effect, "live", is_live, is_live and not is_preview)
     _show_collection(effect, "guides", has_guides and (is_live or kind == "chop"), False)
     roles = hints.REPLACED[kind][:1 if is_preview else None] if is_baked or is_live else ()
-    hide_only(scene, effect, Cast(scene, effect).members(*roles), not is_preview)
+    hiding.hide_only(scene, effect, Cast(scene, effect).members(*roles), not is_preview)
 
 
 def refresh(effect: Any) -> None:

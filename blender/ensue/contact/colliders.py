@@ -4,13 +4,13 @@ from typing import Any, Optional
 
 import numpy as np
 
-from .. import library, maps, surfaces
-from ..changes import Changes
+from .. import library, meshes
 from ..exchange.cache import Array, Mesh
 from ..exchange.space import TURN, Space
 from ..library import Collider
-from ..messages import Problem
-from .bodies import Body, Member
+from ..problems import Problem
+from .bodies import Body
+from .stage import Pose, Solid
 
 # As shares of the skin's size: the spacing of a rendered ground map, and a picture's extents.
 GROUND_SPACING, GROUND_WIDTH, GROUND_RELIEF = 0.004, 4, 0.1
@@ -18,31 +18,28 @@ Y_TO_Z = TURN.T  # the library's ground has Y up
 
 
 class Prop:
-    """A collider, and what its settings are looked up by."""
+    """A collider and its settings. By itself it is a body part, which follows its skin."""
 
-    def __init__(self, collider: Optional[Collider] = None, name: str = "",
-                 owner: Optional[Body] = None) -> None:
-        self.collider, self.name, self.owner = collider, name, owner
-        self.member: Optional[Member] = None
-        self.is_container = False
+    def __init__(self, collider: Optional[Collider]) -> None:
+        self.collider = collider
         self.settings = library.ColliderSettings()
 
-    def place(self, changes: Changes, given: dict[str, Any]) -> None:
-        """A body part follows its skin by itself."""
+    def place(self, poses: list[Pose], given: dict[str, Any]) -> None:
+        self.settings = library.collider_settings(given)
 
 
-class Ground(Prop):
-    def __init__(self, context: library.Context, skin: Body, image: Optional[str]) -> None:
+class GroundProp(Prop):
+    def __init__(self, context: library.Context, skin: Body, heights: Optional[Array]) -> None:
         self._extent: Optional[tuple[float, ...]] = None
-        if image:
-            heights = maps.pixels_of(image)[::-1, :, :3].mean(2)
+        if heights is not None:
             width = GROUND_WIDTH * skin.size
             self._extent = (width, width * len(heights) / heights.shape[1],
                             GROUND_RELIEF * skin.size)
-        super().__init__(Collider.of_heights(context, heights) if image
-                         else Collider.of_shape(context, "plane"), "ground")
+        super().__init__(Collider.of_shape(context, "plane") if heights is None
+                         else Collider.of_heights(context, heights))
 
-    def place(self, changes: Changes, given: dict[str, Any]) -> None:
+    def place(self, poses: list[Pose], given: dict[str, Any]) -> None:
+        super().place(poses, given)
         x, y, z = (given["ground-size"] or self._extent) if self._extent else (2, 2, 1)
         frame = np.diag([x / 2, y / 2, z, 1.0])
         frame[:3, 3] = np.add(given["ground-centre"], (0, 0, given["ground"] or 0))
@@ -50,12 +47,12 @@ class Ground(Prop):
         self.collider.place(frame @ Y_TO_Z)
 
 
-def _bounding_frame(member: Member) -> Array:
+def _bounding_frame(pose: Pose) -> Array:
     """From the cube between -1 and 1, with Y up, to the object's bounding box."""
-    low, high = member.mesh.points.min(0), member.mesh.points.max(0)
+    low, high = pose.mesh.points.min(0), pose.mesh.points.max(0)
     frame = np.diag([*np.maximum((high - low) / 2, 1e-6 * np.linalg.norm(high - low)), 1.0])
     frame[:3, 3] = (low + high) / 2
-    return np.asarray(member.matrix @ frame @ Y_TO_Z)
+    return np.asarray(pose.matrix @ frame @ Y_TO_Z)
 
 
 def _primitive_frame(shape: str, box: Array, skin: Body) -> Array:
@@ -73,55 +70,60 @@ def _primitive_frame(shape: str, box: Array, skin: Body) -> Array:
     return frame
 
 
-class Solid(Prop):
+def _same_faces(a: Mesh, b: Mesh) -> bool:
+    return (a.corner_point is b.corner_point and a.face_start is b.face_start
+            and len(a.points) == len(b.points))
+
+
+class SolidProp(Prop):
     """An object of the scene, which may be part of another skin: its `owner`."""
 
-    def __init__(self, context: library.Context, member: Member, shape: str, skin: Body,
+    def __init__(self, context: library.Context, solid: Solid, skin: Body,
                  owner: Optional[Body]) -> None:
-        super().__init__(None, member.source.name, owner)
-        self._context, self._member, self.shape, self._skin = context, member, shape, skin
-        self.member = member
-        self._placed: tuple[Optional[Mesh], Array] = (None, np.zeros((4, 4)))
+        super().__init__(None)
+        self._context, self.solid, self._skin, self.owner = context, solid, skin, owner
+        self._pose = Pose(Mesh(), np.zeros((4, 4)))
 
-    def place(self, changes: Changes, given: dict[str, Any]) -> None:
-        member, (mesh, matrix) = self._member, self._placed
-        if not self.owner:
-            member.follow(changes)
-        if not member.mesh.count("face") or not np.linalg.det(member.matrix):
-            self.collider, self._placed = None, (None, matrix)
-        elif self.owner and self.shape == "mesh":
+    def place(self, poses: list[Pose], given: dict[str, Any]) -> None:
+        super().place(poses, given)
+        self.settings.inside = self.solid.is_container
+        earlier, self._pose = self._pose, poses[self.solid.member]
+        mesh, matrix = self._pose
+        if not _same_faces(mesh, earlier.mesh):
+            self.collider = None
+        has_deformed = mesh.points is not earlier.mesh.points
+        if not mesh.count("face") or not np.linalg.det(matrix):
+            self.collider = None
+        elif self.owner and self.solid.shape == "mesh":
             self.take_shape(self.owner.points)
-        elif mesh is not member.mesh or (matrix != member.matrix).any():
-            self.collider = self._placed_collider(mesh)
-            self._placed = (member.mesh, member.matrix)
+        elif not self.collider or has_deformed or (matrix != earlier.matrix).any():
+            self.collider = self._placed_collider(has_deformed)
 
     def take_shape(self, body_points: Array) -> None:
         assert self.owner
-        points = body_points[self.owner.ranges[self.owner.members.index(self._member)]]
-        mesh = self._member.mesh
+        points, mesh = body_points[self.owner.ranges[self.solid.member]], self._pose.mesh
         self.collider = self.collider or Collider.of_mesh(
             self._context, Mesh(points, mesh.face_start, mesh.corner_point))
         self.collider.place(np.eye(4), points)
 
-    def _placed_collider(self, earlier: Optional[Mesh]) -> Collider:
-        member, collider = self._member, self.collider
-        if self.shape == "ground":
+    def _placed_collider(self, has_deformed: bool) -> Collider:
+        (mesh, matrix), shape = self._pose, self.solid.shape
+        if shape == "ground":
             return self._terrain()
-        if self.shape == "mesh":
-            if not (collider and earlier and earlier.corner_point is member.mesh.corner_point):
-                collider, earlier = Collider.of_mesh(self._context, member.mesh), member.mesh
-            collider.place(member.matrix, None if earlier is member.mesh else member.mesh.points)
+        if shape == "mesh":
+            collider = self.collider or Collider.of_mesh(self._context, mesh)
+            collider.place(matrix, mesh.points if self.collider and has_deformed else None)
             return collider
-        collider = collider or Collider.of_shape(self._context, self.shape)
-        box = _bounding_frame(member)
-        collider.place(box @ _primitive_frame(self.shape, box, self._skin))
+        collider = self.collider or Collider.of_shape(self._context, shape)
+        box = _bounding_frame(self._pose)
+        collider.place(box @ _primitive_frame(shape, box, self._skin))
         return collider
 
     def _terrain(self) -> Collider:
-        mesh = surfaces.in_world(self._member.mesh, self._member.matrix)
+        mesh = meshes.in_world(*self._pose)
         if not np.ptp(mesh.points[:, :2], axis=0).all():
-            raise Problem(f"{self.name} covers no area seen from above, so it cannot be a ground; "
-                          'give it another "Shape"')
+            raise Problem(f"{self.solid.name} covers no area seen from above, so it cannot be a "
+                          'ground; give it another "Shape"')
         mesh.points = Space.direction_to_ensue(mesh.points)
         collider = Collider.of_terrain(self._context, mesh, GROUND_SPACING * self._skin.size)
         collider.place(Y_TO_Z @ collider.matrix())

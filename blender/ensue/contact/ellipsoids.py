@@ -4,11 +4,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .. import effects, surfaces
+from .. import effects, meshes, surfaces
 from ..cast import Cast
 from ..exchange import layers, mesh_reading
 from ..exchange.cache import Array
-from ..messages import Problem
+from ..problems import Problem
 
 ROWS, COLUMNS = 12, 24
 COLOR = (0.05, 0.45, 0.9, 0.3)
@@ -65,7 +65,7 @@ def prepare(effect: Any) -> None:
 
 def draw(effect: Any, matrices: list[Array]) -> None:
     """As one mesh, since an object's transform cannot shear."""
-    points = np.array([surfaces.transformed(_POINTS, each) for each in matrices]).reshape(-1, 3)
+    points = np.array([meshes.transformed(_POINTS, each) for each in matrices]).reshape(-1, 3)
     for data in (thing.data for thing in effects.objects_in(effect, "guides")[:1]):
         if len(data.vertices) != len(points):
             quads = _QUADS + len(_POINTS) * np.arange(len(matrices))[:, None, None]

@@ -1,5 +1,6 @@
-"""Keeps each contact effect's solver in step with the scene."""
-from typing import Any, Optional
+"""Keeps each contact effect's stand-ins in step with the scene."""
+from contextlib import contextmanager
+from typing import Any, Iterator, Optional
 
 import bpy
 import numpy as np
@@ -7,22 +8,70 @@ import numpy as np
 from .. import effects, messages, views
 from ..cast import Cast
 from ..changes import Changes
-from ..messages import Problem
-from . import profile, stand_ins
-from .solver import Plan, Settings, Solver, make_plan
+from ..exchange.cache import Array
+from ..problems import Problem
+from . import ellipsoids, profile, stand_ins
+from .plan import Plan, Settings, make_plan
+from .reading import Reader
+from .solver import Solver
 
-_solvers: dict[str, Solver] = {}  # by the effect's key
+
+class _Session:
+    """A solver, for as long as the plan and the skins' faces stay as they are."""
+
+    def __init__(self, effect: Any, plan: Plan, graph: Any) -> None:
+        said = messages.of_live(effect.ensue.key)
+        said.clear()
+        self.graph_id = graph.as_pointer()  # the viewport and the render have meshes of their own
+        self.reader = Reader(effect, plan, graph, said.warn)
+        self.profile: tuple[Any, ...] = ()  # as it was at the last solve
+        self._solver = Solver(self.reader.stage, said.warn)
+        self._written: dict[int, Array] = {}
+
+    def follows(self, plan: Plan, changes: Changes, settings: Settings) -> bool:
+        return (self.reader.plan == plan and self.graph_id == changes.graph.as_pointer()
+                and not changes.edits([*self.reader.members, *settings.images()])
+                and not self.reader.follow(changes.graph, changes.reshapes))
+
+    def solve(self, effect: Any, graph: Any, settings: Settings) -> None:
+        self.profile = profile.shape(effects.settings_of(effect))
+        shown = {each.source: each.object for each in effect.ensue.stand_ins}
+        responses = self._solver.solve(self.reader.moment(effect, graph, settings))
+        for member, (offsets, fields) in responses.items():
+            if not np.array_equal(offsets, self._written.get(member, ())):
+                self._written[member] = offsets
+                stand_ins.write(shown[self.reader.members[member]], offsets, fields)
+        if settings.given["show-colliders"] and graph.mode == "VIEWPORT":
+            ellipsoids.draw(effect, self._solver.ellipsoids())
+
+
+# By the effect's key.
+_sessions: dict[str, _Session] = {}
 _reasons: dict[str, list[Any]] = {}  # for its last binding
+_suspended: set[str] = set()
 
 
 def forget(key: Optional[str] = None) -> None:
-    for each in [each for each in _solvers if key in (None, each)]:
-        del _solvers[each]
+    for each in [each for each in _sessions if key in (None, each)]:
+        del _sessions[each]
 
 
 def pause(effect: Any) -> None:
     """A solver would miss what changes while the effect is off."""
     forget(effect.ensue.key)
+
+
+@contextmanager
+def suspended(effect: Any) -> Iterator[None]:
+    """Shows the skins undented, and solves nothing."""
+    key = effect.ensue.key
+    forget(key)
+    stand_ins.clear(effect)
+    _suspended.add(key)
+    try:
+        yield
+    finally:
+        _suspended.discard(key)
 
 
 def _bind_soon(key: str, reason: list[Any], retake: bool) -> None:
@@ -49,19 +98,17 @@ def notice_profile(effect: Any) -> None:
         with messages.of_live(key).catching():
             effects.find(key).update_tag()
 
-    if key in _solvers and _solvers[key].profile != profile.shape(effects.settings_of(effect)):
+    if key in _sessions and _sessions[key].profile != profile.shape(effects.settings_of(effect)):
         bpy.app.timers.register(touch)
 
 
-def _build(effect: Any, changes: Changes, settings: Settings, plan: Plan) -> Solver:
-    key, said = effect.ensue.key, messages.of_live(effect.ensue.key)
-    said.clear()
-    solver = Solver(effect, plan, changes.graph, said)
+def _begin(effect: Any, plan: Plan, graph: Any) -> _Session:
+    session = _Session(effect, plan, graph)
     is_editing = any(each.mode == "EDIT" for family in plan.skins for each in family)
-    if plan.mode == "VIEWPORT" and not is_editing and not all(
-            body.has_rest for body in solver.bodies):
-        _bind_soon(key, [len(body.points) for body in solver.bodies], retake=True)
-    return solver
+    if graph.mode == "VIEWPORT" and not is_editing and not session.reader.has_rests:
+        _bind_soon(effect.ensue.key, [len(each.mesh.points) for each in session.reader.poses],
+                   retake=True)
+    return session
 
 
 def _update(scene: Any, effect: Any, changes: Changes) -> None:
@@ -77,33 +124,25 @@ def _update(scene: Any, effect: Any, changes: Changes) -> None:
     if not all(each.evaluated_get(graph).is_evaluated for each in shown):
         return  # this view layer leaves them out
     settings = Settings(effect, graph, cast)
-    plan = make_plan(effect, cast, settings, graph)
-    skins = [each for family in plan.skins for each in family]
-    solids = [each for each, _, _ in plan.solids]
-    solver = _solvers.pop(key, None)  # and so dropped if anything below fails
-    if not (solver and solver.plan == plan and solver.graph_id == graph.as_pointer()
-            and not changes.edits([*skins, *solids, *settings.images()])
-            and solver.follow(changes)):
-        solver = _build(effect, changes, settings, plan)
-    elif not (changes.touches([effect, *skins, *solids, *plan.carried])
-              or solver.profile != profile.shape(effects.settings_of(effect))):
-        _solvers[key] = solver
+    plan = make_plan(effect, cast, settings, graph.view_layer)
+    session = _sessions.get(key)
+    if not (session and session.follows(plan, changes, settings)):
+        session = _sessions[key] = _begin(effect, plan, graph)
+    elif not (changes.touches([effect, *session.reader.members])
+              or session.profile != profile.shape(effects.settings_of(effect))):
         return
-    solver.solve(effect, changes, settings)
-    unknown = ", ".join(sorted(solver.unknown_targets(settings)))
+    session.solve(effect, graph, settings)
+    unknown = ", ".join(sorted(settings.targets().difference(session.reader.prop_names())))
     messages.of_live(key).error = unknown and f"{unknown} has its own settings, but is no collider"
-    _solvers[key] = solver
 
 
 def update(scene: Any, effect: Any, changes: Changes) -> None:
-    if stand_ins.is_binding:
+    if effect.ensue.key in _suspended or stand_ins.is_binding:
         forget(effect.ensue.key)
         return
     try:
         _update(scene, effect, changes)
     except Exception:
         forget(effect.ensue.key)
-        for record in effect.ensue.stand_ins:  # an old dent would pass for a result
-            if record.object and len(record.object.data.vertices):
-                stand_ins.write(record.object, np.zeros((0, 3)), np.zeros((0, 0)))
+        stand_ins.clear(effect)  # an old dent would pass for a result
         raise

@@ -49,7 +49,7 @@ def _differs_in_render(source: Any) -> bool:
 
 
 def _evaluated_points(scene: Any, thing: Any) -> Array:
-    layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+    layer = effects.view_layer_of(scene)
     layer.update()
     return surfaces.read(thing.evaluated_get(layer.depsgraph)).points
 
@@ -87,8 +87,9 @@ def _take_rest(scene: Any, record: Any) -> None:
     record.rest_matrix = np.array(source.matrix_world).ravel()
 
 
-def rest_of(record: Any, count: int) -> Optional[tuple[Array, Array]]:
+def rest_of(effect: Any, source: Any, count: int) -> Optional[tuple[Array, Array]]:
     """The points and the matrix; None if the mesh has since been given other points."""
+    record = next(each for each in effect.ensue.stand_ins if each.source == source)
     for data in record.rest, record.render_rest:
         if data and len(data.vertices) == count:
             return get(data.vertices, "co", 3), np.reshape(record.rest_matrix, (4, 4))
@@ -136,3 +137,10 @@ def write(thing: Any, offsets: Array, fields: Array) -> None:
         attribute = data.attributes.get(name) or data.attributes.new(name, "FLOAT", "POINT")
         put(attribute.data, "value", values)
     data.update_tag()
+
+
+def clear(effect: Any) -> None:
+    """Shows the skins as they are."""
+    for record in effect.ensue.stand_ins:
+        if record.object and len(record.object.data.vertices):
+            write(record.object, np.zeros((0, 3)), np.zeros((0, 0)))

@@ -1,8 +1,5 @@
 """Which objects an export holds, and where they are at the current frame."""
-from contextlib import contextmanager
 from typing import Any, Iterable, Iterator, NamedTuple, Optional
-
-import bpy
 
 SURFACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 NO_ID = 2**31 - 1  # fills the unused end of an instance's persistent_id
@@ -93,29 +90,3 @@ class Cast:
                     and self._shows(instance.object) and not _is_own_surface(instance, path)):
                 yield Appearance((instancer, instance.object.original.name_full, path),
                                  instance.object, instance.matrix_world, instance.parent)
-
-    @contextmanager
-    def evaluated(self, scene: Any, view_layer: Any) -> Iterator[None]:
-        """Has Blender evaluate the members that are switched off in the viewport.
-
-        It evaluates whatever a visible object depends on, so a temporary one is made to depend on
-        their place and size. The members themselves are not touched.
-        """
-        hidden = [thing for thing in self.members(scene)
-                  if not thing.visible_get(view_layer=view_layer)]
-        if not hidden:
-            yield
-            return
-        watcher = bpy.data.objects.new("Ensue export", None)
-        try:
-            scene.collection.objects.link(watcher)
-            driver = watcher.driver_add("empty_display_size").driver
-            driver.type = "SUM"
-            for thing in hidden:
-                size = ["dimensions[0]"] if thing.type in SURFACES else []
-                for path in ("matrix_world[0][0]", *size):
-                    target = driver.variables.new().targets[0]
-                    target.id, target.data_path = thing, path
-            yield
-        finally:
-            bpy.data.objects.remove(watcher)

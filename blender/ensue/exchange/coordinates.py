@@ -10,7 +10,7 @@ import numpy as np
 
 from .cache import Array
 from .layers import get
-from .nodes import Nodes
+from .nodes import Nodes, tree_of
 
 ATTRIBUTE = "generated_position"
 PROCEDURAL = {"TEX_BRICK", "TEX_CHECKER", "TEX_GABOR", "TEX_GRADIENT", "TEX_MAGIC", "TEX_MUSGRAVE",
@@ -36,7 +36,7 @@ def _reads(tree: Any) -> bool:
 
 
 def needs_coordinates(material: Any) -> bool:
-    return bool(material and material.use_nodes and _reads(material.node_tree))
+    return bool(tree_of(material) and _reads(material.node_tree))
 
 
 def _texture_space(thing: Any) -> tuple[Array, Array]:

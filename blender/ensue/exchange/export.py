@@ -1,11 +1,12 @@
 """Samples a Blender scene into a scene cache, a step at a time."""
 import math
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Callable, Collection, Generator, Iterable, Iterator, Optional
 
 import bpy
 import numpy as np
 
+from . import timeline
 from .cache import HIDDEN, RECORD, UNSAMPLED, VISIBLE, Array, CacheWriter, Entry, ExchangeError
 from .cast import Appearance, Cast
 from .material_reading import MaterialTable
@@ -71,15 +72,12 @@ class _Export:
             raise ExchangeError(f"the scene {self._scene_name} went during the export; try again")
         return bpy.data.scenes[self._scene_name]
 
-    @contextmanager
-    def _graph_at(self, frame: float) -> Iterator[Any]:
+    def _graph_at(self, frame: float) -> AbstractContextManager[Any]:
         scene = self.scene
-        layer = scene.view_layers.get(self._layer_name)
-        if not layer or len(self._cast.members(scene)) != len(self._cast.names):
+        layer, members = scene.view_layers.get(self._layer_name), self._cast.members(scene)
+        if not layer or len(members) != len(self._cast.names):
             raise ExchangeError("an object was renamed or deleted during the export; try again")
-        with self._cast.evaluated(scene, layer):
-            scene.frame_set(math.floor(frame), subframe=frame % 1)
-            yield layer.depsgraph
+        return timeline.graph_at(scene, layer, members, frame)
 
     def _track(self, appearance: Appearance) -> Track:
         if appearance.key not in self._tracks:
@@ -232,9 +230,9 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     first, last = frames or (scene.frame_start, scene.frame_end)
     if last < first:
         raise ExchangeError(f"the last frame, {last}, is before the first, {first}; swap them")
-    name, frame, subframe = scene.name, scene.frame_current, scene.frame_subframe
+    name = scene.name
     try:
-        with CacheWriter(path) as writer:
+        with timeline.keeping_frame(scene), CacheWriter(path) as writer:
             cast = Cast(context.view_layer, objects, grouped)
             export = _Export(context, writer, cast, maps, warn or (lambda _: None))
             yield from _sample(export, first, last, samples)
@@ -242,6 +240,3 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     except OSError as error:
         raise ExchangeError(f"{path} cannot be written: {error.strerror}; choose another folder "
                             "or make room") from error
-    finally:
-        if name in bpy.data.scenes:
-            bpy.data.scenes[name].frame_set(frame, subframe=subframe)

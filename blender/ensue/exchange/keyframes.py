@@ -9,13 +9,21 @@ from .cache import Array
 from .layers import put
 
 CONSTANT, LINEAR = 0, 1  # the numbers of Keyframe.interpolation
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)  # in its actions
+
+
+def curves_of(action: Any) -> list[Any]:
+    if not HAS_SLOTS:
+        return list(action.fcurves)
+    return [curve for layer in action.layers for strip in layer.strips
+            for bag in strip.channelbags for curve in bag.fcurves]
 
 
 def _new_curve(owner: Any, path: str, index: int) -> Any:
     animation = owner.animation_data_create()
     if not animation.action:
         animation.action = bpy.data.actions.new(owner.name)
-    if bpy.app.version >= (4, 4, 0):  # actions have slots
+    if HAS_SLOTS:
         return animation.action.fcurve_ensure_for_datablock(owner, path, index=index)
     return animation.action.fcurves.new(path, index=index)
 

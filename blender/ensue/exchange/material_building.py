@@ -7,7 +7,7 @@ import bpy
 
 from . import looks
 from .cache import Cache, Entry, Mesh
-from .nodes import Nodes
+from .nodes import HAS_NODES_SWITCH, Nodes
 from .sockets import NUMBERS, principled_input
 from .space import Space
 
@@ -88,7 +88,8 @@ def _add_surface(nodes: Nodes, shader: Any, entry: Entry, mesh: Mesh, uv_maps: l
 
 def _build(entry: Entry, mesh: Mesh, space: Space, uv_maps: list[str]) -> Any:
     material = bpy.data.materials.new(entry["name"] or "Material")
-    material.use_nodes = True
+    if HAS_NODES_SWITCH:
+        material.use_nodes = True
     nodes = Nodes(material.node_tree)
     shader = next(node for node in nodes.tree.nodes if node.type == "BSDF_PRINCIPLED")
     _add_surface(nodes, shader, entry, mesh, uv_maps)

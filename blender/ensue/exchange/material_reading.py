@@ -5,6 +5,7 @@ import numpy as np
 
 from . import images
 from .cache import CacheWriter, Entry
+from .nodes import tree_of
 from .sockets import NUMBERS, principled_input
 
 WRAPS = {"REPEAT": "repeat", "MIRROR": "mirror", "EXTEND": "clamp", "CLIP": "clamp"}
@@ -30,7 +31,7 @@ def _find(socket: Any, *types: str) -> Any:
 
 
 def _shader(material: Any) -> Any:
-    tree = material.node_tree if material and material.use_nodes else None
+    tree = tree_of(material)
     output = tree and (tree.get_output_node("CYCLES") or tree.get_output_node("EEVEE"))
     if not output:
         return None

@@ -4,6 +4,12 @@ from typing import Any, Union
 import bpy
 
 COLUMN, ROW = 300, 290  # room for an image or a colour ramp
+HAS_NODES_SWITCH = bpy.app.version < (5, 0, 0)  # later materials always use their nodes
+
+
+def tree_of(material: Any) -> Any:
+    """None if it has no nodes in use."""
+    return material.node_tree if material and (not HAS_NODES_SWITCH or material.use_nodes) else None
 
 
 class Nodes:

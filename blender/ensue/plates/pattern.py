@@ -5,19 +5,20 @@ from typing import Any
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from .. import child, effects, folders, messages, surfaces, values
+from .. import child, effects, folders, meshes, messages, values
 from ..cast import Cast
 from ..exchange.cache import Array, Attribute, Cache, Mesh, square
 from ..exchange.space import Space
 from ..exports import export
 from ..flags import Flags
 from ..jobs import Steps
-from ..messages import Problem
+from ..problems import Problem
 from ..tables import TABLES
 
 INPUT, PATTERN, RECIPE = "ensue-preview.ensue", "pattern.ensue", "pattern.txt"
 # The plates as bare sheets, which lie on the skin. Their materials come along.
 AS_SHEETS = ["--thickness=0", "--crumble=0", "--subdivide=0", "--alive=0"]
+CHIPS_DETAIL = 5  # what the program raises the detail to for chips, which the sheets do not have
 
 
 class Outdated(Exception):
@@ -55,16 +56,17 @@ def crack(key: str) -> Steps:
     discard(effect)
     wanted, (first, last) = recipe(scene, effect, Cast(scene, effect)), effects.frames_of(effect)
     needs_all = settings.pattern == "motion" or settings.rest not in ("", "bind")
+    detail = max(settings.detail, CHIPS_DETAIL if settings.crumble else 0)
     words = yield from export(effect, folder / INPUT, (first, last if needs_all else first))
-    yield from child.run([*words, *AS_SHEETS, f"--frames={first}", "-o", PATTERN], folder,
-                         messages.of_job(key).warn)
+    words += [*AS_SHEETS, f"--detail={detail}", f"--frames={first}", "-o", PATTERN]
+    yield from child.run_program(words, folder, messages.of_job(key).warn)
     (folder / RECIPE).write_text(wanted, "utf-8")
     folders.follow_file(effects.find(key))
 
 
 def _outsides(whole: Mesh) -> Mesh:
     faces = whole.attributes["piece"].values[:, 0] >= 0
-    corners = faces[surfaces.corner_faces(whole)]
+    corners = faces[meshes.corner_faces(whole)]
     points, renumbered = np.unique(whole.corner_point[corners], return_inverse=True)
     kept = {"face": faces, "corner": corners, "point": points}
     return Mesh(whole.points[points], np.append(0, np.diff(whole.face_start)[faces].cumsum()),
@@ -79,7 +81,7 @@ def _skin_at_rest(path: Path, names: list[str], rest: str) -> Mesh:
         numbers = {entry["name"]: number for number, entry in enumerate(cache.objects)}
         if not numbers.keys() >= set(names):
             raise Outdated
-        meshes = []
+        parts = []
         for number in map(numbers.__getitem__, names):
             if rest == "bind":
                 matrix = square(np.reshape(cache.objects[number]["to_world"], (3, 4)))
@@ -87,13 +89,13 @@ def _skin_at_rest(path: Path, names: list[str], rest: str) -> Mesh:
             else:
                 matrix, mesh, _ = cache.pose(
                     number, cache.sample_at(float(rest) / cache.fps) if rest else 0)
-            meshes.append(surfaces.in_world(mesh, matrix))
-    return surfaces.joined(meshes)
+            parts.append(meshes.in_world(mesh, matrix))
+    return meshes.joined(parts)
 
 
 def _tie(points: Array, skin: Mesh) -> tuple[Array, Array]:
     """For each point, three of the skin's points and their weights."""
-    triangles = surfaces.fans(skin)
+    triangles = meshes.fans(skin)
     tree = BVHTree.FromPolygons(skin.points.tolist(), triangles.tolist(), all_triangles=True)
     # Both sides of a crack have a copy of its points, and the copies must stay together.
     places, copies = np.unique(points, axis=0, return_inverse=True)

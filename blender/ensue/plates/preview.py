@@ -4,32 +4,32 @@ from typing import Any, Optional
 import bpy
 import numpy as np
 
-from .. import effects, library, maps, surfaces, values
+from .. import effects, library, maps, meshes, surfaces, values
 from ..exchange import layers
 from ..exchange.cache import Array, Attribute, Cache, Mesh
 from ..exchange.material_building import make_material
 from ..exchange.mesh_building import fill_mesh
 from ..exchange.space import Space
 from ..fields import NO_PRESET
+from ..flags import steps_a_frame
 from ..tables import TABLES
 from .pattern import Outdated, Pattern
 
 PARAMETERS = TABLES["plates"].parameters
 OUTSIDE, WALL, BENEATH = range(3)  # the library's sides
 LEAST_DETAIL = 2  # the pattern has the bake's points already, and more would move it otherwise
+MOST_FRAMES = 2  # that a jump ahead is stepped as, so that slow playback does not get slower
 LOOKS = ("uv", "color", "generated_position")  # the attributes that materials read
 
 
 def _read_settings(holder: Any, space: Space) -> library.PlatesSettings:
-    settings = library.plates_settings(None if holder.preset == NO_PRESET else holder.preset)
-    for parameter in PARAMETERS.values():
-        if hasattr(settings, parameter.attribute):
+    given = {}
+    for name, parameter in PARAMETERS.items():
+        if hasattr(library.PlatesSettings, parameter.attribute):
             value = values.read(holder, parameter)
-            if isinstance(value, values.Source):
-                value = 1.0  # which the map multiplies
-            if value is not None:
-                setattr(settings, parameter.attribute, values.to_ensue(parameter, value, space))
-    return settings
+            given[name] = (1.0 if isinstance(value, values.Source)  # which the map multiplies
+                           else values.to_ensue(parameter, value, space))
+    return library.plates_settings(None if holder.preset == NO_PRESET else holder.preset, given)
 
 
 def _read_map(skins: list[Any], name: str, source: values.Source) -> Array:
@@ -49,7 +49,7 @@ class Preview:
         holder = effects.settings_of(effect)
         sources = {name: values.read(holder, PARAMETERS[name]) for name in ("rigidity", "front")}
         evaluated = [skin.evaluated_get(graph) for skin in skins]
-        self._read_points(graph)
+        self._points = self._read_points(graph)
         self._maps = {name: pattern.carry(_read_map(evaluated, name, source))
                       for name, source in sources.items() if isinstance(source, values.Source)}
         self._plates = self._create(_read_settings(holder, self._space))
@@ -66,7 +66,7 @@ class Preview:
         parts = []
         for number, skin in enumerate(each.evaluated_get(graph) for each in self.skins):
             mesh = self._meshes[number] = surfaces.read(skin, self._meshes[number])
-            parts.append(surfaces.transformed(mesh.points, np.array(skin.matrix_world)))
+            parts.append(meshes.transformed(mesh.points, np.array(skin.matrix_world)))
         points = np.concatenate(parts)
         if len(points) != self._pattern.skin_count:
             raise Outdated
@@ -116,9 +116,15 @@ class Preview:
         frames = 0 if self._frame is None else frame - self._frame
         if frames < 0:
             self._plates = self._create(settings)
-        seconds = max(frames, 0) * holder.time_scale / self._space.fps
-        self._plates.step(points, seconds, settings)
-        self._frame = frame
+        if frames <= 0:
+            self._plates.step(points, 0, settings)
+        else:
+            steps = min(frames, MOST_FRAMES) * steps_a_frame(holder, self._space)
+            seconds = frames * holder.time_scale / self._space.fps / steps
+            for left in reversed(range(steps)):
+                between = points + (self._points - points) * (left / steps)
+                self._plates.step(between, seconds, settings)
+        self._frame, self._points = frame, points
         surfaces.write_points(data, self._space.to_blender(self._plates.points()))
         data.update()
 

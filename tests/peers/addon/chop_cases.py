@@ -1,8 +1,10 @@
 """Chop, on a bar whose pieces' volumes are known."""
 import bpy
+import ensue
 import numpy as np
 from ensue import messages
-from scenes import Case, add, box, fingerprint, key, made, named, ops, override, points, volume
+from scenes import (HIDING, Case, add, box, changes, fingerprint, key, made, named, ops, override,
+                    points, volume)
 
 
 def kitchen(scale):
@@ -37,14 +39,14 @@ class Chop(Case):
             settings.kerf = 0.002 / scale
             settings.use_push, settings.push, settings.variation = True, (0, 0, 0.5), 0
             ops.bake()
-            self.assertEqual(fingerprint(food), before)
+            self.assertEqual(changes(food, before), HIDING)
             self.assertTrue(food.hide_render and not knife.hide_render)
             self.reopen()
-            bpy.ops.preferences.addon_disable(module="ensue")
+            bpy.ops.preferences.addon_disable(module=ensue.__name__)
             try:
                 self.check_pieces(scale)
             finally:
-                bpy.ops.preferences.addon_enable(module="ensue")
+                bpy.ops.preferences.addon_enable(module=ensue.__name__)
 
     def check_pieces(self, scale):
         pieces = bpy.data.collections["Chop Cheese baked"].objects

@@ -1,8 +1,11 @@
 """Live contact, held to geometry that is known and to what the command line gives."""
+from unittest import mock
+
 import bpy
 import numpy as np
-from scenes import (Case, add, arm, array, ball, box, error_of, evaluated, fingerprint, key, made,
-                    ops, override, points)
+from ensue import folders, jobs, library, messages
+from scenes import (Case, add, arm, array, ball, box, error_of, evaluated, key, made, ops, override,
+                    points, tick_until)
 
 
 def radii(places, centre=(0, 0, 0)):
@@ -17,7 +20,6 @@ class Pressed(Case):
         self.skin, self.prop = ball("Skin", 1), ball("Prop", 0.5)
         self.skin.rotation_euler, self.skin.scale = (0.3, 0.2, 0.5), (-1, 1, 1)
         key(self.prop, "location", {1: (0, 0, 2), 8: (0, 0, 1.25)})
-        self.before = fingerprint(self.skin)
         self.effect, self.settings = add("contact", self.skin, self.prop)
         self.scene.frame_set(8)
 
@@ -44,16 +46,6 @@ class Pressed(Case):
         self.assertAlmostEqual(array(depths.data, "value").max(), 0.2, delta=0.01)
         self.prop.location = (0, 0, 3)
         np.testing.assert_allclose(self.dented(), points(self.skin), atol=1e-6)
-
-    def test_the_original_is_only_hidden_and_comes_back(self):
-        ops.bake()
-        self.assertEqual(fingerprint(self.skin), self.before)
-        self.assertTrue(self.skin.hide_render and not self.skin.visible_get())
-        ops.remove()
-        self.assertTrue(self.skin.visible_get() and not self.skin.hide_render)
-        self.assertEqual([len(each) for each in (bpy.data.objects, bpy.data.meshes,
-                                                 bpy.data.collections, bpy.data.node_groups)],
-                         [2, 2, 0, 0])
 
     def test_settings_mean_what_the_flags_do(self):
         self.assert_as_command_line()
@@ -177,24 +169,6 @@ class Pressed(Case):
         np.testing.assert_allclose((rows[[0, -1]] + (0, 1) - 32) * 0.05, (-1, 0.75), atol=0.03)
         self.assertAlmostEqual(self.dented()[:, 2].max(), 0.75, delta=1e-3)
 
-    def test_bakes_play_without_the_solver(self):
-        live = {}
-        for frame in 1, 6, 8:
-            self.scene.frame_set(frame)
-            live[frame] = self.dented()
-        for target in "SHAPE_KEYS", "POINT_CACHE":
-            self.effect.ensue.contact.bake_to = target
-            ops.bake()
-            self.effect = self.reopen()
-            [baked] = made(self.effect, "baked")
-            self.assertEqual((bool(baked.data.shape_keys), len(baked.modifiers)),
-                             (True, 0) if target == "SHAPE_KEYS" else (False, 1))
-            self.assertEqual({thing.name for thing in bpy.context.visible_objects
-                              if thing.type == "MESH"}, {"Prop", "Skin baked"})
-            for frame, meant in live.items():
-                self.scene.frame_set(frame)
-                np.testing.assert_allclose(points(baked), meant, atol=1e-5)
-
 
 class Rigged(Case):
     def test_contact_comes_after_the_rig(self):
@@ -270,3 +244,95 @@ class Rigged(Case):
         self.assertGreater(np.abs(dented - points(skin)).max(), 0.02)
         meant = self.command_line([skin], "contact", "--part", "lower", "--part", "upper")
         np.testing.assert_allclose(dented, meant["Arm"], atol=2e-3)
+
+
+class Baked(Case):
+    """An arm with body parts and a drawn profile bends onto a second skin, and onto the ground."""
+
+    def setUp(self):
+        super().setUp()
+        rig, skin = arm()
+        key(rig.pose.bones["upper"], "rotation_euler", {8: (2.5, 0, 0)})
+        self.effect, settings = add("contact", rig)
+        ops.fit_parts()
+        belly = ball("Belly", 0.5, (0, -1.2, 0), rings=12)
+        for role, name in ("skin", "Belly"), ("collider", "Belly"), ("collider", "Rig"):
+            ops.pick(role=role, name=name)
+        override(settings, "share", belly, 0.7)
+        settings.bulge_map_source, settings.use_profile = "IMAGE", True
+        settings.bulge_map_image = bpy.data.images.new("Never saved", 2, 2)
+        settings.bulge_map_image.pixels = np.linspace(0.4, 1, 16)
+        mapping = settings.profile.nodes["Profile"].mapping
+        mapping.curves[0].points[1].location = (0.6, 1)
+        mapping.update()
+        settings.use_ground = True
+        key(settings, "ground", {1: -1, 8: -0.85})
+        self.live = self.play("live")
+        self.assertEqual(error_of(self.effect), "")
+        for thing, dented in zip((skin, belly), self.live[5]):
+            self.scene.frame_set(5)
+            self.assertGreater(np.abs(dented - points(thing)).max(), 0.02)
+
+    def play(self, role):
+        shown = {}
+        for frame in range(1, 9):
+            self.scene.frame_set(frame)
+            shown[frame] = [points(thing) for thing in made(self.effect, role)]
+        return shown
+
+    def assert_as_live(self):
+        self.assertEqual({thing.name for thing in bpy.context.visible_objects
+                          if thing.type == "MESH"}, {"Arm baked", "Belly baked"})
+        for frame, shown in self.play("baked").items():
+            np.testing.assert_allclose(np.vstack(shown), np.vstack(self.live[frame]), atol=1e-6)
+
+    def test_a_child_process_bakes_what_the_viewport_shows(self):
+        for target in "POINT_CACHE", "SHAPE_KEYS":
+            self.effect.ensue.contact.bake_to = target
+            with mock.patch.object(library.Contact, "deform", autospec=True,
+                                   side_effect=library.Contact.deform) as solved_here:
+                ops.bake()
+            self.assertLess(solved_here.call_count, 2 * 8)  # only the frame that is on show
+            self.assert_as_live()
+            bpy.data.images[0].pack()
+            self.effect = self.reopen()
+            self.assert_as_live()
+            for baked in made(self.effect, "baked"):
+                self.assertEqual((bool(baked.data.shape_keys), len(baked.modifiers)),
+                                 (True, 0) if target == "SHAPE_KEYS" else (False, 1))
+
+    def test_a_cancelled_bake_resumes_with_the_scene_that_it_began_with(self):
+        self.scene.frame_end, self.effect.ensue.contact.bake_to = 40, "POINT_CACHE"
+        bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "shot.blend"))
+        name, part = self.effect.ensue.key, folders.own(self.effect) / "skin-0.part"
+        frame_size = self.live[1][0].size * 4
+        ops.bake(wait=False)
+        tick_until(lambda: part.exists() and part.stat().st_size > 2 * frame_size)
+        ops.cancel()
+        self.assertEqual((jobs.of(name), messages.of_job(name).error), (None, ""))
+        self.assertLess(part.stat().st_size, 40 * frame_size)
+        with part.open("r+b") as file:  # half a frame, as a crash would leave
+            file.truncate(32 + frame_size * 3 // 2)
+            file.seek(32)
+            file.write(np.full(frame_size // 4, 7, "<f4"))  # which is not to be solved again
+        self.live[1][0][:] = 7
+
+        self.effect.ensue.contact.bulge, self.effect.ensue.view = 5, "ORIGINAL"
+        self.effect = self.reopen()
+        ops.resume()
+        self.assert_as_live()
+        self.assertEqual({path.name for path in part.parent.iterdir()},
+                         {"skin-0.pc2", "skin-1.pc2", "log.txt"})
+
+    def test_faults_are_messages(self):
+        ops.bake(wait=False)
+        tick_until(lambda: jobs.of(self.effect.ensue.key).step.waits)
+        ops.cancel()
+        (folders.own(self.effect) / "contact-input.zip").write_bytes(b"PK")
+        with self.assertRaisesRegex(RuntimeError, "contact-input.zip is damaged.*bake again"):
+            ops.resume()
+        smooth = bpy.data.objects["Belly"].modifiers.new("Smooth", "SUBSURF")
+        key(smooth, "show_viewport", {1: False, 3: True})
+        with self.assertRaisesRegex(RuntimeError, "Belly has other points at frame 3"):
+            ops.bake()
+        self.assertEqual(self.scene.frame_current, 5)

@@ -5,8 +5,8 @@ import bpy
 import numpy as np
 from ensue import folders, jobs, messages
 from ensue.exchange import playback
-from scenes import (Case, add, array, ball, evaluated, fingerprint, key, made, ops, points,
-                    tick_until)
+from scenes import (HIDING, Case, add, array, ball, changes, evaluated, fingerprint, key, made,
+                    ops, points, tick_until)
 
 
 class Liquid(Case):
@@ -28,7 +28,7 @@ class Liquid(Case):
         self.settings.preset = "mud"
         key(self.settings, "emission", {1: 0, 8: 0.01})
         ops.bake()
-        self.assertEqual(fingerprint(self.blob), before)
+        self.assertEqual(changes(self.blob, before), HIDING)
         [liquid] = made(self.reopen(), "baked")
         for frame in 3, 7:
             self.scene.frame_set(frame)

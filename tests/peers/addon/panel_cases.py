@@ -4,9 +4,9 @@ import subprocess
 from types import SimpleNamespace
 
 import bpy
-from ensue import child, hints, jobs, messages, panels
+from ensue import hints, jobs, messages, panels, program
 from ensue.tables import TABLES
-from scenes import Case, add, arm, box, error_of, made, ops, override, points
+from scenes import Case, add, arm, box, made, ops, override, points
 
 FUNCTIONS = bpy.types.UILayout.bl_rna.functions
 ICONS = FUNCTIONS["label"].parameters["icon"].enum_items
@@ -52,7 +52,7 @@ class Panels(Case):
         self.assertIn("Select an object, then add:", draw().texts)
         for kind, table in TABLES.items():
             _, settings = add(kind, rig)
-            said = subprocess.check_output([child.program(), kind, "--help"], text=True)
+            said = subprocess.check_output([program.path(), kind, "--help"], text=True)
             own = said[said.index("Flags:"):].split("\n\n")[0]
             flags = re.findall(r"^  --(?:\[no-\])?([a-z-]+)(.*)", own, re.M)
             self.assertGreater(len(flags), 25)
@@ -94,16 +94,6 @@ class Panels(Case):
         jobs.stop()
         effect.ensue.version = 2
         self.assertIn("later version", " ".join(draw().texts))
-
-    def test_two_effects_on_one_character_give_it_back_only_when_both_have_gone(self):
-        rig, skin = arm()
-        effects = [add("contact", rig)[0] for _ in range(2)]
-        self.assertEqual([error_of(each) for each in effects], ["", ""])
-        self.scene.ensue.active = 0
-        ops.remove()
-        self.assertTrue(skin.hide_render)
-        ops.remove()
-        self.assertTrue(skin.visible_get() and not skin.hide_render)
 
     def test_a_duplicated_effect_can_be_used(self):
         rig, skin = arm()

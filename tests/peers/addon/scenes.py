@@ -8,12 +8,17 @@ from pathlib import Path
 import bmesh
 import bpy
 import numpy as np
-from ensue import child, jobs, messages
+from ensue import jobs, messages, program
 from ensue.exchange.cache import Cache
 from ensue.exchange.export import export_scene
 from ensue.exchange.space import Space
 
 ops = bpy.ops.ensue
+HIDING = {"hide_render", "hidden in layers"}
+# Counts, caches and views of the same data, and what the reading would itself add.
+NOT_STORED = {"rna_type", "users", "session_uid", "tag", "execution_time", "loop_triangles",
+              "loop_triangle_polygons", "uv_layer_clone", "uv_layer_stencil", "ensue", "pin",
+              "pin_uv", "vertex_selection", "edge_selection"}
 
 
 def named(name):
@@ -114,14 +119,35 @@ def made(effect, role):
     return sorted(getattr(effect.ensue, role).objects, key=lambda thing: thing.name)
 
 
+def _described(item, seen):
+    """Every stored property, and those of all that it owns."""
+    if isinstance(item, bpy.types.ID) and seen:
+        return item.name_full
+    if isinstance(item, bpy.types.bpy_prop_collection):
+        return [_described(each, seen) for each in item]
+    if not isinstance(item, bpy.types.bpy_struct):
+        return repr(item[:] if hasattr(item, "__getitem__") else item)
+    if item in seen:
+        return None
+    return {each.identifier: _described(getattr(item, each.identifier), [*seen, item])
+            for each in item.bl_rna.properties
+            if each.identifier not in NOT_STORED and not getattr(each, "is_deprecated", False)}
+
+
 def fingerprint(thing):
-    """All of an object that an effect might be tempted to change."""
-    data = thing.data
-    return (thing.name, data.name, data.users, array(data.vertices, "co", 3).tobytes(),
-            [each.name for each in (*data.attributes, *thing.vertex_groups, *thing.modifiers,
-                                    *thing.material_slots, *thing.users_collection,
-                                    *thing.children, *thing.constraints)],
-            data.shape_keys, thing.parent, list(thing.keys()), thing.hide_viewport)
+    """All that a file holds of an object: its properties, its mesh, its action and its places."""
+    bpy.context.view_layer.update()
+    action = thing.animation_data and thing.animation_data.action
+    hidden = {layer.name: thing.hide_get(view_layer=layer)
+              for layer in bpy.context.scene.view_layers}
+    return {**_described(thing, []), "hidden in layers": hidden, "keys": list(thing.keys()),
+            "mesh": (_described(thing.data, []), thing.data.users),
+            "action": action and _described(action, []),
+            "relatives": [each.name for each in (*thing.users_collection, *thing.children)]}
+
+
+def changes(thing, before):
+    return {name for name, value in fingerprint(thing).items() if value != before[name]}
 
 
 def error_of(effect):
@@ -158,7 +184,7 @@ class Case(unittest.TestCase):
         """The program's results at the current frame, as world points by name."""
         frame = self.scene.frame_current
         list(export_scene(bpy.context, str(self.folder / "in.ensue"), things, (1, frame), 1))
-        subprocess.run([child.program(), words[0], "in.ensue", *map(str, words[1:]), "--quiet",
+        subprocess.run([program.path(), words[0], "in.ensue", *map(str, words[1:]), "--quiet",
                         "--frames", str(frame), "--result-only", "-o", "out.ensue"],
                        cwd=self.folder, check=True)
         with Cache(str(self.folder / "out.ensue")) as cache:
