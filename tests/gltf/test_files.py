@@ -285,6 +285,19 @@ class Damage(GltfTest):
         gltf.json["accessors"][0] = {"count": 2_000_000_000, "type": "VEC3", "componentType": 5126}
         self.assert_refused(gltf.save(path), "more than the file holds")
 
+    def test_a_weight_or_switch_of_the_wrong_type_is_not_taken_for_zero(self):
+        hidden = {"KHR_node_visibility": {"visible": "false"}}
+        for kind, change, key in [("meshes", {"weights": ["0.5"]}, "weights"),
+                                  ("nodes", {"weights": ["0.5"]}, "weights"),
+                                  ("nodes", {"extensions": hidden}, "visible"),
+                                  ("accessors", {"normalized": 1}, "normalized")]:
+            with self.subTest(change):
+                gltf = Builder()
+                gltf.accessor(np.ones((4, 3), int), 5121)
+                gltf.node(mesh=gltf.mesh(targets=[{"POSITION": 0}]))
+                gltf.json[kind][0].update(change)
+                self.assert_refused(gltf.save(self.folder / "bad.gltf"), f'"{key}" has a value')
+
     def test_what_ensue_cannot_read(self):
         path = self.folder / "bad.gltf"
         self.assert_refused(single().save(path, "gone.bin"), "gone.bin")

@@ -149,7 +149,7 @@ ensue_status ens_gltf_normalize(ens_gltf_reader *reader, uint32_t accessor, ens_
                       : component == ENS_GLTF_I16 ? INT16_MAX
                       : component == ENS_GLTF_U16 ? UINT16_MAX
                                                   : 0;
-    if (one > 0 && json_is_true(json_object_get(json, "normalized")))
+    if (one > 0 && ens_gltf_flag(reader, json, "normalized", false))
         for (size_t i = 0; i < (size_t)array->count * array->width; i++)
             array->values[i] = fmaxf(array->values[i] / one, -1);
     return ENSUE_OK;

@@ -56,6 +56,16 @@ uint32_t ens_gltf_whole(ens_gltf_reader *reader, const json_t *object, const cha
     return accept(reader, value, whole != ENS_NONE, key) ? whole : fallback;
 }
 
+bool ens_gltf_flag(ens_gltf_reader *reader, const json_t *object, const char *key, bool fallback) {
+    const json_t *value = json_object_get(object, key);
+    return accept(reader, value, json_is_boolean(value), key) ? json_is_true(value) : fallback;
+}
+
+double ens_gltf_weight(ens_gltf_reader *reader, const json_t *object, uint32_t morph) {
+    const json_t *value = json_array_get(ens_gltf_list(reader, object, "weights"), morph);
+    return accept(reader, value, is_float(value), "weights") ? json_number_value(value) : 0;
+}
+
 int ens_gltf_choice(ens_gltf_reader *reader, const json_t *object, const char *key,
                     const char *const *words) {
     const char *text = ens_gltf_text(reader, object, key, words[0]);

@@ -133,15 +133,14 @@ static ensue_status take_node_weights(ens_gltf_reader *reader, const ens_gltf_no
     if (node->morph_weights.key_count && node->morph_width != rigging->morph_count)
         return ens_gltf_damaged(reader, "the parts of a mesh have different numbers of morphs");
     rigging->morph_weights = node->morph_weights;
-    const json_t *weights = ens_gltf_list(reader, node->json, "weights");
-    if (!weights)
+    if (!ens_gltf_list(reader, node->json, "weights"))
         return ENSUE_OK;
     ens_morph *morphs =
         ens_copy(reader->arena, rigging->morphs, rigging->morph_count, sizeof *morphs);
     if (!morphs)
         return ENSUE_NO_MEMORY;
     for (uint32_t morph = 0; morph < rigging->morph_count; morph++)
-        morphs[morph].weight = json_number_value(json_array_get(weights, morph));
+        morphs[morph].weight = ens_gltf_weight(reader, node->json, morph);
     rigging->morphs = morphs;
     return ENSUE_OK;
 }

@@ -263,14 +263,13 @@ static ensue_status add_morphs(const mesh_reader *source, ens_rigging *rigging) 
     ens_arena *arena = source->reader->arena;
     const ens_gltf_vertices *vertices = &source->vertices;
     const json_t *names = json_object_get(json_object_get(source->json, "extras"), "targetNames");
-    const json_t *weights = ens_gltf_list(source->reader, source->json, "weights");
     ens_morph *morphs = ENS_NEW(arena, ens_morph, vertices->morph_count);
     if (!morphs)
         return ENSUE_NO_MEMORY;
     for (uint32_t i = 0; i < vertices->morph_count; i++) {
         const char *name = json_string_value(json_array_get(names, i));
         morphs[i].name = name ? ens_format(arena, "%s", name) : ens_format(arena, "morph%u", i);
-        morphs[i].weight = json_number_value(json_array_get(weights, i));
+        morphs[i].weight = ens_gltf_weight(source->reader, source->json, i);
         if (vertices->positions.offsets)
             morphs[i].points = offsets_by_point(source, vertices->positions.offsets[i]);
     }

@@ -122,8 +122,8 @@ static ensue_status place_node(ens_gltf_reader *reader, ens_gltf_tree *tree, uin
     if (!placed.name)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_gltf_spend(reader, strlen(placed.name)));
-    node->is_hidden = json_is_false(
-        json_object_get(ens_gltf_extension(node->json, "KHR_node_visibility"), "visible"));
+    node->is_hidden = !ens_gltf_flag(reader, ens_gltf_extension(node->json, "KHR_node_visibility"),
+                                     "visible", true);
     const ens_affine transform = ens_gltf_affine(matrix), identity = affine_identity();
     ens_quat inner = quat_identity();
     if (!affine_equal(&transform, &identity))

@@ -60,6 +60,9 @@ double ens_gltf_number(ens_gltf_reader *reader, const json_t *object, const char
                        double fallback);
 uint32_t ens_gltf_whole(ens_gltf_reader *reader, const json_t *object, const char *key,
                         uint32_t fallback);
+bool ens_gltf_flag(ens_gltf_reader *reader, const json_t *object, const char *key, bool fallback);
+// The weight that a mesh or node gives one of its morphs; 0 by default.
+double ens_gltf_weight(ens_gltf_reader *reader, const json_t *object, uint32_t morph);
 // The position of its text among `words`; the first by default.
 int ens_gltf_choice(ens_gltf_reader *reader, const json_t *object, const char *key,
                     const char *const *words);
