@@ -139,6 +139,15 @@ class AsSaved(CliTest):
             self.put("m.obj", f"{line}\n{TRIANGLE}")
             self.assertIn("line 1: there is a no-break space", self.refusal("m.obj"))
 
+    def test_mtl_and_ply_name_an_unseen_character_too(self):
+        self.put("m.obj", f"mtllib m.mtl\nusemtl a\n{TRIANGLE}")
+        self.put("m.mtl", "newmtl a\nKd\xa01 0 0\nmap_Kd\xa0a.png\n")
+        said = self.ensue("info", "m.obj").stderr
+        for line in (2, 3):
+            self.assertIn(f"m.mtl: line {line}: there is a no-break space", said)
+        self.put("m.ply", small_files.ply("ascii").replace(b"element ", b"element\xc2\xa0"))
+        self.assertIn("there is a no-break space", self.refusal("m.ply"))
+
     def test_other_files_are_not_embedded(self):
         # It has the few header bytes that a TGA needs, and nothing else marks one.
         private = struct.pack("<3B9x2H2B", 0, 0, 3, 4, 4, 8, 0) + b"private words, " * 9

@@ -267,6 +267,7 @@ static ensue_status read_file(ensue_context *context, ens_library *library, cons
     statements read = {0};
     while (ens_lines_next(&lines)) {
         const char *keyword = ens_lines_keyword(&lines);
+        ENS_TRY(warn_if_bad(context, ens_lines_check_keyword(&lines, keyword)));
         if (!strcmp(keyword, "newmtl")) {
             ENS_TRY(apply(context, library, &read));
             const char *name = ens_lines_name(&lines, &scratch);

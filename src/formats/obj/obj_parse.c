@@ -295,14 +295,6 @@ static ensue_status skip_loose(parser *obj) {
     return ENSUE_OK;
 }
 
-// Such as "v", a no-break space and numbers, which is what a web page gives when it is copied.
-static bool hides_a_statement(const char *keyword) {
-    static const char leads[] = "\xa0\xc2\xe2"; // of such spaces, in Latin-1 and UTF-8
-    const size_t length = strspn(keyword, "abcdefghijklmnopqrstuvwxyz");
-    const unsigned char after = keyword[length];
-    return after && (after < ' ' || strchr(leads, after));
-}
-
 static ensue_status read_statement(parser *obj) {
     static const struct {
         const char *keyword;
@@ -343,9 +335,7 @@ static ensue_status read_statement(parser *obj) {
                               "'%.40s' is no OBJ statement; separate the keyword and numbers with "
                               "spaces, on one line",
                               keyword);
-    if (hides_a_statement(keyword))
-        return ens_lines_fail(&obj->lines, "there is a no-break space or another unseen character; "
-                                           "type the line again");
+    ENS_TRY(ens_lines_check_keyword(&obj->lines, keyword));
     if (!obj->warned_of_unknown)
         ens_warn(obj->lines.context,
                  "%s: line %zu: unknown statements such as '%.40s' were skipped", obj->lines.path,

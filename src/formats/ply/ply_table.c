@@ -86,6 +86,7 @@ static ensue_status read_header(parser *file) {
                         lines->path);
     while (ens_lines_next(lines)) {
         const char *keyword = ens_lines_keyword(lines);
+        ENS_TRY(ens_lines_check_keyword(lines, keyword));
         if (!strcmp(keyword, "format"))
             ENS_TRY(read_format(file));
         else if (!strcmp(keyword, "element"))

@@ -147,6 +147,15 @@ char *ens_lines_keyword(ens_lines *lines) {
     return word;
 }
 
+ensue_status ens_lines_check_keyword(const ens_lines *lines, const char *keyword) {
+    static const char leads[] = "\xa0\xc2\xe2"; // of such spaces, in Latin-1 and UTF-8
+    const unsigned char after = keyword[strspn(keyword, "abcdefghijklmnopqrstuvwxyz_")];
+    if (!after || (after >= ' ' && !strchr(leads, after)))
+        return ENSUE_OK;
+    return ens_lines_fail(
+        lines, "there is a no-break space or another unseen character; type the line again");
+}
+
 char *ens_lines_rest(ens_lines *lines) {
     while (ens_is_blank(*lines->at))
         lines->at++;

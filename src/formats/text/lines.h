@@ -59,6 +59,9 @@ static inline bool ens_lines_more(ens_lines *lines) {
 char *ens_lines_word(ens_lines *lines);
 // The same, in lower case.
 char *ens_lines_keyword(ens_lines *lines);
+// Fails if it holds an unseen character, and so may hide a real keyword: "v", a no-break space and
+// numbers are what a web page gives when it is copied.
+ensue_status ens_lines_check_keyword(const ens_lines *lines, const char *keyword);
 // The rest of the line as a name or path. Only a # with a blank on both sides starts a comment
 // here, since "Material #25" is a common name.
 char *ens_lines_rest(ens_lines *lines);
