@@ -200,7 +200,6 @@ ens_v3 ens_trace_behind(const ens_set *set, const ens_sighting *seen) {
     for (int layer = 0; layer < MAX_LAYERS; layer++) {
         const ens_ray_hit hit = ens_trace(set->tracer, path.ray);
         if (hit.part == ENS_NONE) {
-
             const ens_v3 beyond =
                 path.bent ? ens_studio_through_glass(set->studio, path.ray.direction, path.blur)
                           : seen->backdrop;

@@ -1,7 +1,7 @@
 #include "preview/canvas.h"
 
-#include "formats/image.h"
 #include "formats/system/file.h"
+#include "scene/codec.h"
 #include <string.h>
 
 ensue_status ens_canvas_create(ens_arena *arena, int width, int height, ens_canvas *canvas) {

@@ -84,7 +84,6 @@ static ens_lighting pooled_lighting(const ens_set *set, const ens_tile *tile, in
     if (pooled.weight > 0)
         lighting.exposure = pooled_exposure(set, patch, &pooled);
     if (pooled.reflection_weight > 0) {
-
         const float scatter = ens_reflection_pooling(&patch->surface);
         const float scale = 1 / pooled.reflection_weight;
         lighting.open = v3_lerp(lighting.open, v3_scale(pooled.sum.open, scale), scatter);

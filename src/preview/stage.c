@@ -2,8 +2,8 @@
 
 #include "base/pool.h"
 #include "base/random.h"
-#include "formats/image.h"
 #include "geometry/normals.h"
+#include "scene/codec.h"
 #include <string.h>
 
 typedef struct decoded_image {

@@ -1,8 +1,8 @@
 #include "samples/kitchen/props.h"
 
-#include "formats/image.h"
 #include "geometry/combine.h"
 #include "geometry/normals.h"
+#include "scene/codec.h"
 
 ens_material *ens_prop_material(ens_prop *prop, const char *name, ens_d3 color, double roughness) {
     ens_material *material = ENS_NEW(prop->arena, ens_material, 1);

@@ -1,5 +1,6 @@
 #include "samples/kitchen/stage.h"
 
+#include "samples/tripod.h"
 #include "scene/rigging.h"
 
 enum { KEYS_PER_SECOND = 48 };
@@ -24,26 +25,22 @@ static ensue_status key_node(ens_arena *arena, ens_move_fn move, uint32_t keys, 
     return ENSUE_OK;
 }
 
-static ens_node camera_node(ens_kitchen_view view) {
+static ensue_status add_camera(ens_arena *arena, ens_kitchen_view view, ens_scene *scene) {
     const ens_quat aim =
         quat_mul(quat_about(d3(0, 1, 0), view.round), quat_about(d3(1, 0, 0), -view.raised));
-    ens_node node = ens_node_at("Camera", ENS_NONE,
-                                d3_add(view.subject, quat_rotate(aim, d3(0, 0, view.distance))));
-    node.rest.rotation = aim;
-    return node;
+    const ens_d3 place = d3_add(view.subject, quat_rotate(aim, d3(0, 0, view.distance)));
+    return ens_add_still_camera(arena, place, aim, 0.42, 16.0 / 9, scene);
 }
 
 ensue_status ens_kitchen_stage(ensue_context *context, ens_arena *arena,
                                const ens_kitchen_role *roles, uint32_t role_count,
                                ens_kitchen_view view, double seconds, ens_scene *scene) {
-    ens_node *nodes = ENS_NEW(arena, ens_node, role_count + 1);
+    ens_node *nodes = ENS_NEW(arena, ens_node, role_count);
     ens_hierarchy *hierarchy = ENS_NEW(arena, ens_hierarchy, 1);
-    ens_camera *camera = ENS_NEW(arena, ens_camera, 1);
-    if (!nodes || !hierarchy || !camera)
+    if (!nodes || !hierarchy)
         return ENSUE_NO_MEMORY;
     const uint32_t keys = (uint32_t)lround(seconds * KEYS_PER_SECOND) + 1;
     uint32_t count = 0;
-    nodes[count++] = camera_node(view);
     for (const ens_kitchen_role *role = roles; role < roles + role_count; role++)
         if (role->move) {
             nodes[count] = ens_node_at(role->object->name, ENS_NONE, d3(0, 0, 0));
@@ -52,14 +49,12 @@ ensue_status ens_kitchen_stage(ensue_context *context, ens_arena *arena,
     *hierarchy = (ens_hierarchy){count, nodes, .end = (keys - 1.0) / KEYS_PER_SECOND};
     ens_scene_span(scene, hierarchy->start, hierarchy->end);
 
-    uint32_t node = 1;
+    uint32_t node = 0;
     for (const ens_kitchen_role *role = roles; role < roles + role_count; role++) {
         if (role->move)
             ENS_TRY(ens_object_rig(context, arena, role->object,
                                    &(ens_rigging){.hierarchy = hierarchy, .node = node++}));
         ENS_TRY(ENS_PUSH(arena, scene->objects, role->object));
     }
-    *camera = (ens_camera){.name = "Camera", .field_of_view = 0.42, .aspect = 16.0 / 9};
-    ENS_TRY(ens_camera_mount(arena, hierarchy, 0, camera));
-    return ENS_PUSH(arena, scene->cameras, camera);
+    return add_camera(arena, view, scene);
 }
