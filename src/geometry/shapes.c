@@ -10,16 +10,16 @@ static bool is_pole(const grid *g, uint32_t row) {
 }
 
 static uint32_t grid_point(const grid *g, uint32_t column, uint32_t row) {
+    const uint32_t around = column < g->columns ? column : 0;
     switch (g->wrap) {
     case ENS_WRAP_SHEET:
         return row * (g->columns + 1) + column;
     case ENS_WRAP_TUBE:
-        return row * g->columns + column % g->columns;
+        return row * g->columns + around;
     case ENS_WRAP_TORUS:
-        return row % g->rows * g->columns + column % g->columns;
+        return (row < g->rows ? row : 0) * g->columns + around;
     default:
-        return row == 0 ? 0
-                        : 1 + (row - 1) * g->columns + (row < g->rows ? column % g->columns : 0);
+        return row == 0 ? 0 : 1 + (row - 1) * g->columns + (row < g->rows ? around : 0);
     }
 }
 
