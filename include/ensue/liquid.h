@@ -85,8 +85,8 @@ ENSUE_API ensue_status ensue_liquid_pour(ensue_liquid *liquid, const ensue_mesh 
 
 // Moves both meshes in straight lines to these points (x, y, z of each) over `seconds`, in as many
 // substeps as that takes. NULL leaves a mesh where it is, which is how to pre-roll. Faces with a
-// NaN point are absent. A character that leaps from near rest, as at a cut, or teleports, is coated
-// anew where it lands and pushes nothing. After a step that failed or was cancelled, only
+// NaN point are absent. A character that teleports, or whose whole body leaps as at a cut, is
+// coated anew where it lands and pushes nothing. After a step that failed or was cancelled, only
 // ensue_liquid_load helps.
 ENSUE_API ensue_status ensue_liquid_step(ensue_liquid *liquid, const float *character_points,
                                          const float *collider_points, double seconds);

@@ -108,6 +108,14 @@ class Awkward(CliTest):
             tar = self.frames(scene, *CLINGING)[len(moves) - 1]
             self.assertAlmostEqual(np.median(tar.vertex["vx"]), 0.25 * 24, delta=0.5)
 
+    def test_a_limb_that_snaps_from_rest_flings_its_liquid(self):
+        gltf = Builder()
+        gltf.node(name="Body", mesh=gltf.mesh(*box(LOW, HIGH)))
+        fist = gltf.node(name="BodyFist", mesh=gltf.mesh(*box([0.2, 0.6, -0.1], [0.4, 0.8, 0.1])))
+        gltf.keys(fist, "translation", [0, 2, 3], [[0, 0, 0]] * 2 + [[0.3, 0, 0]])
+        tar = self.frames(gltf.save(self.folder / "punch.gltf"), "--character", "Body*", *CLINGING)
+        self.assertGreater(tar[3].vertex["vx"].max(), 0.8 * 0.3 * 24)
+
 
 if __name__ == "__main__":
     unittest.main()

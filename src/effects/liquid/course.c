@@ -6,9 +6,10 @@ static const float POP = 0.25f;
 enum { HALVINGS = 10 };
 // In sizes of the character a second, over the whole step: a faster pop is a jump.
 static const double FASTEST_POP = 1.5;
-// A cache blends across a cut, which shows only as a rush: a speed of more than this, in the same
-// unit, that is also so many times what it just was. What goes on for over a frame is a real move.
-static const double RUSH = 3.5, SUDDEN = 5, LONGEST_RUSH = 0.04;
+// A cache blends across a cut, which shows only as a rush: a mean speed of more than this, in the
+// same unit, that is also so many times what it just was. A snappy sword stroke reaches 2.5.
+static const double RUSH = 4, SUDDEN = 5;
+static const double LONGEST_RUSH = 0.04; // seconds; what goes on for over a frame is a real move
 // A skin that goes farther than its own size in a step, and faster than this, has been teleported.
 static const double FASTEST_CHARACTER = 25; // m/s
 
@@ -57,16 +58,19 @@ static ensue_status find_pops(const ens_simulation *sim, const waypoint *a, cons
     return find_pops(sim, &middle, b, halvings + 1, course);
 }
 
-// The least and the most that a body's points move in the step. Absent ones do not count.
+// How far a body's points move in the step. Absent ones add nothing.
 typedef struct travel {
-    float least, most;
+    double least, mean, most;
 } travel;
 
 static travel travel_of(const ens_simulation *sim, const ens_course *course, int body) {
-    travel found = {INFINITY, 0};
-    for (uint32_t p = 0; p < sim->stage->bodies[body].point_count; p++) {
-        const float move = v3_distance(course->to.points[body][p], course->from.points[body][p]);
-        found = (travel){fminf(found.least, move), fmaxf(found.most, move)};
+    travel found = {INFINITY, 0, 0};
+    const uint32_t count = sim->stage->bodies[body].point_count;
+    for (uint32_t p = 0; p < count; p++) {
+        const double move = v3_distance(course->to.points[body][p], course->from.points[body][p]);
+        if (!isnan(move))
+            found = (travel){fmin(found.least, move), found.mean + move / count,
+                             fmax(found.most, move)};
     }
     return found;
 }
@@ -78,10 +82,11 @@ static bool is_teleport(const ens_liquid_stage *stage, travel skin, double secon
 
 // A long step leaves time to gather speed, so it counts as if it lasted one frame.
 static bool is_rush(const ens_simulation *sim, travel skin, double seconds) {
-    float before = 0;
-    for (uint32_t p = 0; p < sim->stage->bodies[ENS_SKIN].point_count; p++)
-        before = fmaxf(before, v3_length(sim->point_velocities[ENS_SKIN][p]));
-    const double speed = skin.most / seconds;
+    const uint32_t count = sim->stage->bodies[ENS_SKIN].point_count;
+    double before = 0;
+    for (uint32_t p = 0; p < count; p++)
+        before += (double)v3_length(sim->point_velocities[ENS_SKIN][p]) / count;
+    const double speed = skin.mean / seconds;
     return speed > SUDDEN * before && speed > RUSH * sim->stage->size * fmax(24 * seconds, 1);
 }
 
