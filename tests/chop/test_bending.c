@@ -73,11 +73,16 @@ static double moved_below(const ens_mesh *mesh, double height) {
     return farthest;
 }
 
-TEST(without_a_flag_pieces_are_rigid) {
-    const ens_scene result = chopped(sinking, FLAGS(IN_PLACE));
-    for (size_t k = 0; k < result.objects.count; k++)
-        CHECK(result.objects.at[k]->motion != ENS_DEFORMING);
-    CHECK(test_pieces_at(&result, 0.6).count == 1);
+TEST(without_an_amount_pieces_are_rigid) {
+    const char *const *cases[] = {FLAGS(IN_PLACE), FLAGS(IN_PLACE, "give", "0"),
+                                  FLAGS(IN_PLACE, "give", "0:0,30:0", "bend", "0"),
+                                  FLAGS(IN_PLACE, "curl", "0", "twist", "0")};
+    for (size_t c = 0; c < ENS_COUNT(cases); c++) {
+        const ens_scene result = chopped(sinking, cases[c]);
+        for (size_t k = 0; k < result.objects.count; k++)
+            CHECK(result.objects.at[k]->motion != ENS_DEFORMING);
+        CHECK(test_pieces_at(&result, 0.6).count == 1);
+    }
 }
 
 TEST(the_cut_opens_behind_the_edge_alone) {
@@ -133,7 +138,7 @@ TEST(a_slice_leaves_with_no_pop_and_settles_on_its_own_shape) {
 }
 
 TEST(the_food_gives_and_recovers) {
-    const ens_scene result = chopped(sinking, FLAGS(IN_PLACE, "give", "0.1"));
+    const ens_scene result = chopped(sinking, FLAGS(IN_PLACE, "give", "0:0,2:0.1"));
     const ens_mesh pressed = test_check_solid(&result, 0.45, 1, VOLUME, 0.02).at[0];
     CHECK_BETWEEN(SIDE - test_point_from(&pressed, d3(CUT, SIDE, 0)).y, 0.003, 0.004);
     CHECK_NEAR(test_point_from(&pressed, d3(-0.05, SIDE, 0)).y, SIDE, 1e-7);
@@ -170,7 +175,7 @@ TEST(slices_bend_under_recut) {
     CHECK_NEAR(ens_mesh_box(&fallen).low.y, 0, 5e-4);
 }
 
-RUN_TESTS(CASE(without_a_flag_pieces_are_rigid), CASE(the_cut_opens_behind_the_edge_alone),
+RUN_TESTS(CASE(without_an_amount_pieces_are_rigid), CASE(the_cut_opens_behind_the_edge_alone),
           CASE(a_bend_springs_back_and_a_curl_stays), CASE(amounts_are_keyed),
           CASE(a_twist_turns_the_slice_clear_of_the_food),
           CASE(a_slice_leaves_with_no_pop_and_settles_on_its_own_shape),

@@ -27,8 +27,8 @@ double ens_food_width(const ens_mesh *rest) {
 
 static double or_zero(double amount) { return isnan(amount) ? 0 : amount; }
 
-ensue_status ens_amounts_sample(const ens_chop *chop, const ens_food *food, double width,
-                                ens_amount_track *track) {
+ensue_status ens_amounts_sample(const ens_chop *chop, ens_arena *arena, const ens_food *food,
+                                double width, ens_amount_track *track) {
     ENS_SCRATCH(scratch);
     const ens_shot *shot = chop->shot;
     const int first = (int)fmin(floor(shot->start * shot->fps), shot->first);
@@ -40,11 +40,26 @@ ensue_status ens_amounts_sample(const ens_chop *chop, const ens_food *food, doub
     for (int frame = first; frame <= last; frame++) {
         ens_chop_settings now;
         ENS_TRY(ens_settings_resolve(chop->given, frame, &names, &scratch, &now));
-        ENS_TRY(ENS_PUSH(chop->arena, track->samples,
+        ENS_TRY(ENS_PUSH(arena, track->samples,
                          (ens_amounts){or_zero(now.give) * width, or_zero(now.bend) * turn,
                                        or_zero(now.curl) * turn, or_zero(now.twist) * turn}));
     }
     return ENSUE_OK;
+}
+
+bool ens_amounts_give(const ens_amount_track *track) {
+    for (size_t k = 0; k < track->samples.count; k++)
+        if (track->samples.at[k].give > 0)
+            return true;
+    return false;
+}
+
+bool ens_amounts_bend(const ens_amount_track *track) {
+    for (const ens_amounts *at = track->samples.at; at < track->samples.at + track->samples.count;
+         at++)
+        if (at->bend != 0 || at->curl != 0 || at->twist != 0)
+            return true;
+    return false;
 }
 
 ens_amounts ens_amounts_at(const ens_amount_track *track, double time) {

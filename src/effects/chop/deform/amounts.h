@@ -16,6 +16,9 @@ typedef struct ens_amount_track {
 // The middle one of the food's three dimensions. The amounts are relative to it.
 double ens_food_width(const ens_mesh *rest);
 
-ensue_status ens_amounts_sample(const ens_chop *chop, const ens_food *food, double width,
-                                ens_amount_track *track);
+ensue_status ens_amounts_sample(const ens_chop *chop, ens_arena *arena, const ens_food *food,
+                                double width, ens_amount_track *track);
+// Whether the food gives, and whether slices bend, curl or twist, at any time.
+bool ens_amounts_give(const ens_amount_track *track);
+bool ens_amounts_bend(const ens_amount_track *track);
 ens_amounts ens_amounts_at(const ens_amount_track *track, double time);

@@ -10,17 +10,30 @@
 #define DENT_REACH 1.2    // in depths of the cut
 #define ON_WAKE 2e-3      // of the food's size
 
-static bool bends(const ens_chop_settings *settings) {
+// Even by 0, which leaves a slice rigid but a peel limp.
+static bool is_told_to_bend(const ens_chop_settings *settings) {
     return !isnan(settings->bend) || !isnan(settings->curl) || !isnan(settings->twist);
 }
 
-static bool gives(const ens_chop_settings *settings) { return !isnan(settings->give); }
+// Whether the flags may change any piece's shape.
+static ensue_status is_pliant(const ens_chop *chop, const ens_food *food, bool *pliant) {
+    ENS_SCRATCH(scratch);
+    *pliant = is_told_to_bend(&food->settings);
+    if (*pliant || isnan(food->settings.give))
+        return ENSUE_OK;
+    ens_amount_track amounts;
+    ENS_TRY(ens_amounts_sample(chop, &scratch, food, 1, &amounts));
+    *pliant = ens_amounts_give(&amounts);
+    return ENSUE_OK;
+}
 
 ensue_status ens_chop_soften(ens_chop *chop, ens_food *food) {
     ens_mover *mover = &food->mover;
     if (mover->object->motion == ENS_DEFORMING)
         ENS_TRY(ens_tissue_create(chop->arena, mover, &mover->tissue));
-    if (!bends(&food->settings) && !gives(&food->settings))
+    bool pliant;
+    ENS_TRY(is_pliant(chop, food, &pliant));
+    if (!pliant)
         return ENSUE_OK;
     const double longest = fmax(EDGE_LENGTH * ens_food_width(&mover->rest),
                                 sqrt(ens_mesh_area(&mover->rest) / MOST_CELLS));
@@ -102,6 +115,12 @@ static bool is_ever_dented(const ens_piece *piece, double freed) {
 }
 
 // ---- Bending
+
+static bool bends_at(const ens_food *food, const ens_wake *wake, const ens_softness *soft) {
+    return is_told_to_bend(&food->settings) && cuts_in_place(food, wake) &&
+           (food->pieces.at[wake->first_piece].pass->kind == ENS_PASS_PEEL ||
+            ens_amounts_bend(&soft->amounts));
+}
 
 // The successors take over as the edge enters, so that they can part behind it.
 static void open_early(const ens_food *food, const ens_wake *wake) {
@@ -203,7 +222,7 @@ static ensue_status deform_food(ens_chop *chop, ens_food *food) {
     soft->width = ens_food_width(&food->mover.rest);
     soft->size = box_diagonal(ens_mesh_box(&food->mover.rest));
     soft->spring_time = SPRING_TIME / (chop->shot->time_scale > 0 ? chop->shot->time_scale : 1);
-    ENS_TRY(ens_amounts_sample(chop, food, soft->width, &soft->amounts));
+    ENS_TRY(ens_amounts_sample(chop, chop->arena, food, soft->width, &soft->amounts));
     for (size_t k = 0; k < food->pieces.count; k++) {
         ens_piece *piece = &food->pieces.at[k];
         flexes[k] =
@@ -212,13 +231,13 @@ static ensue_status deform_food(ens_chop *chop, ens_food *food) {
     }
     const ens_wake *end = food->wakes.at + food->wakes.count;
     for (const ens_wake *wake = food->wakes.at; wake < end; wake++) {
-        if (gives(&food->settings) && cuts_in_place(food, wake))
+        if (ens_amounts_give(&soft->amounts) && cuts_in_place(food, wake))
             ENS_TRY(add_dent(chop, food, wake, soft));
-        if (bends(&food->settings) && cuts_in_place(food, wake))
+        if (bends_at(food, wake, soft))
             open_early(food, wake);
     }
-    for (const ens_wake *wake = food->wakes.at; wake < end && bends(&food->settings); wake++)
-        if (cuts_in_place(food, wake))
+    for (const ens_wake *wake = food->wakes.at; wake < end; wake++)
+        if (bends_at(food, wake, soft))
             ENS_TRY(add_flaps(chop, food, wake));
     for (size_t k = 0; k < food->pieces.count; k++)
         ENS_TRY(finish_piece(chop, food, k));
@@ -228,9 +247,10 @@ static ensue_status deform_food(ens_chop *chop, ens_food *food) {
 ensue_status ens_chop_deform(ens_chop *chop) {
     const double since = ens_now();
     for (ens_food *food = chop->foods.at; food < chop->foods.at + chop->foods.count; food++) {
-        if (!food->mover.tissue && !bends(&food->settings) && !gives(&food->settings))
-            continue;
-        ENS_TRY(deform_food(chop, food));
+        bool pliant;
+        ENS_TRY(is_pliant(chop, food, &pliant));
+        if (food->mover.tissue || pliant)
+            ENS_TRY(deform_food(chop, food));
     }
     ens_record_time(chop->context, "deform", since);
     return ENSUE_OK;
