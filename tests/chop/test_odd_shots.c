@@ -4,6 +4,7 @@
 
 #include "geometry/measure.h"
 #include "support/kitchen.h"
+#include <string.h>
 
 #define SIDE 0.04
 #define VOLUME (0.1 * SIDE * SIDE)
@@ -59,6 +60,29 @@ TEST(food_may_grow_from_nothing_vanish_or_jump) {
     check_sliced(&vanishing, 1.15, 1, 0.2);
 }
 
+static ensue_status blink(ensue_context *unused, const ens_object *object, double time,
+                          ens_arena *memory, ens_pose *pose) {
+    (void)unused, (void)object, (void)memory;
+    pose->visible = time > 0.1 && time < 1.2;
+    return ENSUE_OK;
+}
+
+TEST(hidden_food_hides_the_pieces_that_are_still_in_it) {
+    ens_scene scene = shot_of(bar(), NULL, stroke), result;
+    ens_object *food = (ens_object *)scene.objects.at[0];
+    food->pose = blink;
+    for (food->motion = ENS_RIGID; food->motion <= ENS_DEFORMING; food->motion++) {
+        CHECK_OK(test_chop(&scene, NULL, FLAGS("knife", "Knife", "ground", "0"), &result));
+        CHECK(test_pieces_at(&result, 0).count == 0 && test_pieces_at(&result, 1.1).count == 2);
+        for (size_t k = 0; k < result.objects.count; k++) {
+            const ens_object *object = result.objects.at[k];
+            ens_pose pose;
+            CHECK_OK(ens_object_pose(context, object, 1.3, arena, &pose));
+            CHECK(pose.visible == (!object->is_result || strcmp(object->name, "Food_piece1") == 0));
+        }
+    }
+}
+
 static ens_affine knife_pops_in(double t) { return sized(stroke(t), t > 0.1); }
 static ens_affine knife_grows(double t) { return sized(stroke(t), ens_smoothstep(0, 0.15, t)); }
 static ens_affine knife_pops_out(double t) { return sized(stroke(t), t < 1); }
@@ -108,7 +132,8 @@ TEST(a_clip_of_one_frame_has_no_stroke_but_can_be_cut_by_surfaces) {
                 "Knife never meets Food");
 }
 
-RUN_TESTS(CASE(food_may_grow_from_nothing_vanish_or_jump), CASE(so_may_the_knife),
+RUN_TESTS(CASE(food_may_grow_from_nothing_vanish_or_jump),
+          CASE(hidden_food_hides_the_pieces_that_are_still_in_it), CASE(so_may_the_knife),
           CASE(food_that_never_has_a_size_is_refused),
           CASE(a_mesh_in_a_mesh_is_a_filling_or_a_cavity_and_goes_with_its_slice),
           CASE(a_clip_of_one_frame_has_no_stroke_but_can_be_cut_by_surfaces))

@@ -51,6 +51,14 @@ ensue_status ens_mover_motion(const ens_mover *mover, double time, ens_affine *m
     return ENSUE_OK;
 }
 
+ensue_status ens_mover_is_visible(const ens_mover *mover, double time, bool *visible) {
+    ENS_SCRATCH(scratch);
+    ens_pose pose;
+    ENS_TRY(ens_object_pose(mover->context, mover->object, time, &scratch, &pose));
+    *visible = pose.visible;
+    return ENSUE_OK;
+}
+
 ensue_status ens_mover_attach(ens_arena *arena, ens_mover *mover, const ens_object *object,
                               ens_span span, bool *attached) {
     ens_mover part;

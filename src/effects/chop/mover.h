@@ -26,6 +26,8 @@ ensue_status ens_mover_create(ensue_context *context, ens_arena *arena, const en
 // object deforms.
 ensue_status ens_mover_motion(const ens_mover *mover, double time, ens_affine *motion);
 
+ensue_status ens_mover_is_visible(const ens_mover *mover, double time, bool *visible);
+
 // Adds another object's surface to the rest pose, if it moves with the mover all through `span`.
 ensue_status ens_mover_attach(ens_arena *arena, ens_mover *mover, const ens_object *object,
                               ens_span span, bool *attached);

@@ -3,8 +3,15 @@
 #include "effects/chop/motion/path.h"
 #include "scene/select.h"
 
+// Whether a food was visible when last asked. Its pieces share this, for a pose may be costly.
+typedef struct sighting {
+    double time;
+    bool visible;
+} sighting;
+
 typedef struct shown_piece {
     const ens_food *food;
+    sighting *food_seen;
     const ens_piece *piece;
     ens_d3 pivot; // the object's origin, in rest space
 } shown_piece;
@@ -18,12 +25,24 @@ static double last_seen(const ens_piece *piece) {
     return piece->flex ? piece->flex->closes : piece->replaced;
 }
 
+// A piece hides with its food until it comes free.
+static ensue_status is_visible(const shown_piece *shown, double time, bool *visible) {
+    *visible = first_seen(shown->piece) <= time && time < last_seen(shown->piece);
+    if (!*visible || time >= ens_piece_freed(shown->piece))
+        return ENSUE_OK;
+    if (shown->food_seen->time != time)
+        ENS_TRY(ens_mover_is_visible(&shown->food->mover, time, &shown->food_seen->visible));
+    shown->food_seen->time = time;
+    *visible = shown->food_seen->visible;
+    return ENSUE_OK;
+}
+
 static ensue_status pose_piece(ensue_context *context, const ens_object *object, double time,
                                ens_arena *arena, ens_pose *pose) {
     (void)context;
     const shown_piece *shown = object->state;
     const ens_piece *piece = shown->piece;
-    pose->visible = first_seen(piece) <= time && time < last_seen(piece);
+    ENS_TRY(is_visible(shown, time, &pose->visible));
     ens_affine motion;
     ENS_TRY(ens_piece_path(shown->food, piece, time, &motion));
     pose->to_world = affine_mul(&motion, &object->to_world);
@@ -62,8 +81,8 @@ static ensue_status make_mesh(ens_arena *arena, const shown_piece *shown, ens_me
     return ENSUE_OK;
 }
 
-static ensue_status add_object(const ens_chop *chop, const ens_food *food, size_t index,
-                               ens_scene *result) {
+static ensue_status add_object(const ens_chop *chop, const ens_food *food, sighting *food_seen,
+                               size_t index, ens_scene *result) {
     ens_arena *arena = chop->arena;
     const ens_piece *piece = &food->pieces.at[index];
     const ens_object *source = food->object;
@@ -75,7 +94,7 @@ static ensue_status add_object(const ens_chop *chop, const ens_food *food, size_
             : ens_format(arena, "%s_piece%d_was%zu", source->name, piece->number, index);
     if (!object || !shown || !name)
         return ENSUE_NO_MEMORY;
-    *shown = (shown_piece){food, piece, choose_pivot(food, piece)};
+    *shown = (shown_piece){food, food_seen, piece, choose_pivot(food, piece)};
     ENS_TRY(make_mesh(arena, shown, &object->mesh));
     object->name = name;
     object->groups = (ens_names){0};
@@ -97,10 +116,13 @@ ensue_status ens_chop_add_objects(const ens_chop *chop, ens_scene *result) {
     const double last = ens_frame_time(chop->shot, chop->shot->last);
     for (size_t f = 0; f < chop->foods.count; f++) {
         const ens_food *food = &chop->foods.at[f];
+        sighting *food_seen = ens_copy(chop->arena, &(sighting){NAN}, 1, sizeof *food_seen);
+        if (!food_seen)
+            return ENSUE_NO_MEMORY;
         for (size_t k = 0; k < food->pieces.count; k++) {
             const ens_piece *piece = &food->pieces.at[k];
             if (first_seen(piece) <= last && fmax(first_seen(piece), first) < last_seen(piece))
-                ENS_TRY(add_object(chop, food, k, result));
+                ENS_TRY(add_object(chop, food, food_seen, k, result));
         }
     }
     return ENSUE_OK;

@@ -3,15 +3,17 @@
 #include "scene/rigging.h"
 
 // The root is scaled to nothing while the ribbon is not there.
-static ensue_status key_root(const ens_chop *chop, const ens_flex *flex, const float *times,
-                             ens_node *root) {
+static ensue_status key_root(const ens_chop *chop, const ens_food *food, const ens_flex *flex,
+                             const float *times, ens_node *root) {
     const size_t count = ens_shot_sample_count(chop->shot);
     ens_v3 *scales = ENS_NEW(chop->arena, ens_v3, count);
     if (!scales)
         return ENSUE_NO_MEMORY;
     for (size_t k = 0; k < count; k++) {
         const double time = ens_sample_time(chop->shot, k);
-        if (flex->opens <= time && time < flex->closes)
+        bool visible;
+        ENS_TRY(ens_mover_is_visible(&food->mover, time, &visible));
+        if (visible && flex->opens <= time && time < flex->closes)
             scales[k] = v3(1, 1, 1);
     }
     root->scale = (ens_track){(uint32_t)count, times, &scales->x, ENS_KEYS_STEP};
@@ -72,7 +74,7 @@ static ensue_status build_hierarchy(const ens_chop *chop, const ens_food *food,
                                    ens_station_core(spine, k));
     ENS_TRY(ens_arena_status(chop->arena));
     *hierarchy = (ens_hierarchy){1 + spine->count, nodes, times[0], times[count - 1]};
-    ENS_TRY(key_root(chop, piece->flex, times, nodes));
+    ENS_TRY(key_root(chop, food, piece->flex, times, nodes));
     return key_joints(chop, food, piece->flex->flap, times, nodes + 1);
 }
 
