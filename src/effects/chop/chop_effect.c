@@ -171,7 +171,7 @@ static ensue_status make_result(const ens_chop *chop, const ens_scene *input, en
     for (size_t k = 0; k < chop->surfaces.count; k++)
         ENS_TRY(ENS_PUSH(chop->arena, *replaced, chop->surfaces.at[k]));
     // Guides are kept until the stage that uses them.
-    const ens_chop_only stage = chop->settings.stage;
+    const ens_chop_stage stage = chop->settings.stage;
     for (size_t k = 0;
          k < chop->guides.count && (stage == ENS_STAGE_ALL || stage == ENS_STAGE_SIMULATE); k++)
         ENS_TRY(ENS_PUSH(chop->arena, *replaced, chop->guides.at[k]));

@@ -1,6 +1,6 @@
 // The cutting stage: from strokes and ready-made sheets to the pieces' family tree.
 #include "base/pool.h"
-#include "effects/chop/deform/trace.h"
+#include "effects/chop/deform/near_knife.h"
 #include "effects/chop/knives/plan.h"
 #include "effects/chop/knives/shatter.h"
 #include "effects/chop/knives/trace.h"

@@ -3,13 +3,13 @@
 
 #include "base/parameters.h"
 
-typedef enum ens_chop_stage { ENS_CHOP_UNTIL_CUT, ENS_CHOP_UNTIL_REST } ens_chop_stage;
-typedef enum ens_chop_only {
+typedef enum ens_chop_until { ENS_CHOP_UNTIL_CUT, ENS_CHOP_UNTIL_REST } ens_chop_until;
+typedef enum ens_chop_stage {
     ENS_STAGE_ALL,
     ENS_STAGE_CUT,
     ENS_STAGE_SIMULATE,
     ENS_STAGE_SHADE
-} ens_chop_only;
+} ens_chop_stage;
 typedef enum ens_chop_edges { ENS_EDGES_AUTO, ENS_EDGES_ONE, ENS_EDGES_ALL } ens_chop_edges;
 typedef enum ens_chop_technique {
     ENS_TECHNIQUE_AUTO,
@@ -39,8 +39,8 @@ typedef enum ens_knife_action {
 // The parameter table says what each means. NaN and NULL leave the choice to the effect.
 typedef struct ens_chop_settings {
     ens_names food, knife, colliders, surfaces;
-    ens_chop_stage until;
-    ens_chop_only stage;
+    ens_chop_until until;
+    ens_chop_stage stage;
 
     ens_d3 direction;
     const char *edge;

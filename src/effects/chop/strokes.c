@@ -1,7 +1,7 @@
 // After Coleman and Froemling, "Chop It Up!", section 2.
 #include "effects/chop/strokes.h"
 
-#include "effects/chop/deform/trace.h"
+#include "effects/chop/deform/near_knife.h"
 #include "geometry/measure.h"
 
 enum { POSES_PER_FRAME = 8, REFINEMENTS = 30 };

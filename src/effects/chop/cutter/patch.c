@@ -36,7 +36,7 @@ static ens_d3 grid_of(const filler *f, uint32_t vertex) {
 static frame frame_for(const filler *f, uint32_t owner) {
     frame plane = {grid_of(f, f->strands.at[ens_sort_item(f->polygon[0])].from)};
     if (owner & ENS_CHART_OWNER) {
-        const ens_chart *chart = &f->sheet->chart_list.at[owner & ~ENS_CHART_OWNER];
+        const ens_sheet_chart *chart = &f->sheet->chart_list.at[owner & ~ENS_CHART_OWNER];
         plane.normal = chart->normal;
         double height =
             d3_dot(d3_sub(plane.origin, ens_to_grid(f->solid, chart->origin)), plane.normal);

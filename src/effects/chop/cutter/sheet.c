@@ -85,7 +85,8 @@ static ensue_status place_on_grid(ens_arena *arena, const ens_cut_solid *solid,
 }
 
 // Spreads from `seed` over the triangles that stay within half a hair of the mean plane so far.
-static ens_chart grow_chart(ens_cut_sheet *sheet, uint32_t seed, double hair, uint32_t *queue) {
+static ens_sheet_chart grow_chart(ens_cut_sheet *sheet, uint32_t seed, double hair,
+                                  uint32_t *queue) {
     ens_d3 normal_sum = {0}, origin = corner_at(sheet, 3 * seed);
     double weight = 0;
     uint32_t count = 1;
@@ -113,7 +114,7 @@ static ens_chart grow_chart(ens_cut_sheet *sheet, uint32_t seed, double hair, ui
         }
     }
 
-    return (ens_chart){origin, d3_unit(normal_sum)};
+    return (ens_sheet_chart){origin, d3_unit(normal_sum)};
 }
 
 static ensue_status find_charts(ens_arena *arena, double hair, ens_cut_sheet *sheet) {

@@ -4,9 +4,9 @@
 #include "effects/chop/cutter/solid.h"
 
 // Neighbouring triangles of a sheet that lie in one plane. Each is cut and filled as a whole.
-typedef struct ens_chart {
+typedef struct ens_sheet_chart {
     ens_d3 origin, normal;
-} ens_chart;
+} ens_sheet_chart;
 
 typedef struct ens_sheet_step {
     uint32_t point, from, edge;
@@ -22,7 +22,7 @@ typedef struct ens_cut_sheet {
     uint32_t *corners;
     uint32_t *twins;  // ENS_NONE along the border
     uint32_t *charts; // of the triangles
-    ENS_LIST(ens_chart) chart_list;
+    ENS_LIST(ens_sheet_chart) chart_list;
     bool is_closed; // as given, before any kerf thickened it
     ens_d3 facing;  // the mean of its normals, at unit length or zero
     ens_bvh tree;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "effects/chop/deform/amounts.h"
-#include "effects/chop/deform/chart.h"
+#include "effects/chop/deform/marks.h"
 
 typedef struct ens_station {
     ens_d3 centre;             // on the wake

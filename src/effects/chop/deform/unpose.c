@@ -1,9 +1,10 @@
 // No one motion fits two legs that go different ways. So the edge is swept past the food's
 // object, and each place on that wake is then taken back to rest by the tissue that was there when
 // the edge passed. The places far from any are dropped, which leaves a sheet for each limb.
-#include "effects/chop/deform/chart.h"
+#include "effects/chop/deform/unpose.h"
+
+#include "effects/chop/deform/marks.h"
 #include "effects/chop/deform/tissue.h"
-#include "effects/chop/deform/trace.h"
 #include "effects/chop/sweep.h"
 #include "geometry/measure.h"
 

@@ -292,8 +292,8 @@ static double steps_between(const peeler *p, const ens_knife_pose *a, const ens_
     return fmax(d3_length(move) / p->size, turn / 6) / STEP;
 }
 
-ensue_status ens_peel(ens_arena *arena, const ens_approach *approach, const ens_blade *blade,
-                      const ens_winding *food, ens_passes *passes) {
+ensue_status ens_find_peels(ens_arena *arena, const ens_approach *approach, const ens_blade *blade,
+                            const ens_winding *food, ens_passes *passes) {
     ENS_SCRATCH(scratch);
     peeler p = {arena,
                 &scratch,

@@ -9,5 +9,5 @@ ensue_status ens_peel_travel(const ens_approach *approach, const ens_winding *fo
                              double least_turn, ens_d3 *travel);
 
 // Appends a pass for each time that the blade is in the food.
-ensue_status ens_peel(ens_arena *arena, const ens_approach *approach, const ens_blade *blade,
-                      const ens_winding *food, ens_passes *passes);
+ensue_status ens_find_peels(ens_arena *arena, const ens_approach *approach, const ens_blade *blade,
+                            const ens_winding *food, ens_passes *passes);

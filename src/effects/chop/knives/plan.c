@@ -1,6 +1,6 @@
 #include "effects/chop/knives/plan.h"
 
-#include "effects/chop/deform/trace.h"
+#include "effects/chop/deform/unpose.h"
 #include "effects/chop/knives/edges.h"
 #include "effects/chop/knives/follow.h"
 #include "effects/chop/knives/peel.h"
@@ -174,8 +174,8 @@ static ensue_status plan_peels(const plan *p, ens_d3 travel) {
     ENS_TRY(find_blades(p, travel, &p->knife->blades));
     for (size_t f = 0; f < chop->foods.count; f++)
         for (const ens_blade *blade = blades->at; blade < blades->at + blades->count; blade++)
-            ENS_TRY(ens_peel(chop->arena, &p->approaches[f], blade, &p->wholes[f],
-                             &chop->foods.at[f].passes));
+            ENS_TRY(ens_find_peels(chop->arena, &p->approaches[f], blade, &p->wholes[f],
+                                   &chop->foods.at[f].passes));
     return ENSUE_OK;
 }
 

@@ -1,4 +1,4 @@
-#include "effects/chop/deform/chart.h"
+#include "effects/chop/deform/marks.h"
 
 #include "geometry/measure.h"
 #include "geometry/topology.h"

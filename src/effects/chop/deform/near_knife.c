@@ -1,4 +1,4 @@
-#include "effects/chop/deform/trace.h"
+#include "effects/chop/deform/near_knife.h"
 
 #include "effects/chop/deform/tissue.h"
 #include "geometry/fit.h"
