@@ -3,6 +3,7 @@
 // makes the mesh's topology irrelevant: it may be open, in parts, or a single quad.
 #include "effects/chop/blade.h"
 
+#include "effects/chop/probe.h"
 #include "geometry/fit.h"
 #include "geometry/triangulate.h"
 #include <stdlib.h>
@@ -200,10 +201,6 @@ static void survey_side(survey *s, ens_d3 down) {
     s->score *= handle_evidence(s);
 }
 
-static ens_d3 flatten(ens_d3 vector, ens_d3 normal) {
-    return d3_madd(vector, normal, -d3_dot(vector, normal));
-}
-
 // The way that most of the surface faces, and the way that it is longest in that plane.
 static void find_flat(const ens_mesh *knife, const ens_triangles *triangles, ens_d3 *normal,
                       ens_d3 *longest) {
@@ -228,13 +225,13 @@ static void find_flat(const ens_mesh *knife, const ens_triangles *triangles, ens
     *normal = axes[0];
     ens_spread_add(&spread, sum, total > 0 ? -1 / total : 0); // now about the centroid
     ens_spread_axes(&spread, axes);
-    *longest = d3_unit(flatten(axes[fabs(d3_dot(axes[0], *normal)) > 0.7], *normal));
+    *longest = d3_unit(ens_square_to(axes[fabs(d3_dot(axes[0], *normal)) > 0.7], *normal));
 }
 
 // A long knife has its edge on a long side, however it is tilted. Any other shape, such as a
 // chisel or a guillotine's blade, has it on the side that leads.
 static ens_d3 likely_down(const ens_mesh *knife, ens_d3 normal, ens_d3 longest, ens_d3 travel) {
-    const ens_d3 across = d3_cross(normal, longest), leading = flatten(travel, normal);
+    const ens_d3 across = d3_cross(normal, longest), leading = ens_square_to(travel, normal);
     double start;
     const bool is_long = extent(knife, longest, &start) > 1.8 * extent(knife, across, &start);
     const double agreement = d3_dot(d3_unit(leading), across);

@@ -21,6 +21,15 @@ typedef struct ens_cut_piece {
     bool replaced;               // by the pieces whose parent it is
 } ens_cut_piece;
 
+// The fields on a piece's points.
+enum {
+    ENS_SURFACE_DISTANCE,
+    ENS_CENTROID_DISTANCE,
+    ENS_FIRST_REST,
+    ENS_CUT_FIELDS = ENS_FIRST_REST + 3
+};
+extern const char *const ens_cut_field_names[ENS_CUT_FIELDS];
+
 // What one sheet did.
 typedef struct ens_cut {
     double area;   // of one side of the new cut faces; 0 when it cut nothing

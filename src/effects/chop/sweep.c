@@ -3,6 +3,8 @@
 // cannot fold over itself however the knife saws, rocks or trembles.
 #include "effects/chop/sweep.h"
 
+#include "effects/chop/probe.h"
+
 enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, WAKE_COLUMNS = 25 };
 
 // In diagonals of the food's box.
@@ -10,8 +12,7 @@ enum { COLUMNS = 193, ROWS = 97, LEAST_POSES = 96, WAKE_COLUMNS = 25 };
 #define TOLERANCE ENS_SHEET_TOLERANCE
 #define LEAST_STEP 1e-6
 
-#define LEAST_SLOPE                                                                                \
-    0.25 // of advance to sideways slip; below it the blade scrapes, and is not cutting
+#define LEAST_SLOPE 0.25 // of advance to movement; below it the blade only scrapes
 
 typedef struct mark {
     ens_d3 point;
@@ -46,7 +47,7 @@ static double depth_of(const sweeper *s, ens_d3 point) {
 // The way along the edge, at right angles to the stroke. It turns as the knife twists.
 static ens_d3 across_at(const sweeper *s, const ens_knife_pose *pose) {
     const ens_d3 along = affine_vector(&pose->to_food, d3_cross(s->blade->normal, s->blade->down));
-    return d3_unit(d3_madd(along, s->stroke.direction, -d3_dot(along, s->stroke.direction)));
+    return d3_unit(ens_square_to(along, s->stroke.direction));
 }
 
 // How far the food's box reaches from its middle along an axis, with the margin.
@@ -140,8 +141,7 @@ static void cross_columns(const sweeper *s, const ens_knife_pose *pose, crossing
 static ensue_status start_column(sweeper *s, column *started, const ens_knife_pose *pose,
                                  const crossing *at) {
     const ens_d3 across = across_at(s, pose);
-    ens_d3 down = affine_vector(&pose->to_food, s->blade->down);
-    down = d3_madd(down, across, -d3_dot(down, across));
+    const ens_d3 down = ens_square_to(affine_vector(&pose->to_food, s->blade->down), across);
     ens_d3 spine = d3_madd(at->point, down, -at->height);
     if (depth_of(s, spine) > depth_of(s, at->point) - TOLERANCE * s->size)
         spine = d3_madd(at->point, s->stroke.direction, -TOLERANCE * s->size);
@@ -176,10 +176,6 @@ static ensue_status follow_edge(sweeper *s, const ens_knife_pose *pose) {
     return ENSUE_OK;
 }
 
-static bool is_in_food(const sweeper *s, ens_d3 point) {
-    return ens_winding_at(s->food, to_v3(point)) > 0.5f;
-}
-
 static mark last_mark(const column *c) { return c->marks.at[c->marks.count - 1]; }
 
 static mark mark_at(const column *c, double depth) {
@@ -205,8 +201,9 @@ static mark carried_on(const column *c, double distance) {
 // would not all come out: that keeps its true depth.
 static ensue_status cut_through_hairs(sweeper *s, column *columns, int count, double distance) {
     for (column *c = columns; c < columns + count; c++) {
-        c->ends_inside = is_in_food(s, last_mark(c).point);
-        c->blocked = distance > 0 ? is_in_food(s, carried_on(c, distance).point) : c->ends_inside;
+        c->ends_inside = ens_is_inside(s->food, last_mark(c).point);
+        c->blocked =
+            distance > 0 ? ens_is_inside(s->food, carried_on(c, distance).point) : c->ends_inside;
     }
     for (int c = 1; c < count; c++)
         columns[c].blocked |= columns[c - 1].blocked && columns[c - 1].ends_inside;
@@ -242,8 +239,7 @@ static double time_done(const sweeper *s, const column *c, const ens_d3 *points)
         return mark_at(c, last_mark(c).depth - 3 * TOLERANCE * s->size).time;
     for (int row = ROWS - 1; row > 0; row--) {
         ens_hit hit;
-        if (ens_bvh_ray(s->food->bvh, to_v3(points[row]),
-                        to_v3(d3_sub(points[row - 1], points[row])), 0, 1, &hit))
+        if (ens_hit_between(s->food->bvh, points[row], points[row - 1], &hit))
             return mark_at(c, depth_of(s, to_d3(hit.point))).time;
     }
     return -INFINITY;
@@ -251,12 +247,11 @@ static double time_done(const sweeper *s, const column *c, const ens_d3 *points)
 
 // When a column starts its cutting, or INFINITY if it does none.
 static double time_begun(const sweeper *s, const column *c, const ens_d3 *points) {
-    if (is_in_food(s, points[0]))
+    if (ens_is_inside(s->food, points[0]))
         return c->marks.at[0].time;
     for (int row = 1; row < ROWS; row++) {
         ens_hit hit;
-        if (ens_bvh_ray(s->food->bvh, to_v3(points[row - 1]),
-                        to_v3(d3_sub(points[row], points[row - 1])), 0, 1, &hit))
+        if (ens_hit_between(s->food->bvh, points[row - 1], points[row], &hit))
             return mark_at(c, depth_of(s, to_d3(hit.point))).time;
     }
     return INFINITY;

@@ -1,9 +1,13 @@
 // A piece's attributes. The cut itself carries none: each triangle knows the one that it is part
 // of, so values are looked up once, here, and no error builds up from cut to cut.
 #include "base/pool.h"
+#include "effects/chop/cutter.h"
 #include "effects/chop/cutter/extract.h"
 #include "geometry/combine.h"
 #include "geometry/normals.h"
+
+const char *const ens_cut_field_names[ENS_CUT_FIELDS] = {"surface_distance", "centroid_distance",
+                                                         "rest_x", "rest_y", "rest_z"};
 
 typedef struct depth_job {
     const ens_cut_solid *solid;
@@ -155,19 +159,20 @@ static ensue_status dress_walls(ens_arena *arena, const ens_cut_solid *solid,
 
 static ensue_status add_point_fields(ens_arena *arena, const ens_cut_solid *solid,
                                      const ens_piece_sources *sources, ens_mesh *mesh) {
-    static const char *const NAMES[] = {"surface_distance", "centroid_distance", "rest_x", "rest_y",
-                                        "rest_z"};
-    float *fields[ENS_COUNT(NAMES)];
-    for (size_t i = 0; i < ENS_COUNT(NAMES); i++)
-        fields[i] = ens_mesh_add_values(arena, mesh, NAMES[i], ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
+    float *fields[ENS_CUT_FIELDS];
+    for (size_t i = 0; i < ENS_CUT_FIELDS; i++)
+        fields[i] = ens_mesh_add_values(arena, mesh, ens_cut_field_names[i], ENS_ON_POINTS,
+                                        ENS_ROLE_VALUE, 1);
     ENS_TRY(ens_arena_status(arena));
     for (uint32_t p = 0; p < mesh->point_count; p++) {
         uint32_t edge = sources->point_edges[p];
         if (ens_triangle_wall(solid, edge / 3))
-            fields[0][p] = solid->vertices.at[ens_edge_vertex(solid, edge)].depth;
-        fields[1][p] = (float)d3_distance(to_d3(mesh->points[p]), solid->centroid);
+            fields[ENS_SURFACE_DISTANCE][p] =
+                solid->vertices.at[ens_edge_vertex(solid, edge)].depth;
+        fields[ENS_CENTROID_DISTANCE][p] =
+            (float)d3_distance(to_d3(mesh->points[p]), solid->centroid);
         for (int axis = 0; axis < 3; axis++)
-            fields[2 + axis][p] = v3_at(mesh->points[p], axis);
+            fields[ENS_FIRST_REST + axis][p] = v3_at(mesh->points[p], axis);
     }
     return ENSUE_OK;
 }

@@ -3,8 +3,8 @@
 
 #include "effects/chop/cutter/outline.h"
 
-#define ENS_KEPT_EDGE                                                                              \
-    0x80000000u // marks a twin as the solid's half-edge whose place this one takes
+// Marks a twin as the solid's half-edge whose place this one takes.
+#define ENS_KEPT_EDGE 0x80000000u
 
 // Its vertices and half-edges count on from the solid's, as the solid stood when it was made, but
 // for twins, which count from 0. Its walls count from 0 too.

@@ -88,8 +88,7 @@ ensue_status ens_find_shells(ens_arena *arena, const ens_cut_solid *solid,
     ENS_TRY(join_neighbours(&scratch, &job, count));
     *shells = (ens_shells){0};
     for (const uint32_t *t = triangles; t < triangles + count; t++) {
-        const uint32_t parent =
-            job.sets[*t]; // it comes first, so it has its shell's number already
+        const uint32_t parent = job.sets[*t]; // it comes first, so its shell has a number
         if (parent == ENS_NONE)
             continue;
         job.sets[*t] = parent == *t ? (uint32_t)shells->count : job.sets[parent];

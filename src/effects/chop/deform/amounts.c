@@ -1,5 +1,6 @@
 #include "effects/chop/deform/amounts.h"
 
+#include "effects/chop/probe.h"
 #include "geometry/fit.h"
 #include "scene/between.h"
 #include "scene/select.h"
@@ -7,14 +8,8 @@
 // The principal axes of a cube or a ball are arbitrary, and may be worse than the world's.
 static double middle_extent(const ens_mesh *mesh, const ens_d3 axes[3]) {
     double extents[3];
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (uint32_t p = 0; p < mesh->point_count; p++) {
-            low = fmin(low, d3_dot(to_d3(mesh->points[p]), axes[axis]));
-            high = fmax(high, d3_dot(to_d3(mesh->points[p]), axes[axis]));
-        }
-        extents[axis] = high - low;
-    }
+    for (int axis = 0; axis < 3; axis++)
+        extents[axis] = ens_extent_along(mesh, axes[axis]);
     return ens_clamp(extents[2], fmin(extents[0], extents[1]), fmax(extents[0], extents[1]));
 }
 

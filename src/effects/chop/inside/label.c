@@ -13,10 +13,7 @@
 #define SMOOTH 0.94   // cosine between neighbours that are judged together
 #define SHALLOW 0.15  // surface distance, as a share of both distances
 #define FLAT 0.9995   // length of a patch's summed area vectors, as a share of its area
-enum { GRAIN = 256, FIELDS = 5, FIRST_REST = 2 };
-
-static const char *const FIELD_NAMES[FIELDS] = {"surface_distance", "centroid_distance", "rest_x",
-                                                "rest_y", "rest_z"};
+enum { GRAIN = 256 };
 
 typedef enum verdict { ON_SKIN, ON_CUT, LIKE_SKIN, LIKE_CUT } verdict;
 
@@ -35,7 +32,7 @@ typedef struct labeller {
     // The piece in hand.
     const ens_mesh *mesh;
     judgement *faces;
-    float *fields[FIELDS];
+    float *fields[ENS_CUT_FIELDS];
 } labeller;
 
 static int32_t material_of(const ens_mesh *mesh, uint32_t face) {
@@ -157,10 +154,11 @@ static ensue_status measure_points(void *user, size_t begin, size_t end) {
     const labeller *job = user;
     for (size_t p = begin; p < end; p++) {
         const ens_d3 point = to_d3(job->mesh->points[p]);
-        job->fields[0][p] = ens_nearest_place(&job->uncut.bvh, point, INFINITY).distance;
-        job->fields[1][p] = (float)d3_distance(point, job->uncut.centroid);
+        job->fields[ENS_SURFACE_DISTANCE][p] =
+            ens_nearest_place(&job->uncut.bvh, point, INFINITY).distance;
+        job->fields[ENS_CENTROID_DISTANCE][p] = (float)d3_distance(point, job->uncut.centroid);
         for (int axis = 0; axis < 3; axis++)
-            job->fields[FIRST_REST + axis][p] = (float)d3_at(point, axis);
+            job->fields[ENS_FIRST_REST + axis][p] = (float)d3_at(point, axis);
     }
     return ENSUE_OK;
 }
@@ -170,12 +168,12 @@ static bool is_intact(const ens_mesh *mesh, double tolerance) {
     const ens_attribute *internal = ens_mesh_find(mesh, "internal");
     if (!internal || internal->domain != ENS_ON_FACES || internal->role != ENS_ROLE_LABEL)
         return false;
-    for (int k = 0; k < FIELDS; k++) {
-        const ens_attribute *field = ens_mesh_find(mesh, FIELD_NAMES[k]);
+    for (int k = 0; k < ENS_CUT_FIELDS; k++) {
+        const ens_attribute *field = ens_mesh_find(mesh, ens_cut_field_names[k]);
         if (!field || field->domain != ENS_ON_POINTS || field->width != 1)
             return false;
-        for (uint32_t p = 0; k >= FIRST_REST && p < mesh->point_count; p++)
-            if (fabsf(field->values[p] - v3_at(mesh->points[p], k - FIRST_REST)) > tolerance)
+        for (uint32_t p = 0; k >= ENS_FIRST_REST && p < mesh->point_count; p++)
+            if (fabsf(field->values[p] - v3_at(mesh->points[p], k - ENS_FIRST_REST)) > tolerance)
                 return false;
     }
     return true;
@@ -188,9 +186,9 @@ static ensue_status label_piece(const ens_chop *chop, labeller *job, ens_mesh *m
     job->faces = ENS_NEW_RAW(&scratch, judgement, mesh->face_count);
     int32_t *internal = ens_mesh_add_labels(chop->arena, mesh, "internal", ENS_ON_FACES);
     int32_t *materials = ens_mesh_add_labels(chop->arena, mesh, ENS_MATERIAL, ENS_ON_FACES);
-    for (int k = 0; k < FIELDS; k++)
-        job->fields[k] = ens_mesh_add_values(chop->arena, mesh, FIELD_NAMES[k], ENS_ON_POINTS,
-                                             ENS_ROLE_VALUE, 1);
+    for (int k = 0; k < ENS_CUT_FIELDS; k++)
+        job->fields[k] = ens_mesh_add_values(chop->arena, mesh, ens_cut_field_names[k],
+                                             ENS_ON_POINTS, ENS_ROLE_VALUE, 1);
     if (!job->faces || chop->arena->failed)
         return ENSUE_NO_MEMORY;
     ENS_TRY(ens_parallel_for(chop->context, mesh->face_count, GRAIN, judge_faces, job));

@@ -3,7 +3,8 @@
 // neighbours agree.
 #include "effects/chop/knives/carve.h"
 
-#include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
+#include "effects/chop/sheet.h"
 #include "geometry/topology.h"
 
 // In diagonals of the food's box.

@@ -4,7 +4,7 @@
 #include "effects/chop/knives/edges.h"
 
 #include "base/sort.h"
-#include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
 #include "geometry/measure.h"
 #include "geometry/topology.h"
 #include "geometry/triangulate.h"
@@ -43,10 +43,6 @@ typedef struct finder {
     ENS_LIST(crest) crests;
 } finder;
 
-static ens_d3 square_to(ens_d3 vector, ens_d3 unit) {
-    return d3_madd(vector, unit, -d3_dot(vector, unit));
-}
-
 // ---- Crests
 
 // How far the material goes on from a point; 0 if the point is not in any.
@@ -79,10 +75,10 @@ static ensue_status consider_edge(finder *f, uint32_t from, const uint64_t *uses
     const ens_d3 along = d3_unit(d3_sub(c.ends[1], c.ends[0]));
     if (fabs(d3_dot(along, f->skewed)) > most_slant)
         return ENSUE_OK;
-    const ens_d3 ahead = d3_unit(square_to(f->skewed, along));
+    const ens_d3 ahead = d3_unit(ens_square_to(f->skewed, along));
     for (size_t k = 0; k < count; k++) {
         const ens_d3 third = d3_sub(to_d3(f->bvh.points[ens_sort_item(uses[k])]), c.ends[0]);
-        if (-d3_dot(d3_unit(square_to(third, along)), ahead) <= (count == 1 ? least_fall : 0))
+        if (-d3_dot(d3_unit(ens_square_to(third, along)), ahead) <= (count == 1 ? least_fall : 0))
             return ENSUE_OK;
     }
     if (count > 1)
@@ -219,7 +215,7 @@ static void drop_straight_points(line *points, double tolerance) {
     size_t kept = 1;
     for (size_t k = 1; k + 1 < points->count; k++) {
         const ens_d3 from = points->at[kept - 1], way = d3_unit(d3_sub(points->at[k + 1], from));
-        if (d3_length(square_to(d3_sub(points->at[k], from), way)) > tolerance)
+        if (d3_length(ens_square_to(d3_sub(points->at[k], from), way)) > tolerance)
             points->at[kept++] = points->at[k];
     }
     points->at[kept] = points->at[points->count - 1];
@@ -233,7 +229,7 @@ static double seen_length(const ens_blade *blade) {
     double length = 0;
     for (uint32_t k = 1; k < blade->count + (blade->shape == ENS_BLADE_CLOSED); k++)
         length += d3_length(
-            square_to(d3_sub(blade->edge[k % blade->count], blade->edge[k - 1]), blade->down));
+            ens_square_to(d3_sub(blade->edge[k % blade->count], blade->edge[k - 1]), blade->down));
     return length;
 }
 
@@ -241,7 +237,7 @@ static bool runs_one_way(const ens_blade *blade) {
     const double least_progress = 0.3;
     const ens_d3 along = d3_cross(blade->normal, blade->down);
     for (uint32_t k = 1; k < blade->count; k++) {
-        const ens_d3 step = square_to(d3_sub(blade->edge[k], blade->edge[k - 1]), blade->down);
+        const ens_d3 step = ens_square_to(d3_sub(blade->edge[k], blade->edge[k - 1]), blade->down);
         if (fabs(d3_dot(d3_unit(step), along)) < least_progress)
             return false;
     }
@@ -364,7 +360,7 @@ bool ens_edges_are_plain(const ens_blades *blades) {
     const double length = seen_length(longest);
     const ens_d3 chord = d3_sub(longest->edge[longest->count - 1], longest->edge[0]);
     if (longest->shape == ENS_BLADE_CLOSED ||
-        length > most_waviness * d3_length(square_to(chord, longest->down)))
+        length > most_waviness * d3_length(ens_square_to(chord, longest->down)))
         return false;
     double extra = 0;
     for (const ens_blade *other = longest + 1; other < blades->at + blades->count; other++) {

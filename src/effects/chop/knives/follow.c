@@ -5,7 +5,7 @@
 #include "effects/chop/knives/follow.h"
 
 #include "effects/chop/knives/carve.h"
-#include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
 #include "geometry/measure.h"
 #include "geometry/topology.h"
 

@@ -4,6 +4,7 @@
 #include "effects/chop/knives/peel.h"
 
 #include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
 
 enum { COLUMNS = 6, EDGE_SAMPLES = 256, MOST_SUBSTEPS = 64 };
 

@@ -6,6 +6,7 @@
 #include "effects/chop/knives/peel.h"
 #include "effects/chop/knives/shatter.h"
 #include "effects/chop/knives/trace.h"
+#include "effects/chop/probe.h"
 #include "effects/chop/sweep.h"
 
 // Shares of the food's depth along the cutting direction.
@@ -25,14 +26,7 @@ typedef struct plan {
 } plan;
 
 static double length_setting(double given, double share, const ens_mesh *food, ens_d3 direction) {
-    if (!isnan(given))
-        return given;
-    double low = INFINITY, high = -INFINITY;
-    for (uint32_t p = 0; p < food->point_count; p++) {
-        low = fmin(low, d3_dot(to_d3(food->points[p]), direction));
-        high = fmax(high, d3_dot(to_d3(food->points[p]), direction));
-    }
-    return share * (high - low);
+    return isnan(given) ? share * ens_extent_along(food, direction) : given;
 }
 
 static double cut_through_of(const ens_food *food, ens_d3 direction) {

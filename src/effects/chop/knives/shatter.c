@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
 #include "geometry/measure.h"
 
 enum { HALVINGS = 12, CRACK_POINTS = 21, CANDIDATES = 4, OCTAVES = 3 };

@@ -3,6 +3,7 @@
 #include "effects/chop/knives/trace.h"
 
 #include "effects/chop/knives/trail.h"
+#include "effects/chop/probe.h"
 #include <string.h>
 
 enum { POSES = 96, MOST_PARTS = 64 };

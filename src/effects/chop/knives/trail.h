@@ -21,14 +21,3 @@ ens_d3 *ens_trail_add_row(ens_arena *arena, ens_trail *trail, double time);
 ensue_status ens_trail_add_sheet(ens_arena *arena, const ens_trail *trail, size_t first,
                                  size_t last, ens_sheets *sheets);
 ensue_status ens_trail_wake(ens_arena *arena, const ens_trail *trail, ens_wake *wake);
-
-static inline bool ens_is_inside(const ens_winding *solid, ens_d3 point) {
-    const ens_v3 at = to_v3(point);
-    return box_overlaps(ens_bvh_box(solid->bvh), (ens_box){at, at}) &&
-           ens_winding_at(solid, at) > 0.5f;
-}
-
-// The first triangle on the way from one point to another; its distance is a share of the way.
-static inline bool ens_hit_between(const ens_bvh *bvh, ens_d3 from, ens_d3 to, ens_hit *hit) {
-    return !d3_equal(from, to) && ens_bvh_ray(bvh, to_v3(from), to_v3(d3_sub(to, from)), 0, 1, hit);
-}

@@ -1,5 +1,6 @@
 #include "effects/chop/stages/shapes.h"
 
+#include "geometry/compare.h"
 #include "geometry/fit.h"
 #include "geometry/measure.h"
 #include "geometry/subset.h"
@@ -62,11 +63,6 @@ static ensue_status find_rest_space(ens_shape *shape) {
 
 // ---- Following a shape from frame to frame
 
-static bool has_same_faces(const ens_mesh *a, const ens_mesh *b) {
-    return a->point_count == b->point_count && a->corner_count == b->corner_count &&
-           memcmp(a->corner_point, b->corner_point, a->corner_count * sizeof(uint32_t)) == 0;
-}
-
 // A file in world space moves a piece by its points.
 static ens_affine placing(ens_shape *shape, const ens_pose *pose) {
     const size_t count = shape->mesh.point_count;
@@ -93,7 +89,7 @@ static ensue_status see_shape(const ens_chop *chop, ens_shape *shape, int frame,
                         "%s is missing from frame %d to %d; show it there too", shape->name,
                         ens_shape_last_frame(shape) + 1, frame - 1);
     } else if (shape->source->motion == ENS_CHANGING &&
-               !has_same_faces(&shape->mesh, &pose->mesh)) {
+               !ens_same_faces(&shape->mesh, &pose->mesh)) {
         return ens_fail(chop->context, ENSUE_BAD_INPUT,
                         "%s has other faces at frame %d than before; edit it alike in every frame",
                         shape->name, frame);
@@ -117,7 +113,7 @@ static ensue_status see_part(const ens_chop *chop, const ens_object *source, int
         ens_shape *known = &shapes->list.at[k];
         if (known->source != source || known->number != number)
             continue;
-        if (has_same_faces(&known->mesh, &pose->mesh))
+        if (ens_same_faces(&known->mesh, &pose->mesh))
             return see_shape(chop, known, frame, pose);
         known->is_earlier_shape = true;
         known->name = ens_format(chop->arena, "%s_was%zu", known->name, k);
