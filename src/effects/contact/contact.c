@@ -101,19 +101,15 @@ static ensue_status measure_margins(ensue_contact *contact) {
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
     const uint32_t count = skin->rest.point_count;
-    const ens_flesh at_rest = {.context = skin->context,
-                               .rest = skin->rest,
-                               .points = skin->rest.points,
-                               .fans = skin->fans};
     ens_march front;
     float *margin = ENS_NEW_RAW(&scratch, float, count);
-    ENS_TRY(ens_march_create(&scratch, &at_rest, &front));
+    ENS_TRY(ens_march_create_at_rest(&scratch, skin, &front));
     ens_march_begin(&front, skin->size, ens_march_even_pace, NULL);
     for (uint32_t p = 0; p < count; p++)
         ENS_EACH_FAN_EDGE(edge, skin, p)
             if (!ens_flesh_same_region(skin, p, edge->a))
                 ens_march_offer(&front, p,
-                                v3_distance(at_rest.points[p], at_rest.points[edge->a]) / 2);
+                                v3_distance(skin->rest.points[p], skin->rest.points[edge->a]) / 2);
     ENS_TRY(ens_march_spread(&front));
     for (uint32_t p = 0; p < count; p++)
         margin[p] = front.at[p].cost;

@@ -452,10 +452,12 @@ static void merge_patches(ensue_contact *contact, ens_dent *dent) {
     for (size_t i = 0; i < dent->pushes.count; i++) {
         const ens_push push = dent->pushes.at[i];
         uint32_t *slot = &contact->slot[push.point];
-        if (*slot == ENS_NONE)
-            dent->pushes.at[ *slot = count++] = push;
-        else
+        if (*slot != ENS_NONE) {
             combine(&dent->pushes.at[*slot], push);
+            continue;
+        }
+        *slot = count;
+        dent->pushes.at[count++] = push;
     }
     dent->pushes.count = count;
     ens_contact_index(contact, dent, false);

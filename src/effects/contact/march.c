@@ -61,6 +61,17 @@ ensue_status ens_march_create(ens_arena *arena, const ens_flesh *skin, ens_march
     return ENSUE_OK;
 }
 
+ensue_status ens_march_create_at_rest(ens_arena *arena, const ens_flesh *skin, ens_march *front) {
+    ens_flesh *at_rest = ENS_NEW(arena, ens_flesh, 1);
+    if (!at_rest)
+        return ENSUE_NO_MEMORY;
+    *at_rest = (ens_flesh){.context = skin->context,
+                           .rest = skin->rest,
+                           .points = skin->rest.points,
+                           .fans = skin->fans};
+    return ens_march_create(arena, at_rest, front);
+}
+
 void ens_march_begin(ens_march *front, float limit, ens_pace_fn pace, const void *user) {
     const ens_march_list seen = front->whole.seen;
     for (uint32_t i = 0; i < seen.count; i++)
@@ -83,24 +94,23 @@ static bool is_gain(const ens_march *front, uint32_t point, float cost) {
     return cost < front->at[point].cost && cost < front->limit;
 }
 
-bool ens_march_offer_at_pace(ens_march *front, uint32_t point, float cost, float pace) {
+void ens_march_offer_at_pace(ens_march *front, uint32_t point, float cost, float pace) {
     front_point *at = &front->at[point];
     if (!is_gain(front, point, cost))
-        return false;
+        return;
     if (at->pace < 0)
         append(&front->whole.seen, point);
     if (at->cost == at->passed)
         append(&front->whole.waiting, point);
     at->cost = cost;
     at->pace = pace;
-    return true;
 }
 
-bool ens_march_offer(ens_march *front, uint32_t point, float cost) {
+void ens_march_offer(ens_march *front, uint32_t point, float cost) {
     const float pace = front->at[point].pace;
-    return is_gain(front, point, cost) &&
-           ens_march_offer_at_pace(front, point, cost,
-                                   pace < 0 ? front->pace(front->user, point) : pace);
+    if (is_gain(front, point, cost))
+        ens_march_offer_at_pace(front, point, cost,
+                                pace < 0 ? front->pace(front->user, point) : pace);
 }
 
 // Steps

@@ -40,12 +40,15 @@ typedef struct ens_march {
 } ens_march;
 
 ensue_status ens_march_create(ens_arena *arena, const ens_flesh *skin, ens_march *front);
+// A front over the skin at rest, with no regard for regions.
+ensue_status ens_march_create_at_rest(ens_arena *arena, const ens_flesh *skin, ens_march *front);
+
 // Forgets the last march. No point will be reached at a cost of `limit`, which is finite, or more.
 void ens_march_begin(ens_march *front, float limit, ens_pace_fn pace, const void *user);
-// Lowers a point's cost, if this is less. Gives whether it was.
-bool ens_march_offer(ens_march *front, uint32_t point, float cost);
+// Lowers a point's cost, if this is less.
+void ens_march_offer(ens_march *front, uint32_t point, float cost);
 // The same for a point whose pace is known already.
-bool ens_march_offer_at_pace(ens_march *front, uint32_t point, float cost, float pace);
+void ens_march_offer_at_pace(ens_march *front, uint32_t point, float cost, float pace);
 // Spreads what was offered.
 ensue_status ens_march_spread(ens_march *front);
 

@@ -116,13 +116,9 @@ static void fit(ens_contact_part *part) {
 // Distances are taken at rest, with no regard for regions, and jump to attached shells.
 static ensue_status shelter(ens_contact_part *part, const ens_indices *members) {
     const ens_flesh *skin = &part->owner->skin;
-    const ens_flesh at_rest = {.context = skin->context,
-                               .rest = skin->rest,
-                               .points = skin->rest.points,
-                               .fans = skin->fans};
     ENS_SCRATCH(scratch);
     ens_march front;
-    ENS_TRY(ens_march_create(&scratch, &at_rest, &front));
+    ENS_TRY(ens_march_create_at_rest(&scratch, skin, &front));
     const float radius = (float)d3_length(part->at_rest.x);
     ens_march_begin(&front, EXPOSED * radius, ens_march_even_pace, NULL);
     for (size_t i = 0; i < members->count; i++)
@@ -134,7 +130,7 @@ static ensue_status shelter(ens_contact_part *part, const ens_indices *members) 
             if (other != ENS_NONE)
                 ens_march_offer(&front, p,
                                 front.at[other].cost +
-                                    v3_distance(at_rest.points[p], at_rest.points[other]));
+                                    v3_distance(skin->rest.points[p], skin->rest.points[other]));
         }
     }
     ENS_TRY(ens_march_spread(&front));

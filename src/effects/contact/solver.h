@@ -112,7 +112,7 @@ static inline void ens_contact_index(ensue_contact *contact, const ens_dent *den
         contact->slot[dent->pushes.at[i].point] = on ? i : ENS_NONE;
 }
 
-// How much of an overlap with this collider a point takes: less where the other side takes a
-// share, and none on the body part that the collider stands for.
+// part.c: how much of an overlap with this collider a point takes: less where the other side takes
+// a share, and none on the body part that the collider stands for.
 float ens_contact_yield(const ensue_contact *contact, const ensue_collider *collider,
                         uint32_t point);
