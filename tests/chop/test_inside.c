@@ -1,4 +1,5 @@
 // The baked interiors, read back through the pieces' UVs as a viewer would.
+#include "effects/chop/inside/peel.h"
 #include "effects/chop/inside/recipes.h"
 #include "geometry/measure.h"
 #include "geometry/shapes.h"
@@ -279,7 +280,32 @@ TEST(too_many_cuts_for_the_resolution_are_refused) {
                 ENSUE_BAD_SETTING, "raise --inside-resolution");
 }
 
-RUN_TESTS(CASE(a_ramp_follows_the_depth_on_hundreds_of_dice),
+// The picture is a red pixel and a green one, and the whole skin is a quarter past its right edge.
+TEST(the_skin_s_colour_heeds_how_its_texture_wraps) {
+    ens_image image;
+    CHECK_OK(
+        ens_image_encode(arena, "skin", (const uint8_t[]){255, 0, 0, 0, 255, 0}, 2, 1, 3, &image));
+    image.decode = ens_image_decode;
+    ens_mesh box = test_box(d3(1, 1, 1), d3(0, 0, 0));
+    float *uvs = ens_mesh_add_values(arena, &box, ENS_UV, ENS_ON_CORNERS, ENS_ROLE_UV, 2);
+    CHECK(uvs);
+    for (uint32_t c = 0; c < box.corner_count; c++)
+        uvs[2 * c] = 1.25f;
+    ens_material material = ens_material_default("skin");
+    ens_texture *texture = &material.textures[ENS_TEXTURE_COLOR];
+    texture->image = &image;
+    for (texture->wrap_u = ENS_REPEAT; texture->wrap_u <= ENS_MIRROR; texture->wrap_u++) {
+        ens_peel peel;
+        ens_d3 color;
+        CHECK_OK(ens_peel_create(context, arena, &box,
+                                 &(ens_materials){&(const ens_material *){&material}, 1}, &peel));
+        CHECK_OK(ens_peel_main_color(&peel, &color));
+        CHECK_NEAR(color.x / (color.x + color.y), texture->wrap_u == ENS_REPEAT, 1e-3);
+    }
+}
+
+RUN_TESTS(CASE(the_skin_s_colour_heeds_how_its_texture_wraps),
+          CASE(a_ramp_follows_the_depth_on_hundreds_of_dice),
           CASE(a_ramp_follows_the_depth_on_a_rippled_cut),
           CASE(a_ramp_follows_the_depth_on_a_closed_cut),
           CASE(cuts_that_cross_at_a_shallow_angle_keep_their_own_pixels),

@@ -3,7 +3,7 @@
 #include "base/pixels.h"
 #include "base/pool.h"
 #include "geometry/triangulate.h"
-#include <stdio.h>
+#include "scene/texture.h"
 #include <string.h>
 
 enum { POINTS_A_CHUNK = 2048 };
@@ -30,9 +30,7 @@ static ensue_status load_paint(ensue_context *context, ens_arena *arena,
                                ens_liquid_palette *palette, size_t index) {
     paint *own = &palette->paints[index];
     const ens_texture *texture = &own->material->textures[ENS_TEXTURE_COLOR];
-    char name[16];
-    snprintf(name, sizeof name, texture->uv_set ? ENS_UV "%u" : ENS_UV, texture->uv_set);
-    own->uv = ens_mesh_find(&palette->mesh, name);
+    own->uv = ens_texture_uvs(texture, &palette->mesh);
     if (!texture->image || !texture->image->decode || !own->uv)
         return ENSUE_OK;
     for (size_t i = 0; i < index; i++)
@@ -84,24 +82,10 @@ static float attribute_at(const ens_liquid_palette *palette, const ens_attribute
     return sum;
 }
 
-// Into the middles of the outer pixels, unless the picture repeats.
-static double wrap(double at, ens_texture_wrap how, uint32_t size) {
-    if (how == ENS_MIRROR)
-        at = 1 - fabs(1 - (at - 2 * floor(at / 2)));
-    return how == ENS_REPEAT ? at : ens_clamp(at, 0.5 / size, 1 - 0.5 / size);
-}
-
 static ens_v3 picture_at(const paint *own, double u, double v) {
     const ens_texture *texture = &own->material->textures[ENS_TEXTURE_COLOR];
-    const double x = u * texture->scale[0], y = (1 - v) * texture->scale[1];
-    const double turn = texture->rotation;
-    const double across = cos(turn) * x + sin(turn) * y + texture->offset[0];
-    const double down = cos(turn) * y - sin(turn) * x + texture->offset[1];
-    float rgba[4];
-    ens_pixels_sample(own->pixels, wrap(across, texture->wrap_u, own->pixels->width),
-                      1 - wrap(down, texture->wrap_v, own->pixels->height), rgba);
-    return v3(ens_srgb_to_linear(rgba[0]), ens_srgb_to_linear(rgba[1]),
-              ens_srgb_to_linear(rgba[2]));
+    const ens_v3 srgb = ens_texture_color(texture, own->pixels, u, v);
+    return v3(ens_srgb_to_linear(srgb.x), ens_srgb_to_linear(srgb.y), ens_srgb_to_linear(srgb.z));
 }
 
 static ens_v3 color_at(const ens_liquid_palette *palette, ens_v3 rest) {

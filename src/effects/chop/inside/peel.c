@@ -1,6 +1,7 @@
 #include "effects/chop/inside/peel.h"
 
 #include "geometry/measure.h"
+#include "scene/texture.h"
 
 enum { COLOR_SAMPLES = 2000, CANDIDATES = 64 };
 #define COLOR_LIKENESS 0.2 // colours nearer than this count as shades of one
@@ -31,10 +32,7 @@ static size_t label_of(const ens_peel *peel, uint32_t face) {
 static ensue_status load_paint(ensue_context *context, ens_arena *arena, const ens_mesh *mesh,
                                const ens_material *material, paint *loaded) {
     const ens_texture *texture = &material->textures[ENS_TEXTURE_COLOR];
-    const char *set = texture->uv_set ? ens_format(arena, "uv%u", texture->uv_set) : ENS_UV;
-    if (!set)
-        return ENSUE_NO_MEMORY;
-    *loaded = (paint){material, ens_mesh_find(mesh, set)};
+    *loaded = (paint){material, ens_texture_uvs(texture, mesh)};
     if (!texture->image || !texture->image->decode || !loaded->uvs)
         return ENSUE_OK;
     // A picture that cannot be read is no reason not to cut.
@@ -70,12 +68,7 @@ static ens_d3 blend(const ens_mesh *mesh, const ens_attribute *attribute, surfac
 
 static ens_d3 texture_color(const paint *p, ens_d3 uv) {
     const ens_texture *texture = &p->material->textures[ENS_TEXTURE_COLOR];
-    const double u = uv.x * texture->scale[0], v = (1 - uv.y) * texture->scale[1];
-    const double cosine = cosf(texture->rotation), sine = sinf(texture->rotation);
-    float rgba[4];
-    ens_pixels_sample(&p->pixels, cosine * u + sine * v + texture->offset[0],
-                      1 - (cosine * v - sine * u + texture->offset[1]), rgba);
-    return d3(rgba[0], rgba[1], rgba[2]);
+    return to_d3(ens_texture_color(texture, &p->pixels, uv.x, uv.y));
 }
 
 static ens_d3 color_at(const ens_peel *peel, surface_place place) {
