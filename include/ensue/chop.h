@@ -51,12 +51,12 @@ typedef struct ensue_chop_piece {
     size_t id;       // never reused: a piece that a cut changes is replaced
     size_t parent;   // the id of the piece that it replaced; the whole food's is its own, 0
     ensue_mesh mesh; // closed and facing outwards; it may have several shells, cavities included
-    double volume, centroid[3];    // where its shells overlap, each counts
-    const int32_t *source_faces;   // for each face, the food's that it is part of; -1 if it is cut
-    const float *surface_distance; // for each point, to the uncut food's surface
-    const float *centroid_distance;
-    const float *uvs;              // zeros on the outside if the food had none
-    const float *normals, *values; // NULL if the food had none
+    double volume, centroid[3];     // where its shells overlap, each counts
+    const int32_t *source_faces;    // for each face, the food's that it is part of; -1 if it is cut
+    const float *surface_distance;  // for each point, to the uncut food's surface
+    const float *centroid_distance; // and to its centroid
+    const float *uvs;               // zeros on the outside if the food had none
+    const float *normals, *values;  // NULL if the food had none
 } ensue_chop_piece;
 
 // The pieces that there are now, by rising id. NULL past the last.

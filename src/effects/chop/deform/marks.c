@@ -109,7 +109,8 @@ ens_mark ens_wake_locate(const ens_wake *wake, ens_d3 point, ens_mark guess) {
     return mark;
 }
 
-ens_mark ens_wake_search(const ens_wake *wake, ens_d3 point) {
+// With no guess to start from.
+static ens_mark search(const ens_wake *wake, ens_d3 point) {
     ens_mark best = {.distance = INFINITY};
     for (int column = 0; column < wake->columns; column += 1 + wake->columns / SEARCH_COLUMNS)
         for (int row = 0; row < wake->rows; row += 1 + wake->rows / SEARCH_ROWS) {
@@ -130,7 +131,7 @@ void ens_wake_shores(const ens_wake *wake, const ens_mesh *mesh, double size, en
     for (uint32_t f = 0; internal && f < mesh->face_count; f++) {
         if (!internal->labels[f] || seen++ % (1 + count / SHORE_SAMPLES))
             continue;
-        const ens_mark mark = ens_wake_search(wake, ens_face_middle(mesh, f));
+        const ens_mark mark = search(wake, ens_face_middle(mesh, f));
         const double facing = d3_dot(ens_face_area_vector(mesh, f), normal_at(wake, mark));
         const double contact = fabs(facing) / pow(mark.distance + TOUCHING * size, 2);
         const int side = facing > 0; // a cut face looks across the wake
@@ -178,6 +179,6 @@ ensue_status ens_wake_chart(ens_arena *arena, const ens_wake *wake, const ens_me
     // A whole piece may have other shells.
     for (uint32_t p = 0; p < mesh->point_count && !behind_edge; p++)
         if (!at[p].found)
-            at[p] = ens_wake_search(wake, to_d3(mesh->points[p]));
+            at[p] = search(wake, to_d3(mesh->points[p]));
     return ENSUE_OK;
 }

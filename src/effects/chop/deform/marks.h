@@ -22,7 +22,6 @@ double ens_wake_length(const ens_wake *wake);
 
 // Slides downhill from `guess`, so it stays on the same turn of a wake that winds.
 ens_mark ens_wake_locate(const ens_wake *wake, ens_d3 point, ens_mark guess);
-ens_mark ens_wake_search(const ens_wake *wake, ens_d3 point);
 
 // The cut faces that a piece has on one side of a wake.
 typedef struct ens_shore {
