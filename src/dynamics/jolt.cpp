@@ -22,6 +22,7 @@
 
 #include "dynamics/jolt.h"
 #include "dynamics/jolt_contacts.h"
+#include "dynamics/jolt_saving.h"
 
 extern "C" {
 #include "base/pool.h"
@@ -189,6 +190,10 @@ struct ens_jolt final : ContactListener {
     TempAllocatorImplWithMallocFallback temporary{
         uint(std::min(SPARE_BYTES + BYTES_PER_CONTACT * max_contacts, MOST_BYTES))};
     PhysicsSystem system;
+    // Bodies are solved in the order of their IDs, and Jolt does not save which it would give next.
+    // So they are chosen here: the latest that was given up, else a new one.
+    Array<BodyID> spare_ids;
+    Array<ens_jolt_body> physiques; // by an ID's index
 
     explicit ens_jolt(const ens_jolt_setup &given)
         : pool_jobs(given.context), setup(given),
@@ -197,6 +202,7 @@ struct ens_jolt final : ContactListener {
             trees.MapObjectToBroadPhaseLayer(layer, BroadPhaseLayer(layer));
         system.Init(setup.max_bodies, 0, max_contacts, max_contacts, trees, layer_trees,
                     layer_pairs);
+        spare_ids.reserve(setup.max_bodies);
         system.SetGravity(scaled(setup.gravity));
         system.SetContactListener(this);
         system.SetSimCollideBodyVsBody([this](auto &&...arguments) { collide(arguments...); });
@@ -335,11 +341,47 @@ struct ens_jolt final : ContactListener {
         return properties;
     }
 
-    // Wakes whatever may have been leaning on a body.
+    BodyID next_id() const {
+        if (spare_ids.empty())
+            return BodyID(uint32(physiques.size()), 1);
+        return BodyID(spare_ids.back().GetIndex(), uint8(spare_ids.back().GetSequenceNumber() + 1));
+    }
+
+    // False if there is no room for it.
+    bool add(BodyID id, const Shape *shape, RVec3Arg at, EMotionType motion, EActivation wake) {
+        const ens_jolt_body &body = physiques[id.GetIndex()];
+        BodyCreationSettings settings(shape, at, Quat::sIdentity(), motion,
+                                      body.free ? FREE : DRIVEN);
+        settings.mUserData = body.tag | (body.one_sided ? ONE_SIDED : 0);
+        settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
+        settings.mMassPropertiesOverride = mass_of(body);
+        settings.mGravityFactor = body.free ? 1 : 0;
+        settings.mApplyGyroscopicForce = body.free;
+        settings.mLinearDamping = settings.mAngularDamping = 0;
+        settings.mMaxLinearVelocity = settings.mMaxAngularVelocity = NO_SPEED_LIMIT;
+        if (!bodies().CreateBodyWithID(id, settings))
+            return false;
+        bodies().AddBody(id, wake);
+        return true;
+    }
+
+    void discard(BodyID id) {
+        bodies().RemoveBody(id);
+        bodies().DestroyBody(id);
+    }
+
+    const Body *find(BodyID id) const { return system.GetBodyLockInterfaceNoLock().TryGetBody(id); }
+
+    // Wakes whatever may have been leaning on a body. The broad phase's boxes grow with their
+    // bodies' past, which a checkpoint does not keep, so each body's own decides.
     void wake_around(BodyID id) {
         AABox box = bodies().GetTransformedShape(id).GetWorldSpaceBounds();
         box.ExpandBy(Vec3::sReplicate(scaled(setup.max_overlap)));
-        bodies().ActivateBodiesInAABox(box, {}, SpecifiedObjectLayerFilter(FREE));
+        AllHitCollisionCollector<CollideShapeBodyCollector> near;
+        system.GetBroadPhaseQuery().CollideAABox(box, near, {}, SpecifiedObjectLayerFilter(FREE));
+        for (const BodyID other : near.mHits)
+            if (find(other)->GetWorldSpaceBounds().Overlaps(box))
+                bodies().ActivateBody(other);
     }
 };
 
@@ -358,22 +400,22 @@ ensue_status ens_jolt_add(ens_jolt *jolt, const ens_jolt_body *body, const ens_j
     const RefConst<Shape> made_shape = jolt->make_shape(*shape);
     if (made_shape == nullptr)
         return ENSUE_BAD_INPUT;
-    BodyCreationSettings settings(made_shape, jolt->position(shape->centre), Quat::sIdentity(),
-                                  body->free ? EMotionType::Dynamic : EMotionType::Kinematic,
-                                  body->free ? FREE : DRIVEN);
-    if (!shape->triangles && !shape->hull_count)
-        settings.mMotionType = EMotionType::Static;
-    settings.mUserData = body->tag | (body->one_sided ? ONE_SIDED : 0);
-    settings.mOverrideMassProperties = EOverrideMassProperties::MassAndInertiaProvided;
-    settings.mMassPropertiesOverride = jolt->mass_of(*body);
-    settings.mGravityFactor = body->free ? 1 : 0;
-    settings.mApplyGyroscopicForce = body->free;
-    settings.mLinearDamping = settings.mAngularDamping = 0;
-    settings.mMaxLinearVelocity = settings.mMaxAngularVelocity = NO_SPEED_LIMIT;
-    const BodyID made = jolt->bodies().CreateAndAddBody(
-        settings, body->free ? EActivation::Activate : EActivation::DontActivate);
+    const BodyID made = jolt->next_id();
+    if (made.GetIndex() >= jolt->setup.max_bodies)
+        return ENSUE_FAILED;
+    if (jolt->spare_ids.empty())
+        jolt->physiques.emplace_back();
+    else
+        jolt->spare_ids.pop_back();
+    jolt->physiques[made.GetIndex()] = *body;
     *id = made.GetIndexAndSequenceNumber();
-    return made.IsInvalid() ? ENSUE_FAILED : ENSUE_OK;
+    const EMotionType motion = body->free ? EMotionType::Dynamic : EMotionType::Kinematic;
+    const bool is_ground = !shape->triangles && !shape->hull_count;
+    return jolt->add(made, made_shape, jolt->position(shape->centre),
+                     is_ground ? EMotionType::Static : motion,
+                     body->free ? EActivation::Activate : EActivation::DontActivate)
+               ? ENSUE_OK
+               : ENSUE_FAILED;
 } catch (...) {
     return ENSUE_NO_MEMORY;
 }
@@ -389,12 +431,12 @@ ensue_status ens_jolt_reshape(ens_jolt *jolt, uint32_t id, const ens_jolt_shape 
 
 void ens_jolt_remove(ens_jolt *jolt, uint32_t id) {
     jolt->wake_around(BodyID(id));
-    jolt->bodies().RemoveBody(BodyID(id));
-    jolt->bodies().DestroyBody(BodyID(id));
+    jolt->discard(BodyID(id));
+    jolt->spare_ids.push_back(BodyID(id));
 }
 
 ens_jolt_state ens_jolt_read(const ens_jolt *jolt, uint32_t id) {
-    const Body &body = *jolt->system.GetBodyLockInterfaceNoLock().TryGetBody(BodyID(id));
+    const Body &body = *jolt->find(BodyID(id));
     const Quat turn = body.GetRotation();
     return {jolt->place(body.GetCenterOfMassPosition()),
             quat_unit({turn.GetX(), turn.GetY(), turn.GetZ(), turn.GetW()}),
@@ -446,4 +488,93 @@ ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double 
     return error == EPhysicsUpdateError::None ? ENSUE_OK : ENSUE_FAILED;
 } catch (...) {
     return ENSUE_NO_MEMORY;
+}
+
+// ---- Saving. Jolt's own state holds only what its steps change, so the bodies are saved before
+// it.
+
+namespace {
+
+struct SavedBody {
+    BodyID id;
+    EMotionType motion = EMotionType::Static;
+    bool is_reshaped = false; // since the last step, so its old contacts do not count
+    ens_jolt_body physique = {};
+
+    void pass(ByteRecorder &stream) {
+        stream.Pass(id, motion, is_reshaped, physique.tag, physique.free, physique.one_sided,
+                    physique.mass, physique.inertia);
+    }
+};
+
+void save_body(const ens_jolt &jolt, const Body &body, ByteRecorder &stream) {
+    SavedBody{body.GetID(), body.GetMotionType(), body.IsCollisionCacheInvalid(),
+              jolt.physiques[body.GetID().GetIndex()]}
+        .pass(stream);
+    Shape::ShapeToIDMap shapes;
+    Shape::MaterialToIDMap materials;
+    body.GetShape()->SaveWithChildren(stream, shapes, materials);
+}
+
+bool restore_body(ens_jolt &jolt, ByteRecorder &stream) {
+    SavedBody saved;
+    saved.pass(stream);
+    Shape::IDToShapeMap shapes;
+    Shape::IDToMaterialMap materials;
+    const Shape::ShapeResult shape = Shape::sRestoreWithChildren(stream, shapes, materials);
+    if (!shape.IsValid() || saved.id.GetIndex() >= jolt.physiques.size())
+        return false;
+    jolt.physiques[saved.id.GetIndex()] = saved.physique;
+    if (!jolt.add(saved.id, shape.Get(), RVec3::sZero(), saved.motion, EActivation::DontActivate))
+        return false;
+    if (saved.is_reshaped)
+        jolt.bodies().InvalidateContactCache(saved.id);
+    return true;
+}
+
+} // namespace
+
+uint64_t ens_jolt_version(void) { return JPH_VERSION_ID; }
+
+ensue_status ens_jolt_save(const ens_jolt *jolt, ens_arena *arena, ens_bytes *bytes) try {
+    ByteRecorder stream(arena, bytes);
+    BodyIDVector ids;
+    jolt->system.GetBodies(ids);
+    stream.Write(jolt->spare_ids);
+    stream.Write(uint32(ids.size()));
+    for (const BodyID id : ids)
+        save_body(*jolt, *jolt->find(id), stream);
+    jolt->system.SaveState(stream);
+    return stream.IsFailed() ? ENSUE_NO_MEMORY : ENSUE_OK;
+} catch (...) {
+    return ENSUE_NO_MEMORY;
+}
+
+ensue_status ens_jolt_restore(ens_jolt *jolt, const uint8_t *bytes, size_t size) try {
+    BodyIDVector old;
+    jolt->system.GetBodies(old);
+    for (const BodyID id : old)
+        jolt->discard(id);
+    ByteRecorder stream(bytes, size);
+    uint32 count = 0;
+    stream.Pass(jolt->spare_ids, count);
+    if (count + jolt->spare_ids.size() > jolt->setup.max_bodies)
+        return ENSUE_BAD_INPUT;
+    jolt->physiques.resize(count + jolt->spare_ids.size());
+    for (uint32 k = 0; k < count; k++)
+        if (!restore_body(*jolt, stream))
+            return ENSUE_BAD_INPUT;
+    if (!jolt->system.RestoreState(stream) || stream.IsFailed())
+        return ENSUE_BAD_INPUT;
+    jolt->system.OptimizeBroadPhase();
+    return ENSUE_OK;
+} catch (...) {
+    return ENSUE_NO_MEMORY;
+}
+
+uint32_t ens_jolt_count(const ens_jolt *jolt) { return jolt->system.GetNumBodies(); }
+
+bool ens_jolt_has(const ens_jolt *jolt, uint32_t id, uint32_t tag, bool free) {
+    const Body *body = id & BodyID::cBroadPhaseBit ? nullptr : jolt->find(BodyID(id));
+    return body && uint32_t(body->GetUserData()) == tag && (body->GetObjectLayer() == FREE) == free;
 }

@@ -1,11 +1,12 @@
-// The shim over Jolt, for world.c alone. It takes metres and scales them to the sizes that Jolt's
-// built-in tolerances suit; every decision about how bodies behave is world.c's.
+// The shim over Jolt, for this folder alone. It takes metres and scales them to the sizes that
+// Jolt's built-in tolerances suit; every decision about how bodies behave is world.c's.
 #pragma once
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+#include "base/arena.h"
 #include "base/transform.h"
 #include <ensue/context.h>
 #include <stdint.h>
@@ -88,6 +89,16 @@ double ens_jolt_cast(const ens_jolt *jolt, ens_d3 from, ens_d3 ray, bool front_o
 // Contacts are looked for across gaps up to `reach`. ENSUE_FAILED, with no message, when there are
 // too many.
 ensue_status ens_jolt_step(ens_jolt *jolt, double seconds, int substeps, double reach);
+
+uint64_t ens_jolt_version(void); // which covers the options that it was built with
+// Appends all the bodies, their shapes and their contacts.
+ensue_status ens_jolt_save(const ens_jolt *jolt, ens_arena *arena, ens_bytes *bytes);
+// Replaces them with those. The bytes must be just what this version saved, since Jolt checks
+// little. ENSUE_BAD_INPUT, with no message, if they do not fit the setup.
+ensue_status ens_jolt_restore(ens_jolt *jolt, const uint8_t *bytes, size_t size);
+uint32_t ens_jolt_count(const ens_jolt *jolt);
+// `id` may be any number.
+bool ens_jolt_has(const ens_jolt *jolt, uint32_t id, uint32_t tag, bool free);
 
 #ifdef __cplusplus
 }

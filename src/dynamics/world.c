@@ -1,11 +1,9 @@
 #include "dynamics/world.h"
 
 #include "dynamics/hulls.h"
-#include "dynamics/jolt.h"
+#include "dynamics/members.h"
 #include "geometry/measure.h"
 #include "geometry/triangulate.h"
-#include <pthread.h>
-#include <stdatomic.h>
 
 // Lengths are in body sizes, and times in "beats" of sqrt(size / gravity), so that a scene behaves
 // alike at any scale. For slices 4 cm wide on Earth a beat is 64 ms.
@@ -36,44 +34,10 @@
 #define EARTH_GRAVITY 9.81
 #define AIR_DENSITY 1.2
 
-typedef struct member {
-    uint32_t id; // Jolt's, or ENS_NONE once removed
-    ens_body_kind kind;
-    bool ghostly;
-    bool was_driven; // it has moved or changed shape at some time
-    bool convex;     // so that its centroid is within it
-    ens_finish finish;
-    double mass, radius;
-    double drag;   // deceleration for each (m/s)^2 through the air
-    ens_d3 centre; // where it was added
-
-    ens_jolt_state target; // of a driven body: where it is to be after the step
-    ens_jolt_state placed; // and where any body is before
-
-    atomic_bool touching;
-    _Atomic uint64_t pierced; // a bit for each gentle body in it, by number
-    uint64_t was_pierced;     // in the step before
-    ens_impact impact;        // the strongest of this step
-    double quiet_until;
-} member;
-
-struct ens_world {
-    ensue_context *context;
-    ens_arena *arena;
-    ens_world_setup setup;
-    ens_jolt *jolt;
-    double beat, slop, impact_speed;
-    double time, step;
-    double swing; // the greatest speed that spin gives to a point of a free body
-    ENS_LIST(member) bodies;
-    ENS_LIST(ens_impact) impacts;
-    pthread_mutex_t impact_lock;
-};
-
 // ---- Contacts
 
 // Any order of calls leaves the same impact.
-static void keep_strongest(ens_world *world, member *hit, ens_impact impact) {
+static void keep_strongest(ens_world *world, ens_member *hit, ens_impact impact) {
     pthread_mutex_lock(&world->impact_lock);
     const double old[] = {hit->impact.impulse, hit->impact.place.x, hit->impact.place.y,
                           hit->impact.place.z};
@@ -90,8 +54,8 @@ static void keep_strongest(ens_world *world, member *hit, ens_impact impact) {
 // into another body it only eases that aside; sunk in from above, it passes through until they
 // part.
 static void soften(const ens_world *world, int side, ens_jolt_contact *contact) {
-    const member *gentle = &world->bodies.at[contact->tags[side]];
-    member *pushed = &world->bodies.at[contact->tags[!side]];
+    const ens_member *gentle = &world->bodies.at[contact->tags[side]];
+    ens_member *pushed = &world->bodies.at[contact->tags[!side]];
     const double down = d3_dot(contact->normal, d3_unit(world->setup.gravity)) * (side ? -1 : 1);
     const double weight = down > LEVEL ? PRESSING_WEIGHT : GENTLE_WEIGHT;
     contact->mobility[side] = gentle->mass / (weight * pushed->mass);
@@ -108,7 +72,8 @@ static void soften(const ens_world *world, int side, ens_jolt_contact *contact) 
 
 static void on_contact(void *user, ens_jolt_contact *contact) {
     ens_world *world = user;
-    member *pair[2] = {&world->bodies.at[contact->tags[0]], &world->bodies.at[contact->tags[1]]};
+    ens_member *pair[2] = {&world->bodies.at[contact->tags[0]],
+                           &world->bodies.at[contact->tags[1]]};
     contact->ignore = pair[0]->ghostly || pair[1]->ghostly;
     if (contact->ignore)
         return;
@@ -139,6 +104,11 @@ static void on_contact(void *user, ens_jolt_contact *contact) {
 }
 
 // ---- Worlds and bodies
+
+// Jolt is then left alone, and a body is no more than its number and kind until the checkpoint.
+static bool is_replaying(const ens_world *world) {
+    return ens_journal_is_replaying(world->journal);
+}
 
 ensue_status ens_world_create(ensue_context *context, ens_arena *arena,
                               const ens_world_setup *setup, ens_world **created) {
@@ -171,13 +141,13 @@ ensue_status ens_world_create(ensue_context *context, ens_arena *arena,
     return world->jolt ? ens_arena_defer(arena, ens_jolt_destroy, world->jolt) : ENSUE_NO_MEMORY;
 }
 
-static void start_at(member *started, ens_d3 centre) {
+static void start_at(ens_member *started, ens_d3 centre) {
     started->centre = centre;
     started->target = (ens_jolt_state){.position = centre, .rotation = quat_identity()};
     started->placed = started->target;
 }
 
-static ensue_status insert(ens_world *world, member *added, ens_jolt_body *physical,
+static ensue_status insert(ens_world *world, ens_member *added, ens_jolt_body *physical,
                            const ens_jolt_shape *shape) {
     ENS_TRY(ENS_RESERVE(world->arena, world->bodies, world->bodies.count + 1));
     physical->tag = (uint32_t)world->bodies.count;
@@ -239,7 +209,8 @@ static ens_jolt_body true_mass(const ens_world *world, const ens_solid *solid, d
 ensue_status ens_world_add_ground(ens_world *world, double height, ens_finish finish) {
     const ens_jolt_shape shape = {.centre = {world->setup.centre.x, height, world->setup.centre.z}};
     ens_jolt_body physical = nominal_mass(world);
-    return insert(world, &(member){.kind = ENS_BODY_DRIVEN, .finish = finish}, &physical, &shape);
+    return insert(world, &(ens_member){.kind = ENS_BODY_DRIVEN, .finish = finish}, &physical,
+                  &shape);
 }
 
 static ensue_status surface_shape(ens_arena *arena, const ens_mesh *mesh, ens_jolt_shape *shape) {
@@ -282,9 +253,12 @@ static bool encloses_space(const ens_mesh *mesh) {
 }
 
 ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_t *body) {
+    *body = (uint32_t)world->bodies.count;
+    if (is_replaying(world))
+        return ENS_PUSH(world->arena, world->bodies, (ens_member){.kind = setup->kind});
     ENS_SCRATCH(scratch);
     const double size = box_diagonal(ens_mesh_box(setup->mesh));
-    member added = {.kind = setup->kind, .finish = setup->finish, .radius = size / 2};
+    ens_member added = {.kind = setup->kind, .finish = setup->finish, .radius = size / 2};
     ens_jolt_body physical = nominal_mass(world);
     ens_jolt_shape shape;
     if (setup->kind == ENS_BODY_FREE || setup->solid) {
@@ -307,7 +281,6 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
         // A tumbling convex body shows a quarter of its area on average (Cauchy).
         added.drag = AIR_DENSITY / 2 * ens_mesh_area(setup->mesh) / 4 / physical.mass;
     }
-    *body = (uint32_t)world->bodies.count;
     ENS_TRY(insert(world, &added, &physical, &shape));
     if (setup->kind == ENS_BODY_FREE)
         ens_body_set_velocity(world, *body, setup->velocity);
@@ -315,13 +288,16 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
 }
 
 void ens_body_remove(ens_world *world, uint32_t body) {
-    ens_jolt_remove(world->jolt, world->bodies.at[body].id);
+    if (!is_replaying(world))
+        ens_jolt_remove(world->jolt, world->bodies.at[body].id);
     world->bodies.at[body].id = ENS_NONE;
 }
 
 ensue_status ens_body_reshape(ens_world *world, uint32_t body, const ens_mesh *mesh) {
+    if (is_replaying(world))
+        return ENSUE_OK;
     ENS_SCRATCH(scratch);
-    member *changed = &world->bodies.at[body];
+    ens_member *changed = &world->bodies.at[body];
     ens_jolt_shape shape;
     ENS_TRY(surface_shape(&scratch, mesh, &shape));
     start_at(changed, shape.centre);
@@ -331,31 +307,47 @@ ensue_status ens_body_reshape(ens_world *world, uint32_t body, const ens_mesh *m
 }
 
 void ens_body_drive(ens_world *world, uint32_t body, const ens_affine *motion) {
-    member *driven = &world->bodies.at[body];
+    ens_member *driven = &world->bodies.at[body];
     driven->target.position = affine_point(motion, driven->centre);
     driven->target.rotation = affine_to_trs(motion).rotation;
 }
 
-ens_affine ens_body_motion(const ens_world *world, uint32_t body) {
-    const member *moved = &world->bodies.at[body];
+static ens_affine motion_of(const ens_world *world, const ens_member *moved) {
     const ens_jolt_state state =
         moved->kind == ENS_BODY_FREE ? ens_jolt_read(world->jolt, moved->id) : moved->placed;
     return affine_rigid(state.rotation,
                         d3_sub(state.position, quat_rotate(state.rotation, moved->centre)));
 }
 
+ens_affine ens_body_motion(const ens_world *world, uint32_t body) {
+    ens_affine motion =
+        is_replaying(world) ? affine_identity() : motion_of(world, &world->bodies.at[body]);
+    ens_world_pass_answer(world, &motion, sizeof motion);
+    return motion;
+}
+
+static ens_jolt_state state_of(const ens_world *world, uint32_t body) {
+    return is_replaying(world) ? (ens_jolt_state){0}
+                               : ens_jolt_read(world->jolt, world->bodies.at[body].id);
+}
+
 ens_velocity ens_body_velocity(const ens_world *world, uint32_t body) {
-    const ens_jolt_state state = ens_jolt_read(world->jolt, world->bodies.at[body].id);
-    return (ens_velocity){state.linear, state.angular};
+    const ens_jolt_state state = state_of(world, body);
+    ens_velocity velocity = {state.linear, state.angular};
+    ens_world_pass_answer(world, &velocity, sizeof velocity);
+    return velocity;
 }
 
 void ens_body_set_velocity(ens_world *world, uint32_t body, ens_velocity velocity) {
-    ens_jolt_set_velocity(world->jolt, world->bodies.at[body].id, velocity.linear,
-                          velocity.angular);
+    if (!is_replaying(world))
+        ens_jolt_set_velocity(world->jolt, world->bodies.at[body].id, velocity.linear,
+                              velocity.angular);
 }
 
 bool ens_body_is_resting(const ens_world *world, uint32_t body) {
-    return !ens_jolt_read(world->jolt, world->bodies.at[body].id).awake;
+    double awake = state_of(world, body).awake;
+    ens_world_pass_answer(world, &awake, sizeof awake);
+    return awake == 0;
 }
 
 void ens_body_set_solid(ens_world *world, uint32_t body, bool solid) {
@@ -368,7 +360,11 @@ static bool is_firm(const void *user, uint32_t tag) {
 }
 
 double ens_world_clearance(const ens_world *world, ens_d3 from, ens_d3 direction, double limit) {
-    return limit * ens_jolt_cast(world->jolt, from, d3_scale(direction, limit), false, is_firm);
+    double share = is_replaying(world) ? 1
+                                       : ens_jolt_cast(world->jolt, from,
+                                                       d3_scale(direction, limit), false, is_firm);
+    ens_world_pass_answer(world, &share, sizeof share);
+    return limit * share;
 }
 
 // ---- Stepping
@@ -379,12 +375,12 @@ ens_d3 ens_spin_between(ens_quat from, ens_quat to, double seconds) {
     return d3_scale(d3_unit(axis), 2 * atan2(d3_length(axis), fabs(turn.w)) / seconds);
 }
 
-static double fastest_point(const member *moving, const ens_jolt_state *state) {
+static double fastest_point(const ens_member *moving, const ens_jolt_state *state) {
     return d3_length(state->linear) + d3_length(state->angular) * moving->radius;
 }
 
 // Each of these two prepares a body for the step, and gives the speed of its fastest point.
-static double aim_driven(ens_world *world, member *driven) {
+static double aim_driven(ens_world *world, ens_member *driven) {
     ens_jolt_state state = driven->placed;
     state.linear = d3_scale(d3_sub(driven->target.position, state.position), 1 / world->step);
     state.angular = ens_spin_between(state.rotation, driven->target.rotation, world->step);
@@ -400,13 +396,13 @@ static double aim_driven(ens_world *world, member *driven) {
 }
 
 static bool stands_still(const void *user, uint32_t tag) {
-    const member *body = &((const ens_world *)user)->bodies.at[tag];
+    const ens_member *body = &((const ens_world *)user)->bodies.at[tag];
     return body->kind == ENS_BODY_DRIVEN && !body->was_driven;
 }
 
 // A surface has no thickness: once a flake in a crush has been pressed halfway through it, its
 // contacts would finish the job. Such a step is taken back.
-static void undo_tunnelling(ens_world *world, member *free_body, ens_jolt_state *state) {
+static void undo_tunnelling(ens_world *world, ens_member *free_body, ens_jolt_state *state) {
     const ens_d3 move = d3_sub(state->position, free_body->placed.position), way = d3_unit(move);
     // A speck that is thinner than the slop may have started beyond the surface.
     const double run_up = DEEP_SLOPS * world->slop, length = run_up + d3_length(move);
@@ -422,7 +418,7 @@ static void undo_tunnelling(ens_world *world, member *free_body, ens_jolt_state 
     free_body->placed = *state;
 }
 
-static double resist_free(ens_world *world, member *free_body) {
+static double resist_free(ens_world *world, ens_member *free_body) {
     ens_jolt_state state = ens_jolt_read(world->jolt, free_body->id);
     const bool touching = atomic_exchange(&free_body->touching, false);
     if (!state.awake)
@@ -449,7 +445,7 @@ static double resist_free(ens_world *world, member *free_body) {
 static ensue_status collect_impacts(ens_world *world) {
     world->impacts.count = 0;
     for (size_t b = 0; b < world->bodies.count; b++) {
-        member *hit = &world->bodies.at[b];
+        ens_member *hit = &world->bodies.at[b];
         if (hit->impact.impulse <= 0)
             continue;
         ENS_TRY(ENS_PUSH(world->arena, world->impacts, hit->impact));
@@ -461,12 +457,12 @@ static ensue_status collect_impacts(ens_world *world) {
 
 double ens_world_longest_step(const ens_world *world) { return world->beat / STEPS_PER_BEAT; }
 
-ensue_status ens_world_step(ens_world *world, double seconds) {
+static ensue_status simulate_step(ens_world *world, double seconds) {
     world->step = seconds;
     world->swing = 0;
     double fastest = 0;
     for (size_t b = 0; b < world->bodies.count; b++) {
-        member *next = &world->bodies.at[b];
+        ens_member *next = &world->bodies.at[b];
         if (next->id != ENS_NONE)
             fastest = fmax(fastest, next->kind == ENS_BODY_FREE ? resist_free(world, next)
                                                                 : aim_driven(world, next));
@@ -485,6 +481,12 @@ ensue_status ens_world_step(ens_world *world, double seconds) {
     ENS_TRY(status);
     world->time += seconds;
     return collect_impacts(world);
+}
+
+ensue_status ens_world_step(ens_world *world, double seconds) {
+    if (!is_replaying(world))
+        ENS_TRY(simulate_step(world, seconds));
+    return ens_world_pass_impacts(world);
 }
 
 const ens_impact *ens_world_impacts(const ens_world *world, size_t *count) {

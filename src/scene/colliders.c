@@ -1,6 +1,7 @@
 #include "scene/colliders.h"
 
 #include "base/random.h"
+#include "dynamics/saved.h"
 #include "geometry/combine.h"
 #include "geometry/fit.h"
 #include "geometry/subset.h"
@@ -220,6 +221,20 @@ ensue_status ens_collider_drive(ens_collider *collider, double time) {
         const ens_affine motion =
             affine_rigid(turn, d3_sub(centre, quat_rotate(turn, moved->centre)));
         ens_body_drive(collider->world, moved->body, &motion);
+    }
+    return ENSUE_OK;
+}
+
+ensue_status ens_collider_pass(ens_collider *collider, ens_blob *blob) {
+    ENS_TRY(ENS_BLOB_FLAGS(blob, &collider->whole));
+    ENS_TRY(ens_blob_doubles(blob, &collider->from_made, sizeof collider->from_made));
+    ENS_TRY(ens_blob_index(blob, &collider->patch_count, ENS_COLLIDER_BODIES + 1));
+    for (patch *own = collider->patches; own < collider->patches + collider->patch_count; own++) {
+        ENS_TRY(ens_blob_words(blob, &own->body, sizeof own->body));
+        ENS_TRY(ens_blob_words(blob, &own->fingerprint, sizeof own->fingerprint));
+        ENS_TRY(ens_blob_doubles(blob, &own->motion, sizeof own->motion));
+        if (!ens_world_claim_body(collider->world, own->body, collider->setup.kind))
+            return ENSUE_BAD_INPUT;
     }
     return ENSUE_OK;
 }

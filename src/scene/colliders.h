@@ -1,6 +1,7 @@
 // A scene's objects as obstacles in a rigid-body world: still, animated or deforming.
 #pragma once
 
+#include "base/blob.h"
 #include "dynamics/world.h"
 #include "scene/scene.h"
 
@@ -25,3 +26,6 @@ void ens_collider_make_one_sided(ens_collider *collider);
 
 // One that is not solid touches nothing. It holds until the next ens_collider_begin.
 void ens_collider_set_solid(ens_collider *collider, bool solid);
+
+// Writes or reads what the next ens_collider_begin needs, after ens_world_pass.
+ensue_status ens_collider_pass(ens_collider *collider, ens_blob *blob);
