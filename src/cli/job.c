@@ -1,4 +1,5 @@
 // The course of every command that evaluates a scene: read, apply the effect, write.
+#include "cli/bake/digest.h"
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/report.h"
@@ -7,6 +8,7 @@
 #include "formats/formats.h"
 #include "formats/system/file.h"
 #include "formats/system/folder_store.h"
+#include "formats/system/inputs.h"
 #include "preview/preview.h"
 #include "scene/spool.h"
 
@@ -28,6 +30,21 @@ static ensue_status sort_outputs(job *j) {
         ENS_TRY(ENS_PUSH(j->arena, *kind, path));
     }
     return ENSUE_OK;
+}
+
+// `noted` is how many files had been read before the scenes.
+static ensue_status open_store(job *j, size_t noted) {
+    cli_call *call = j->call;
+    const ens_effect *effect = call->command.effect;
+    cli_digest key = 0;
+    if (effect && effect->journal) {
+        ENS_TRY(cli_digest_program(j->context, &key));
+        ENS_TRY(
+            cli_digest_inputs(j->context, &call->scenes, noted, &call->options, &j->shot, &key));
+        key = cli_digest_effect(key, effect, &j->shot, cli_settings_for(call, effect->parameters),
+                                NULL);
+    }
+    return ens_folder_store(j->arena, call->options.cache, key, &j->shot.store);
 }
 
 static ensue_status apply_effect(job *j, const ens_effect *effect) {
@@ -118,6 +135,7 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     job *j = ENS_NEW(arena, job, 1); // the effect keeps pointers into it
     ENS_TRY(ens_arena_status(arena));
     *j = (job){context, arena, call};
+    const size_t noted = ens_noted_inputs(context).count;
     ENS_TRY(cli_read_input(context, arena, &call->scenes, options, &j->scene, &j->shot));
     if (call->command.effect)
         ENS_TRY(cli_load_maps(context, arena,
@@ -127,7 +145,7 @@ ensue_status cli_run_job(ensue_context *context, ens_arena *arena, cli_call *cal
     for (size_t i = 0; i < options->outputs.count; i++)
         j->shot.skips_textures &= ens_write_lacks_textures(options->outputs.at[i]);
     if (options->cache)
-        ENS_TRY(ens_folder_store(arena, options->cache, &j->shot.store));
+        ENS_TRY(open_store(j, noted));
 
     double began = cli_timing_begins(j->context);
     if (call->command.effect)

@@ -67,8 +67,8 @@ static const ens_parameter SIMULATION[] = {
      .flags = ENS_ABOVE_LOW,
      .help = "Simulated seconds to one second of the shot: below 1 is slow motion."},
     {"cache", ENS_TEXT, FIELD(cache),
-     .help = "A folder that later runs resume from. A liquid keeps its simulated frames and "
-             "checkpoints there. A shot file keeps all its stages, by default in NAME.cache."},
+     .help = "A folder that keeps the simulation, so that a later run goes on from where this "
+             "one stopped. A shot file keeps all its stages, by default in NAME.cache."},
 };
 
 static const ens_parameter OBJECT[] = {

@@ -12,6 +12,13 @@ typedef ensue_status (*ens_effect_fn)(ensue_context *context, ens_arena *arena,
                                       const ens_scene *input, const ens_settings *settings,
                                       const ens_shot *shot, ens_scene *result);
 
+// Whether an effect keeps a journal in the shot's store, and when it simulates.
+typedef enum ens_journal_use {
+    ENS_NO_JOURNAL,
+    ENS_JOURNAL_AT_SETUP,
+    ENS_JOURNAL_AS_POSED,
+} ens_journal_use;
+
 typedef struct ens_effect {
     const char *name;    // its command
     const char *summary; // one line, for the list of commands
@@ -21,4 +28,5 @@ typedef struct ens_effect {
     // Set by an effect that keeps its simulation in the shot's store, and can then make any frame
     // on its own: the settings that the simulation does not read. It ends with NULL.
     const char *const *after_simulation;
+    ens_journal_use journal;
 } ens_effect;

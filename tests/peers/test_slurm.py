@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
-from support.shots import CONTACT, LIQUID, PICTURES, ShotTest
+from support.shots import CONTACT, LIQUID, PICTURES, PLATES, ShotTest
 from support.slurm import Slurm, wait_for
 
 AWKWARD = "it's 100%j \"mine\"; $(touch x) `é`"
@@ -71,6 +71,26 @@ class Farm(ShotTest):
         self.slurm.wait_until_idle()
         self.assert_same_files("local/out", shot.parent / "out")
         self.assertEqual(self.submit(shot, *words), {})
+
+    def test_killed_plates_keep_their_steps_and_frames(self):
+        self.write(PLATES + "      rate: 1000\n",
+                   more="frames: 0-400\nloop: true\noutputs: out/a.ensue\n")
+        self.submit("shot.yaml")
+        cache = self.folder / "shot.cache"
+        receipt = wait_for(lambda: next(cache.glob("plates-*/8_15.json"), None), "the plates",
+                           pause=0.005)
+        plan = next(cache.glob("farm-*/plan.json")).resolve()
+        os.kill(process_with(plan, "plates.simulate"), signal.SIGKILL)
+        self.slurm.wait_until_idle()
+        self.assertFalse((self.folder / "out").exists())
+        kept = [receipt.with_suffix(".ensue"), next(cache.glob("simulation-*/plates.0008.page"))]
+        written = [path.stat().st_mtime_ns for path in kept]
+
+        self.assertEqual(self.submit("shot.yaml"), {"plates.simulate": 1, "files": 1})
+        self.ensue("run", "shot.yaml", "--no-cache", "-o", "local/a.ensue")
+        self.slurm.wait_until_idle()
+        self.assertEqual([path.stat().st_mtime_ns for path in kept], written)
+        self.assert_same_files("local", "out")
 
     def test_a_backslash_in_a_path_stays_text(self):
         shot = self.write(CONTACT, more="frames: 1\nreport: r.json\n", name="a\\b %a/shot.yaml")

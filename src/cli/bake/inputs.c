@@ -2,11 +2,9 @@
 #include "cli/bake/plan.h"
 
 #include "cli/input.h"
-#include "cli/paths.h"
 #include "cli/report.h"
 #include "formats/system/file.h"
 #include "formats/system/inputs.h"
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,43 +35,10 @@ static ensue_status generate_demo(cli_plan *plan, const char *name, cli_digest b
                : cli_write_demo_scene(plan->context, name, *path);
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-// Names count as well as contents: a stem selects objects, and a number places a frame. They are
-// taken from the first scene's folder, so that a project can be moved.
-static ensue_status digest_files(ensue_context *context, const ens_names *scenes,
-                                 size_t noted_before, cli_digest *digest) {
-    ENS_SCRATCH(scratch);
-    const char *first = scenes->at[0], *name;
-    for (size_t i = 0; i < scenes->count; i++) {
-        ENS_TRY(cli_path_from(context, &scratch, first, scenes->at[i], &name));
-        *digest = cli_digest_text(*digest, name);
-    }
-    const ens_names read = ens_noted_inputs(context);
-    ens_names names = {0};
-    for (size_t i = noted_before; i < read.count; i++) {
-        ENS_TRY(cli_path_from(context, &scratch, first, read.at[i], &name));
-        ENS_TRY(ENS_PUSH(&scratch, names, name));
-    }
-    if (names.count) // another program may list them in any order
-        qsort(names.at, names.count, sizeof *names.at, by_text);
-    for (size_t i = 0; i < names.count; i++) {
-        if (i && strcmp(names.at[i], names.at[i - 1]) == 0)
-            continue;
-        const char *path = ens_path_beside(&scratch, first, names.at[i]);
-        *digest = cli_digest_text(*digest, names.at[i]);
-        ENS_TRY(path ? cli_digest_file(context, path, digest) : ENSUE_NO_MEMORY);
-    }
-    return ENSUE_OK;
-}
-
 ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options) {
     ensue_context *context = plan->context;
-    // Only one build is sure to give the same bytes, so the program is an input too.
-    cli_digest digest = CLI_CACHE_VERSION;
-    ENS_TRY(cli_digest_file(context, "/proc/self/exe", &digest));
+    cli_digest digest;
+    ENS_TRY(cli_digest_program(context, &digest));
     ens_names paths = {0};
     const char *demo = NULL;
     if (options->demo) {
@@ -91,15 +56,6 @@ ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options) {
     plan->reading = cli_json_keep(plan->arena, cli_report(context, NULL, &plan->shot));
     if (!plan->reading)
         return ENSUE_NO_MEMORY;
-    ENS_TRY(digest_files(context, &paths, noted, &digest));
-    // The old scene's results would be kept under the new one's digest, for good.
-    const char *changed = ens_changed_input(context, noted);
-    if (changed)
-        return ens_fail(context, ENSUE_FAILED,
-                        "%s changed while it was being read; run or submit the shot again",
-                        changed);
-    const double reading[] = {options->loop, plan->shot.fps, options->unit, options->up};
-    plan->input_identity =
-        cli_digest_bytes(cli_digest_text(digest, options->clip), reading, sizeof reading);
-    return ENSUE_OK;
+    plan->input_identity = digest;
+    return cli_digest_inputs(context, &paths, noted, options, &plan->shot, &plan->input_identity);
 }

@@ -19,12 +19,13 @@ ensue_status cli_add_step(cli_plan *plan, cli_step step, size_t *number) {
 ensue_status cli_add_task(cli_plan *plan, size_t step, const char *prefix, cli_task task,
                           cli_tasks *list) {
     ens_arena *arena = plan->arena;
-    cli_tasks *tasks = &plan->steps.at[step].tasks;
+    cli_tasks *tasks = step == CLI_NO_STEP ? list : &plan->steps.at[step].tasks;
     if (tasks->count == MOST_TASKS)
         return ens_fail(plan->context, ENSUE_BAD_SETTING,
                         "%s would have more than %d tasks; write fewer frames, or raise "
                         "farm.frames-per-task",
-                        plan->steps.at[step].name, MOST_TASKS);
+                        step == CLI_NO_STEP ? task.stage->section->name : plan->steps.at[step].name,
+                        MOST_TASKS);
     // The block that ends a shot lacks the samples after its last frame, which a longer shot needs.
     const bool is_short =
         task.kind == CLI_BAKE && task.stage->shot.samples > 1 && task.last == task.stage->shot.last;
@@ -41,7 +42,7 @@ ensue_status cli_add_task(cli_plan *plan, size_t step, const char *prefix, cli_t
     cli_task *kept = ens_copy(arena, &task, 1, sizeof task);
     ENS_TRY(ens_arena_status(arena));
     ENS_TRY(ENS_PUSH(arena, *tasks, kept));
-    return list ? ENS_PUSH(arena, *list, kept) : ENSUE_OK;
+    return list && list != tasks ? ENS_PUSH(arena, *list, kept) : ENSUE_OK;
 }
 
 ensue_status cli_add_blocks(cli_plan *plan, size_t step, const char *prefix, cli_task task,

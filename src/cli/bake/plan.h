@@ -7,11 +7,11 @@
 #include "cli/json.h"
 #include "cli/shot/takes.h"
 
-enum { CLI_CACHE_VERSION = 1 };
 #define CLI_NO_STEP SIZE_MAX
 
 typedef enum cli_task_kind {
     CLI_SIMULATE, // runs an effect that keeps its simulation in a store
+    CLI_PLAY,     // runs one that simulates as it is posed, and does its stage's blocks on the way
     CLI_BAKE,     // keeps frames of a stage's result
     CLI_WRITE,    // writes frames of a take to a scene output
     CLI_FRAME,    // surveys all takes, to aim the camera
@@ -50,7 +50,8 @@ struct cli_stage {
     ens_shot shot;
     cli_digest identity;
     const char *store;    // the folder of its simulation, if the effect keeps one
-    cli_task *simulation; // likewise
+    cli_digest store_key; // of what that holds
+    cli_task *simulation; // a CLI_SIMULATE or a CLI_PLAY, if it has one
     cli_tasks blocks;     // which bake its frames, in order
     // Once it has been read back:
     const ens_scene *scene;
@@ -80,6 +81,8 @@ typedef struct cli_plan {
     ens_arena *arena;
     cli_shot_file file;
     const char *cache;
+    struct cli_terminal *terminal; // whose bar a long task shares out; or NULL
+    bool is_temporary;             // the cache goes with this run, so there is nothing to resume
     cli_farm farm;
     ens_scene input;
     cli_digest input_identity;
@@ -138,6 +141,7 @@ ensue_status cli_prune_cache(const cli_plan *plan, size_t *removed);
 
 // Gives what `owner` set up before, or else NULL and an empty arena, `warm.arena`, to do it in.
 void *cli_plan_warm(cli_plan *plan, const void *owner);
+// Poses the task's last frame, and lets go of the effect.
 ensue_status cli_stage_simulate(cli_plan *plan, const cli_task *task);
 // Says in `layout` how the result is put together again.
 ensue_status cli_stage_bake(cli_plan *plan, const cli_task *task, json_t **layout);

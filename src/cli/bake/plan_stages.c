@@ -5,27 +5,21 @@
 #include "cli/output.h"
 #include <string.h>
 
-// All that the stage's frames depend on, but for which frames they are.
 static cli_digest digest_stage(const cli_plan *plan, const cli_stage *stage,
                                const char *const *left_out) {
-    const ens_shot *shot = &stage->shot;
-    const double always[] = {shot->samples, shot->rest, shot->subdivide, (double)shot->seed};
-    const double world[] = {shot->start,     shot->time_scale, shot->gravity.x, shot->gravity.y,
-                            shot->gravity.z, shot->wind.x,     shot->wind.y,    shot->wind.z};
-    cli_digest digest = stage->before ? stage->before->identity : plan->input_identity;
-    digest = cli_digest_text(digest, stage->section->effect->name);
-    digest = cli_digest_bytes(digest, always, sizeof always);
-    if (stage->section->effect->has_history)
-        digest = cli_digest_bytes(digest, world, sizeof world);
-    return cli_digest_settings(digest, stage->settings, left_out);
+    return cli_digest_effect(stage->before ? stage->before->identity : plan->input_identity,
+                             stage->section->effect, &stage->shot, stage->settings, left_out);
 }
 
-static ensue_status add_simulation(cli_plan *plan, cli_stage *stage, size_t step) {
-    const cli_digest digest = digest_stage(plan, stage, stage->section->effect->after_simulation);
-    const char *folder = cli_plan_folder(plan, "simulation", digest);
-    stage->store = folder ? ens_format(plan->arena, "%s/%s", plan->cache, folder) : NULL;
-    if (!stage->store)
-        return ENSUE_NO_MEMORY;
+static ensue_status add_store(cli_plan *plan, cli_stage *stage, const char **folder) {
+    stage->store_key = digest_stage(plan, stage, stage->section->effect->after_simulation);
+    *folder = cli_plan_folder(plan, "simulation", stage->store_key);
+    stage->store = *folder ? ens_format(plan->arena, "%s/%s", plan->cache, *folder) : NULL;
+    return stage->store ? ENSUE_OK : ENSUE_NO_MEMORY;
+}
+
+static ensue_status add_simulation(cli_plan *plan, cli_stage *stage, const char *folder,
+                                   size_t step) {
     const cli_tasks *tasks = &plan->steps.at[step].tasks;
     for (size_t i = 0; i < tasks->count; i++)
         if (strcmp(tasks->at[i]->stage->store, stage->store) == 0 &&
@@ -37,6 +31,17 @@ static ensue_status add_simulation(cli_plan *plan, cli_stage *stage, size_t step
     cli_tasks made = {0};
     ENS_TRY(cli_add_task(plan, step, ens_format(plan->arena, "%s/", folder),
                          (cli_task){CLI_SIMULATE, stage, NULL, first, stage->shot.last}, &made));
+    stage->simulation = made.at[0];
+    return ENSUE_OK;
+}
+
+// The blocks are in no step, since they can only be made in order.
+static ensue_status add_play(cli_plan *plan, cli_task all, const char *prefix, size_t step) {
+    cli_stage *stage = all.stage;
+    ENS_TRY(cli_add_blocks(plan, CLI_NO_STEP, prefix, all, &stage->blocks));
+    all.kind = CLI_PLAY;
+    cli_tasks made = {0};
+    ENS_TRY(cli_add_task(plan, step, ens_format(plan->arena, "%sall_", prefix), all, &made));
     stage->simulation = made.at[0];
     return ENSUE_OK;
 }
@@ -57,12 +62,17 @@ static ensue_status add_stage(cli_plan *plan, cli_stage stage, size_t step, cli_
         }
     cli_stage *kept = *added = ens_copy(plan->arena, &stage, 1, sizeof stage);
     ENS_TRY(kept ? ENS_PUSH(plan->arena, plan->stages, kept) : ENSUE_NO_MEMORY);
+    const char *store = NULL;
+    if (effect->after_simulation || effect->journal)
+        ENS_TRY(add_store(plan, kept, &store));
     if (effect->after_simulation)
-        ENS_TRY(add_simulation(plan, kept, step - 1));
+        ENS_TRY(add_simulation(plan, kept, store, step - 1));
     // A frame of a stored simulation is the same whichever others are made.
     const char *prefix =
         cli_prefix_in(plan, effect->name, effect->after_simulation ? digest : stage.identity);
     const cli_task all = {CLI_BAKE, kept, NULL, stage.shot.first, stage.shot.last};
+    if (effect->journal == ENS_JOURNAL_AS_POSED)
+        return add_play(plan, all, prefix, step);
     return is_per_frame(effect) ? cli_add_blocks(plan, step, prefix, all, &kept->blocks)
                                 : cli_add_task(plan, step, prefix, all, &kept->blocks);
 }

@@ -4,8 +4,8 @@
 #include "cli/bake/plan.h"
 
 ensue_status cli_add_step(cli_plan *plan, cli_step step, size_t *number);
-// Adds a task to a step, and to `list` unless that is NULL. Its receipt, and a file that it keeps
-// in the cache, are named by `prefix` and its frames.
+// Adds a task to a step and to `list`, one of which may be CLI_NO_STEP or NULL. Its receipt, and a
+// file that it keeps in the cache, are named by `prefix` and its frames.
 ensue_status cli_add_task(cli_plan *plan, size_t step, const char *prefix, cli_task task,
                           cli_tasks *list);
 // The same for each block of its frames. Blocks start at multiples of their length, so that a

@@ -65,6 +65,10 @@ ensue_status cli_task_check(ensue_context *context, cli_task *task) {
     for (size_t i = 0; i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
             ens_warn(context, "%s", json_string_value(json_array_get(warnings, i)));
+    for (size_t i = 0; task->kind == CLI_PLAY && i < task->stage->blocks.count; i++) {
+        ENS_TRY(cli_task_check(context, task->stage->blocks.at[i]));
+        task->is_missing |= task->stage->blocks.at[i]->is_missing;
+    }
     return ENSUE_OK;
 }
 
@@ -85,7 +89,7 @@ ensue_status cli_find_missing(cli_plan *plan) {
     // A simulation can be deleted to save space, once its frames are made.
     for (size_t s = 0; s < plan->stages.count; s++) {
         cli_task *simulation = plan->stages.at[s]->simulation;
-        if (simulation && simulation->is_missing)
+        if (simulation && simulation->kind == CLI_SIMULATE && simulation->is_missing)
             simulation->is_missing = is_awaited(plan, simulation);
     }
     return ENSUE_OK;

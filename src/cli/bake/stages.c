@@ -31,8 +31,8 @@ ensue_status cli_stage_apply(cli_plan *plan, cli_stage *stage, const ens_scene *
     ens_shot *shot = ens_copy(arena, &stage->shot, 1, sizeof *shot);
     if (!result || !shot)
         return ENSUE_NO_MEMORY;
-    if (stage->store)
-        ENS_TRY(ens_folder_store(arena, stage->store, &shot->store));
+    if (stage->store && !(plan->is_temporary && stage->section->effect->journal))
+        ENS_TRY(ens_folder_store(arena, stage->store, stage->store_key, &shot->store));
     const double began = cli_timing_begins(plan->context);
     ENS_TRY(cli_blame(
         plan->context, stage->section,

@@ -3,6 +3,7 @@
 
 #include "cli/output.h"
 #include "cli/report.h"
+#include "cli/terminal.h"
 #include "formats/formats.h"
 #include "formats/system/file.h"
 
@@ -48,6 +49,8 @@ static ensue_status add_stages(const cli_stage *stage, json_t **report) {
         return ENSUE_OK;
     ENS_TRY(add_stages(stage->before, report));
     ENS_TRY(add_receipts(&stage->simulation, stage->simulation != NULL, report));
+    if (stage->simulation && stage->simulation->kind == CLI_PLAY)
+        return ENSUE_OK; // its report covers its blocks
     return add_receipts(stage->blocks.at, stage->blocks.count, report);
 }
 
@@ -63,10 +66,32 @@ static ensue_status write_report(const cli_plan *plan, const cli_task *task) {
     return status;
 }
 
+static ensue_status work_and_sign(cli_plan *plan, cli_task *task);
+
+// The effect passes the blocks that are there already by its journal, which repeats their events.
+static ensue_status play(cli_plan *plan, const cli_task *task) {
+    const cli_tasks *blocks = &task->stage->blocks;
+    cli_terminal *terminal = plan->terminal;
+    const double from = terminal ? terminal->span_from : 0, to = terminal ? terminal->span_to : 0;
+    for (size_t i = 0; i < blocks->count; i++) {
+        if (terminal) {
+            terminal->span = terminal->span ? terminal->span : task->stage->section->name;
+            terminal->span_from = ens_lerp(from, to, (double)i / (double)blocks->count);
+            terminal->span_to = ens_lerp(from, to, (double)(i + 1) / (double)blocks->count);
+        }
+        ENS_TRY(cli_task_check(plan->context, blocks->at[i]));
+        if (blocks->at[i]->is_missing)
+            ENS_TRY(work_and_sign(plan, blocks->at[i]));
+    }
+    return blocks->at[blocks->count - 1]->is_new ? ENSUE_OK : cli_stage_simulate(plan, task);
+}
+
 static ensue_status work(cli_plan *plan, const cli_task *task, json_t **layout) {
     switch (task->kind) {
     case CLI_SIMULATE:
         return cli_stage_simulate(plan, task);
+    case CLI_PLAY:
+        return play(plan, task);
     case CLI_BAKE:
         return cli_stage_bake(plan, task, layout);
     case CLI_WRITE:

@@ -218,4 +218,5 @@ const ens_effect ens_chop_effect = {
     .parameters = &ens_chop_parameters,
     .has_history = true,
     .apply = apply,
+    .journal = ENS_JOURNAL_AT_SETUP,
 };

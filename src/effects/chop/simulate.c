@@ -1,5 +1,6 @@
 // The simulation stage. It runs once, to the last frame, and leaves each free piece its keys.
 #include "effects/chop/motion/cores.h"
+#include "effects/chop/motion/journal.h"
 #include "effects/chop/motion/recut.h"
 
 // Gives bodies to the pieces that exist at `time`, and takes them from those that no longer do.
@@ -91,12 +92,18 @@ ensue_status ens_chop_simulate(ens_chop *chop) {
     ENS_TRY(ens_recut_begin(&sim, &recut));
 
     const int first = (int)floor(sim.set.start * shot->fps);
+    ens_journal *journal = NULL;
+    if (shot->store)
+        ENS_TRY(ens_chop_journal_open(chop, &scratch, sim.set.world, &journal));
     ENS_TRY(begin_colliders(&sim, first));
     ENS_TRY(change_cast(&sim, &recut, ens_frame_time(shot, first)));
     for (int frame = first; frame < shot->last; frame++) {
-        ENS_TRY(ens_progress(chop->context, "simulating",
+        ENS_TRY(ens_progress(chop->context,
+                             ens_journal_is_replaying(journal) ? "resuming" : "simulating",
                              (double)(frame - first) / (shot->last - first)));
         ENS_TRY(run_frame(&sim, &recut, frame));
+        if (journal)
+            ENS_TRY(ens_journal_next(journal, frame + 1 == shot->last));
     }
-    return ENSUE_OK;
+    return journal ? ens_journal_check(journal, ENSUE_OK) : ENSUE_OK;
 }

@@ -73,9 +73,9 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
     return ens_dummy_create(arena, statue, surface, &chips->dummy);
 }
 
-static ensue_status create_world(ens_chips *chips, ens_d3 centre) {
+ensue_status ens_chips_create_world(ens_chips *chips) {
     const ens_world_setup setup = {.body_size = chips->statue->width / 2,
-                                   .centre = centre,
+                                   .centre = chips->centre,
                                    .gravity = chips->gravity,
                                    .wind = d3_scale(chips->wind, chips->scale),
                                    .max_bodies = chips->statue->shard_count + 1 +
@@ -139,8 +139,10 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
     const ens_plate_point *point =
         &chips->statue->points[chips->statue->shards[shard].points.first];
     chip->start.origin = affine_point(&chip->now, to_d3(v3_scale(point->normal, point->thickness)));
-    if (!chips->world)
-        ENS_TRY(create_world(chips, chip->start.origin));
+    if (!chips->world) {
+        chips->centre = chip->start.origin;
+        ENS_TRY(ens_chips_create_world(chips));
+    }
     ens_mesh slab;
     ENS_TRY(make_slab(&scratch, chips->statue, shard, &slab));
     ENS_TRY(ens_mesh_transform(&scratch, &slab, &chip->start, &slab));
@@ -171,11 +173,9 @@ static ensue_status drop(ens_chips *chips, uint32_t shard, const ens_frame *fram
 ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *frame,
                              ens_d3 velocity, const float *node_depths, double seconds,
                              double time) {
-    const ens_statue *statue = chips->statue;
-    ens_outlines *outlines = chips->outlines;
-    const uint32_t core = statue->plates[plate].shards.first;
-    const uint32_t first = outlines->first[plate], end = outlines->first[plate + 1];
-    for (uint32_t node = first; node < end; node++) {
+    const uint32_t core = chips->statue->plates[plate].shards.first,
+                   *first = chips->outlines->first;
+    for (uint32_t node = first[plate]; node < first[plate + 1]; node++) {
         const uint32_t shard = chips->shard_of_node[node];
         ens_chip *chip = &chips->all[shard];
         const float load = node_depths[node] / chip->strength;
@@ -183,15 +183,22 @@ ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *
         if (shard != core && !chip->is_lost && chip->wear > 1)
             ENS_TRY(drop(chips, shard, frame, velocity, time));
     }
+    ens_chips_draw_back(chips, plate);
+    return ENSUE_OK;
+}
+
+void ens_chips_draw_back(ens_chips *chips, uint32_t plate) {
+    const ens_statue *statue = chips->statue;
+    ens_outlines *outlines = chips->outlines;
+    const uint32_t core = statue->plates[plate].shards.first;
     const ens_range left = statue->shards[core].points;
-    for (uint32_t node = first; node < end; node++)
+    for (uint32_t node = outlines->first[plate]; node < outlines->first[plate + 1]; node++)
         if (chips->all[chips->shard_of_node[node]].is_lost) {
             chips->shard_of_node[node] = core;
             outlines->points[node] =
                 statue
                     ->points[nearest_point(statue, left, outlines->points[node].rest, left.first)];
         }
-    return ENSUE_OK;
 }
 
 ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time) {

@@ -30,6 +30,7 @@ typedef struct ens_chips {
     ens_objects obstacles;
     ens_dummy dummy;
     // Made for the first chip:
+    ens_d3 centre;
     ens_world *world;
     ens_collider **colliders; // of the obstacles
     ens_collider *own_body;   // of the dummy
@@ -42,6 +43,9 @@ ensue_status ens_chips_create(ensue_context *context, ens_arena *arena,
                               const ens_posed_skin *surface, ens_outlines *outlines,
                               ens_chips *chips);
 
+// The first chip does this itself. It needs `centre`.
+ensue_status ens_chips_create_world(ens_chips *chips);
+
 // `time` is that of the shot at the end of the step.
 ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time);
 
@@ -50,6 +54,9 @@ ensue_status ens_chips_fall(ens_chips *chips, double seconds, double time);
 ensue_status ens_chips_break(ens_chips *chips, uint32_t plate, const ens_frame *frame,
                              ens_d3 velocity, const float *node_depths, double seconds,
                              double time);
+
+// Takes the outline of a plate back from the chips that it has lost.
+void ens_chips_draw_back(ens_chips *chips, uint32_t plate);
 
 // Whether the shard is lost at this share of the last step, and if so the frame of its points.
 bool ens_chip_frame(const ens_chips *chips, uint32_t shard, float share, ens_frame *frame);

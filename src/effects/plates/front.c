@@ -75,15 +75,17 @@ static ensue_status hold_points(void *user, size_t begin, size_t end) {
     return ENSUE_OK;
 }
 
-ensue_status ens_front_follow(ensue_context *context, ens_front *front, const ens_v3 *points,
-                              double alive) {
-    if (alive >= 1 || !front->has_held)
-        ENS_TRY(ens_parallel_for(context, front->point_count, 16384, hold_points,
-                                 &(holding){points, front->held}));
+bool ens_front_follow(ens_front *front, double alive) {
+    const bool holds = alive >= 1 || !front->has_held;
     front->has_held = true;
     if (alive >= 1 || alive <= 0)
         front->freezing = alive >= 1;
-    return ENSUE_OK;
+    return holds;
+}
+
+ensue_status ens_front_hold(ensue_context *context, ens_front *front, const ens_v3 *points) {
+    return ens_parallel_for(context, front->point_count, 16384, hold_points,
+                            &(holding){points, front->held});
 }
 
 const ens_v3 *ens_front_blend(ens_front *front, const ens_v3 *points, double alive, double width) {

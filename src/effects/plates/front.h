@@ -16,8 +16,8 @@ typedef struct ens_front {
 
 ensue_status ens_front_create(ens_arena *arena, const ens_pattern *pattern,
                               const ensue_plates_settings *settings, ens_front *front);
-// Notes a pose of the simulation, in order of time.
-ensue_status ens_front_follow(ensue_context *context, ens_front *front, const ens_v3 *points,
-                              double alive);
+// Notes a step of the simulation, in order of time, and says whether its pose is to be held.
+bool ens_front_follow(ens_front *front, double alive);
+ensue_status ens_front_hold(ensue_context *context, ens_front *front, const ens_v3 *points);
 // The pose to show for the animated `points`. It lasts until the next call.
 const ens_v3 *ens_front_blend(ens_front *front, const ens_v3 *points, double alive, double width);

@@ -1,84 +1,9 @@
-// `ensue plates`. The simulation steps on a clock of its own, and each frame is shaped between two
-// of its steps, so the frame rate has no say in what happens.
+// `ensue plates`: replaces a skin with its plates.
 #include "effects/effect.h"
 #include "effects/plates/looks.h"
+#include "effects/plates/playback.h"
 #include "effects/plates/shape.h"
-#include "effects/plates/subject.h"
 #include "geometry/combine.h"
-#include "geometry/orient.h"
-
-static const double SAME_STEP = 1e-6; // of a step: what rounding can put between two times
-
-typedef struct playback {
-    ens_plates_subject subject;
-    const ens_settings *settings;
-    const ens_shot *shot;
-    ens_plates *plates;
-    double rate;
-    int64_t steps_done;
-    double ridden_time; // of the pose that the plates are on
-    // In that pose. A mirrored skin is inside out, so the plates ride its mirror image.
-    bool is_hidden, is_mirrored;
-    bool was_hidden; // at the latest step, so that the next one settles at once
-} playback;
-
-static const ens_affine MIRROR = {{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-
-static ensue_status read_time(ensue_context *context, playback *play, double time, ens_arena *arena,
-                              const ens_v3 **points, ens_plates_flags *flags) {
-    ENS_TRY(ens_plates_flags_at(play->settings, time * play->shot->fps, arena, flags));
-    ENS_TRY(ens_plates_subject_pose(context, &play->subject, time, arena, points));
-    play->ridden_time = time;
-    play->is_hidden = !*points;
-    play->is_mirrored = *points && ens_is_mirrored(&play->plates->sample, *points);
-    if (!play->is_mirrored)
-        return ENSUE_OK;
-    ens_mesh cloud = {.point_count = play->subject.rest.point_count, .points = (ens_v3 *)*points};
-    ENS_TRY(ens_mesh_transform(arena, &cloud, &MIRROR, &cloud));
-    *points = cloud.points;
-    return ENSUE_OK;
-}
-
-static ensue_status take_step(ensue_context *context, playback *play) {
-    ENS_SCRATCH(scratch);
-    const ens_v3 *points;
-    ens_plates_flags flags;
-    const double time = play->shot->start + (double)play->steps_done / play->rate;
-    ENS_TRY(read_time(context, play, time, &scratch, &points, &flags));
-    const double began = ens_now(),
-                 seconds = play->was_hidden ? 0 : play->shot->time_scale / play->rate;
-    if (points)
-        ENS_TRY(ens_plates_step(play->plates, points, &flags.shared, seconds, time));
-    ens_record_time(context, "simulate", began);
-    play->steps_done++;
-    play->was_hidden = !points;
-    return ENSUE_OK;
-}
-
-// Simulates up to or past `time`, puts the plates on its pose, and says where in the step it lies.
-static ensue_status seek(ensue_context *context, playback *play, double time, float *share) {
-    time = fmax(time, play->shot->start);
-    const double place = (time - play->shot->start) * play->rate, step = ceil(place - SAME_STEP);
-    if (step + 1 < (double)play->steps_done)
-        return ens_fail(context, ENSUE_FAILED,
-                        "the plates on %s cannot run backwards; spool the scene",
-                        play->subject.skin->name);
-    const double first = (double)play->steps_done;
-    while ((double)play->steps_done <= step) {
-        ENS_TRY(take_step(context, play));
-        if (step - first > play->rate)
-            ENS_TRY(ens_progress(context, "running up",
-                                 ((double)play->steps_done - first) / (step + 1 - first)));
-    }
-    *share = step - place < SAME_STEP ? 1 : (float)(1 - (step - place));
-    if (fabs(time - play->ridden_time) * play->rate < SAME_STEP)
-        return ENSUE_OK;
-    ENS_SCRATCH(scratch);
-    const ens_v3 *points;
-    ens_plates_flags flags;
-    ENS_TRY(read_time(context, play, time, &scratch, &points, &flags));
-    return points ? ens_plates_ride(play->plates, points, &flags.shared) : ENSUE_OK;
-}
 
 static ensue_status set_values(ens_arena *arena, ens_mesh *mesh, const char *name, float *values) {
     return ens_mesh_set(arena, mesh,
@@ -115,12 +40,12 @@ static ensue_status pose_plates(ensue_context *context, const ens_object *object
                                 ens_arena *arena, ens_pose *pose) {
     if (time == ENS_BIND_TIME)
         return ENSUE_OK;
-    playback *play = object->state;
+    ens_playback *play = object->state;
     float share;
-    ENS_TRY(seek(context, play, time, &share));
+    ENS_TRY(ens_playback_seek(context, play, time, &share));
     pose->visible = !play->is_hidden;
     if (play->is_mirrored)
-        pose->to_world = MIRROR;
+        pose->to_world = ens_plates_mirror;
     const double began = ens_now();
     ENS_TRY(shape_mesh(play->plates, share, arena, &pose->mesh));
     ens_record_time(context, "shape", began);
@@ -128,7 +53,7 @@ static ensue_status pose_plates(ensue_context *context, const ens_object *object
 }
 
 // The result at rest, with the skin's attributes. Tangents would not follow the plates.
-static ensue_status make_mesh(ens_arena *arena, const playback *play, ens_mesh *mesh) {
+static ensue_status make_mesh(ens_arena *arena, const ens_playback *play, ens_mesh *mesh) {
     const ens_result_faces *result = &play->plates->statue.result;
     ens_mesh skin = play->subject.rest;
     ENS_TRY(ens_mesh_remove(arena, &skin, ENS_NORMAL));
@@ -152,9 +77,9 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
                           const ens_settings *settings, const ens_shot *shot, ens_scene *result) {
     ens_plates_flags flags;
     ENS_TRY(ens_plates_flags_at(settings, shot->start * shot->fps, arena, &flags));
-    playback *play = ENS_NEW(arena, playback, 1);
+    ens_playback *play = ENS_NEW(arena, ens_playback, 1);
     ENS_TRY(ens_arena_status(arena));
-    *play = (playback){.settings = settings, .shot = shot, .rate = flags.rate, .was_hidden = true};
+    *play = (ens_playback){.settings = settings, .shot = shot, .rate = flags.rate};
     ens_plates_subject *subject = &play->subject;
     ENS_TRY(ens_plates_subject_read(context, arena, input, settings, shot, subject));
     const bool only_pattern = flags.until == ENS_UNTIL_PATTERN;
@@ -179,6 +104,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
         ENS_TRY(keep_only_pattern(arena, &play->plates->statue, &object->mesh));
     } else {
         ENS_TRY(ens_dress_plates(arena, &play->plates->statue, flags.look, shot->seed, object));
+        ENS_TRY(ens_playback_begin(context, arena, play));
         object->motion = ENS_DEFORMING;
         object->pose = pose_plates;
         object->state = play;
@@ -194,4 +120,5 @@ const ens_effect ens_plates_effect = {
     .parameters = &ens_plates_parameters,
     .has_history = true,
     .apply = apply,
+    .journal = ENS_JOURNAL_AS_POSED,
 };

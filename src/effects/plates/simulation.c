@@ -207,10 +207,14 @@ static ensue_status crumble(const stepping *step, double time) {
         const ens_lanes moved = plates->fits[plate].frame.origin - plates->memories[plate].origin;
         const ens_placing placing = ens_place_plate(
             &plates->statue.plates[plate], &plates->fits[plate], &plates->states[plate], 0);
+        const int32_t pieces = plates->chips.next_piece;
         if (plates->states[plate].separation > 0 && step->liveliness > 0)
             ENS_TRY(ens_chips_break(&plates->chips, plate, &placing.moved,
                                     to_d3(lanes_v3(moved / step->seconds)),
                                     plates->crowd.node_depths, step->seconds, time));
+        if (plates->chips.next_piece != pieces) // to be left as riding this pose again would
+            ens_outline_feel(&plates->outlines, &plates->statue, &plates->surface, plate,
+                             &plates->fits[plate]);
     }
     return ENSUE_OK;
 }
@@ -233,7 +237,8 @@ ensue_status ens_plates_step(ens_plates *plates, const ens_v3 *points,
     if (seconds == 0 || !moves_plates_alike(settings, &plates->stepped_with))
         plates->still_for = 0;
     plates->stepped_with = *settings;
-    ENS_TRY(ens_front_follow(plates->context, &plates->front, points, settings->alive));
+    if (ens_front_follow(&plates->front, settings->alive))
+        ENS_TRY(ens_front_hold(plates->context, &plates->front, points));
     ENS_TRY(ens_plates_ride(plates, points, settings));
 
     stepping step = {plates, (float)(seconds > 0 ? fmin(seconds, LONGEST_STEP) : SETTLING_STEP)};

@@ -25,8 +25,10 @@ static ensue_status save_file(const ens_store *store, ensue_context *context, co
     return path ? ens_write_file(context, path, bytes->at, bytes->count) : ENSUE_NO_MEMORY;
 }
 
-ensue_status ens_folder_store(ens_arena *arena, const char *folder, const ens_store **store) {
+ensue_status ens_folder_store(ens_arena *arena, const char *folder, uint64_t key,
+                              const ens_store **store) {
     const char *own = *folder ? ens_text_copy(arena, folder, strlen(folder)) : ".";
-    *store = ens_copy(arena, &(ens_store){own, load_file, save_file}, 1, sizeof **store);
+    *store =
+        ens_copy(arena, &(ens_store){own, load_file, save_file, .key = key}, 1, sizeof **store);
     return ens_arena_status(arena);
 }
