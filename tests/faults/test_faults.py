@@ -5,7 +5,7 @@ from pathlib import Path
 
 from faults.trials import NOTHING_LEFT, THOROUGH, Bench, commands, quick_folder
 from support.cli import CliTest
-from support.small_shots import COMMANDS, write_inputs
+from support.small_shots import COMMANDS, EARLIER, write_inputs
 
 
 def words_of(name):
@@ -30,9 +30,12 @@ class Faults(CliTest):
         """Puts earlier output where the command will write. Gives the hashes before and after."""
         shutil.rmtree(self.folder / "out", ignore_errors=True)
         self.bench.reset()
+        if name in EARLIER:
+            self.assertEqual(self.bench.end(words_of(name) + EARLIER[name].split()).status, 0)
+            shutil.copytree(self.bench.work / "out/cache", self.folder / "out/cache")
         clean = self.bench.end(words_of(name))
         self.assertEqual((clean.status, clean.left), (0, NOTHING_LEFT), clean.messages)
-        (self.folder / "out").mkdir()
+        (self.folder / "out").mkdir(exist_ok=True)
         for path in self.bench.work.glob("out/a.*"):
             if path.suffix != ".mtl" and path.is_file():
                 (self.folder / "out" / path.name).write_text("earlier")
@@ -103,7 +106,7 @@ class Faults(CliTest):
             self.assertIn(1, statuses)
 
     def test_kill_and_resume(self):
-        for name in chosen(["gltf", "preview", "vdb", "shot", "shot-afresh", "liquid"]):
+        for name in chosen(["gltf", "preview", "vdb", "shot", "shot-afresh", "liquid", *EARLIER]):
             before, after = self.prepare(name)
             for chance in self.chances(name, "kill"):
                 with self.subTest(name, chance=chance):

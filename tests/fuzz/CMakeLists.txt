@@ -9,13 +9,15 @@ if(NOT ENSUE_FUZZ)
   return()
 endif()
 
-# The fuzzer is guided by the parsers' branches alone. What no target runs is built in haste.
+# The fuzzer is guided by the parsers' branches alone. What reads no input is built in haste.
 get_target_property(sources ensue_objects SOURCES)
 get_target_property(cli_sources ensue SOURCES)
 foreach(source ${sources} ${cli_sources})
-  if(source MATCHES "/src/(dynamics|preview|samples|cli/(bake|farm)|effects/(chop|contact|plates))/")
+  if(source MATCHES "/(blob|checkpoint|moment|saved|playback)[.]c$")
+    set(flags -fsanitize=fuzzer-no-link)
+  elseif(source MATCHES "/src/(dynamics|preview|samples|cli/(bake|farm)|effects/(chop|contact|plates))/")
     set(flags -O0 -g0 -fno-sanitize=all)
-  elseif(source MATCHES "/src/(base|formats|scene|cli/shot)/|/(blob|checkpoint|moment)[.]c$")
+  elseif(source MATCHES "/src/(base|formats|scene|cli/shot)/")
     set(flags -fsanitize=fuzzer-no-link)
   else()
     set(flags "")

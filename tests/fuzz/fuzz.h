@@ -16,7 +16,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target fuzz_gltf, fuzz_obj, fuzz_mtl, fuzz_ply, fuzz_pc2, fuzz_cache,
-    fuzz_checkpoint, fuzz_frame, fuzz_shot;
+    fuzz_checkpoint, fuzz_frame, fuzz_chop, fuzz_plates, fuzz_shot;
 
 _Noreturn void fuzz_fail(const char *what, const char *file, int line);
 #define FUZZ_CHECK(condition) ((condition) ? (void)0 : fuzz_fail(#condition, __FILE__, __LINE__))

@@ -10,9 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
-static const fuzz_target *const TARGETS[] = {&fuzz_gltf,       &fuzz_obj,   &fuzz_mtl,
-                                             &fuzz_ply,        &fuzz_pc2,   &fuzz_cache,
-                                             &fuzz_checkpoint, &fuzz_frame, &fuzz_shot};
+static const fuzz_target *const TARGETS[] = {
+    &fuzz_gltf,       &fuzz_obj,   &fuzz_mtl,  &fuzz_ply,    &fuzz_pc2, &fuzz_cache,
+    &fuzz_checkpoint, &fuzz_frame, &fuzz_chop, &fuzz_plates, &fuzz_shot};
 static const fuzz_target *target;
 
 void fuzz_fail(const char *what, const char *file, int line) {

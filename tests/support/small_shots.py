@@ -66,10 +66,16 @@ COMMANDS = {
     "plates": "plates worm.gltf --skin Worm --preset bronze --count 6 --frames 1-2 -o out/a.glb",
     "plates-chips": "plates worm.gltf --skin Worm --preset clay --count 6 --large 2 --crumble 1 "
                     "--pattern motion --collider Ball --alive 0:0,1:1 --frames 4 -o out/a.ply",
+    "chop-resumed": "chop kitchen.gltf --food Fruit --knife Knife --inside plain --detail 0 "
+                    "--time-scale 0.5 --fps 48 --cache out/cache --frames 8 -o out/a.ply",
+    "plates-resumed": "plates worm.gltf --skin Worm --count 4 --crumble 1 --collider Ball "
+                      "--thickness 0 --cache out/cache --frames 4 -o out/a.ply",
     "liquid": "liquid worm.gltf --character Worm --collider Ball --ground 0 --voxel 0.15 --morph 1 "
               "--preroll 1 --max-substeps 1 --carry-color 1 --cross-fade 1 --frames 0-2 "
               "--result-only --cache out/cache --checkpoint-every 1 -o out/a.#.ply",
 }
+# Name: the flags of a shorter run, whose cache the command goes on from.
+EARLIER = {"chop-resumed": "--frames 7", "plates-resumed": "--frames 3"}
 
 
 def ellipsoid(radii, rows=6, centre=(0, 0, 0)):
