@@ -3,6 +3,7 @@
 Tests blender/ensue/exchange from inside Blender. What goes out is read by the command line, and
 what comes in is compared with the command line's own PLY frames.
 """
+import importlib
 import math
 import subprocess
 import sys
@@ -27,6 +28,12 @@ from support.gltf import Glb  # noqa: E402
 from support.peers import farthest_stray  # noqa: E402
 
 ENSUE, *CHOSEN = sys.argv[sys.argv.index("--") + 1:]
+
+
+def crease_of(edge):
+    if bpy.app.version < (4, 0, 0):
+        return edge.crease
+    return edge.id_data.edge_creases.data[edge.index].value
 
 
 def y_up(points):
@@ -109,7 +116,11 @@ class Export(BlenderTest):
         data = thing.data
         data.uv_layers.new(name="Rendered").active_render = True
         data.uv_layers["Rendered"].data[5].uv = (7, 8)
-        data.edges[3].crease, data.edges[4].use_seam = 0.5, True
+        if bpy.app.version < (4, 0, 0):
+            data.edges[3].crease = 0.5
+        else:
+            data.edge_creases_ensure().data[3].value = 0.5
+        data.edges[4].use_seam = True
         data.attributes.new("Age in days", "INT", "FACE").data[2].value = 9
         data.attributes.new("Color", "FLOAT_COLOR", "POINT")
         thing.vertex_groups.new(name="Soft").add([1, 6], 0.25, "REPLACE")
@@ -130,7 +141,7 @@ class Export(BlenderTest):
         back = self.load(only=bool)[0].data
         self.assertEqual([(each.name, each.active_render) for each in back.uv_layers],
                          [("Rendered", True), ("UVMap", False)])
-        self.assertEqual(*({(each.key, each.crease, each.use_seam) for each in mesh.edges}
+        self.assertEqual(*({(each.key, crease_of(each), each.use_seam) for each in mesh.edges}
                            for mesh in (back, data)))
         self.assertEqual(values(back.attributes["Age in days"])[2], 9)
         self.assertIn("Color", back.color_attributes)
@@ -163,10 +174,10 @@ class Export(BlenderTest):
             holder.location.x = x
             props.objects.link(holder)
         bpy.ops.curve.primitive_bezier_curve_add()
-        bpy.context.object.data.bevel_depth = 0.1
+        bpy.context.object.name, bpy.context.object.data.bevel_depth = "Wire", 0.1
         cache = self.export()
         self.assertEqual({each["name"]: each["groups"] for each in cache.objects},
-                         {"BezierCurve": [], "At3.0": ["Part", "At3", "Props"],
+                         {"Wire": [], "At3.0": ["Part", "At3", "Props"],
                           "At6.0": ["Part", "At6", "Props"]})
         self.ensue("convert", "in.ensue", "-o", "out.####.ply")
         self.assert_shows_frames([0])
@@ -239,10 +250,10 @@ class Export(BlenderTest):
         np.testing.assert_allclose(node["translation"] + node.get("rotation", [0, 0, 0, 1]),
                                    [0, 1, 5, 0, 0, 0, 1], atol=1e-6)
         # Blender's own glTF add-on is the judge of the texture's placement.
-        from io_scene_gltf2.blender.com.gltf2_blender_conversion import (
-            texture_transform_gltf_to_blender)
+        name = "gltf2_blender_conversion" if bpy.app.version < (4, 3, 0) else "conversion"
+        judge = importlib.import_module(f"io_scene_gltf2.blender.com.{name}")
         surface = gltf["materials"][0]["pbrMetallicRoughness"]
-        moved = texture_transform_gltf_to_blender(
+        moved = judge.texture_transform_gltf_to_blender(
             surface["baseColorTexture"]["extensions"]["KHR_texture_transform"])
         np.testing.assert_allclose([*moved["offset"], moved["rotation"], *moved["scale"]],
                                    [0.1, 0.2, 0.3, 2, 3], atol=1e-6)
@@ -271,6 +282,8 @@ class Results(BlenderTest):
             self.scene.camera.data.type, self.scene.camera.data.ortho_scale = "ORTHO", 0.2
             self.scene.world = bpy.data.worlds.new("White")
             self.scene.world.color = (1, 1, 1)
+            if self.scene.world.node_tree:  # as it always has since Blender 5.0
+                self.scene.world.node_tree.nodes["Background"].inputs[0].default_value = (1,) * 4
         render = self.scene.render
         render.engine, render.filepath = "CYCLES", str(self.folder / "render.png")
         render.resolution_x = render.resolution_y = 48
@@ -288,7 +301,7 @@ class Results(BlenderTest):
         inside = values(piece.attributes["internal"]) == 1
         self.assertEqual([each.material_index for each in piece.polygons], inside.tolist())
         self.assertEqual([each.name for each in piece.materials], ["Peel", "Carrot_inside"])
-        self.assertEqual({each.crease for each in piece.edges}, {0, 1})
+        self.assertEqual(set(map(crease_of, piece.edges)), {0, 1})
         read = {each.attribute_name for each in piece.materials[1].node_tree.nodes
                 if each.type == "ATTRIBUTE" and any(out.is_linked for out in each.outputs)}
         self.assertEqual(read, {"surface_distance", "centroid_distance", "rest"})

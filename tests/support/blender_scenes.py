@@ -16,7 +16,9 @@ def key(owner, path, values):
     for frame, value in values.items():
         setattr(owner, path, value)
         owner.keyframe_insert(path, frame=frame)
-    for curve in owner.id_data.animation_data.action.fcurves:
+    action = owner.id_data.animation_data.action
+    holder = action if bpy.app.version < (4, 4, 0) else action.layers[0].strips[0].channelbags[0]
+    for curve in holder.fcurves:
         for point in curve.keyframe_points:
             point.interpolation = "LINEAR"
 
