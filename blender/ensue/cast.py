@@ -2,7 +2,7 @@
 from typing import Any, Iterator
 
 from . import effects, hints
-from .exchange.cast import SURFACES
+from .exchange.selection import SURFACES, collections_of
 from .problems import Problem
 from .tables import TABLES
 
@@ -56,11 +56,8 @@ class Cast:
 
     def bystanders(self, view_layer: Any) -> list[Any]:
         """The objects that render and have no role."""
-        shown, waiting = set(), [view_layer.layer_collection]
-        for layer in waiting:
-            shown.update(layer.collection.objects)
-            waiting += [child for child in layer.children
-                        if not (child.exclude or child.collection.hide_render)]
+        shown = {thing for collection, _, renders in collections_of(view_layer) if renders
+                 for thing in collection.objects}
         shown.difference_update(self.everyone(), self._own)
         return sorted((thing for thing in shown if _has_surface(thing) and not thing.hide_render),
                       key=lambda thing: str(thing.name))

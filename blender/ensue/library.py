@@ -14,7 +14,7 @@ from .problems import Problem
 
 SHAPES = {"plane": 0, "ellipsoid": 1, "box": 2, "cylinder": 3}
 MAPS = ("dent-map", "bulge-map", "region-map", "direction-map", "max-depth-map")
-SEPARATION, BUCKLE, NORMAL, WEIGHTS = range(4)  # ensue_plates_field
+WEIGHTS = 3  # an ensue_plates_field
 PIECE, SIDE, SKIN_FACE, SKIN_CORNERS = range(4)  # ensue_plates_label
 
 

@@ -92,10 +92,8 @@ class MapReader:
             return None
         if self._weights is None:
             self._weights = mesh_reading.read_weights(thing, data)
-        members = self._weights.groups == thing.vertex_groups[name].index
-        values = np.zeros((len(data.vertices), 1), np.float32)
-        values[self._weights.points[members], 0] = self._weights.values[members]
-        return Painted(values, False)
+        return Painted(self._weights.of_group(thing.vertex_groups[name].index, len(data.vertices)),
+                       False)
 
 
 def missing(label: str, source: Source, name: str) -> Problem:

@@ -1,11 +1,12 @@
 """What each effect has to tell the artist. Messages are not saved."""
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Iterator
+from typing import Any, Iterator
 
 import bpy
 
 from .problems import describe
+from .tables import TABLES
 
 SCENE = ""  # the key for what concerns no single effect
 
@@ -46,3 +47,9 @@ def of_job(key: str) -> Messages:
 
 def forget() -> None:
     _messages.clear()
+
+
+def sentence(effect: Any, text: str) -> str:
+    """As the interface shows it."""
+    text = TABLES[effect.ensue.kind].in_labels(text) if effect else text
+    return text[:1].upper() + text[1:]

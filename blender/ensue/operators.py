@@ -9,14 +9,10 @@ from . import bakes, effects, folders, hiding, hints, jobs, messages, views
 from .cast import Cast
 from .contact import ellipsoids, stand_ins
 from .contact import live as contact
+from .messages import sentence
 from .plates import live as plates
 from .problems import Problem, describe
 from .tables import TABLES, title
-
-
-def sentence(effect: Any, text: str) -> str:
-    text = TABLES[effect.ensue.kind].in_labels(text) if effect else text
-    return text[:1].upper() + text[1:]
 
 
 class _Operator(bpy.types.Operator):
@@ -43,8 +39,20 @@ class _Operator(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def _picker(effect: Any, role: str) -> Any:
+    parameter = TABLES[effect.ensue.kind].parameters.get(role)
+    if not parameter or parameter.type != "names":
+        raise Problem(f'{effect.ensue.kind} has no role called "{role}"')
+    return getattr(effects.settings_of(effect), parameter.attribute)
+
+
+def _check_row(rows: Any, index: int) -> None:
+    if not 0 <= index < len(rows):
+        raise Problem(f"there is no row {index}; the list has {len(rows)}, counted from 0")
+
+
 def _pick(effect: Any, role: str, things: list[Any]) -> None:
-    picks = getattr(effects.settings_of(effect), role.replace("-", "_"))
+    picks = _picker(effect, role)
     for thing in things:
         (next((each for each in picks if not each.object), None) or picks.add()).object = thing
 
@@ -115,11 +123,8 @@ class ENSUE_OT_pick(_Operator):
                        "name": props.StringProperty(options={"SKIP_SAVE"})}
 
     def run(self, context: Any, effect: Any) -> None:
-        parameter = TABLES[effect.ensue.kind].parameters.get(self.role)
-        if not parameter or parameter.type != "names":
-            raise Problem(f'{effect.ensue.kind} has no role called "{self.role}"')
-        picks = getattr(effects.settings_of(effect), parameter.attribute)
-        if not parameter.picks_objects:
+        picks = _picker(effect, self.role)
+        if not TABLES[effect.ensue.kind].parameters[self.role].picks_objects:
             picks.add().text = self.name
         elif self.name:
             if self.name not in context.scene.objects:
@@ -141,7 +146,9 @@ class ENSUE_OT_unpick(_Operator):
     __annotations__ = {"role": props.StringProperty(), "index": props.IntProperty()}
 
     def run(self, context: Any, effect: Any) -> None:
-        getattr(effects.settings_of(effect), self.role.replace("-", "_")).remove(self.index)
+        picks = _picker(effect, self.role)
+        _check_row(picks, self.index)
+        picks.remove(self.index)
         views.refresh(effect)
 
 
@@ -150,12 +157,15 @@ _PER_NAME = {kind: [(each.name, each.label, "") for each in table.parameters.val
                     if each.per_name] for kind, table in TABLES.items()}
 
 
+def _per_name(_: Any, context: Any) -> list[tuple[str, str, str]]:
+    effect = effects.active((context or bpy.context).scene)
+    return _PER_NAME[effect.ensue.kind] if effect else []
+
+
 class ENSUE_OT_override(_Operator):
     """Give one object, body part or piece its own value of a setting"""
     bl_idname, bl_label = "ensue.override", "Add Setting"
-    __annotations__ = {"setting": props.EnumProperty(
-        name="Setting", items=lambda _, context: _PER_NAME[
-            effects.active((context or bpy.context).scene).ensue.kind])}
+    __annotations__ = {"setting": props.EnumProperty(name="Setting", items=_per_name)}
 
     def run(self, context: Any, effect: Any) -> None:
         settings = effects.settings_of(effect)
@@ -172,8 +182,10 @@ class ENSUE_OT_drop_override(_Operator):
     __annotations__ = {"index": props.IntProperty()}
 
     def run(self, context: Any, effect: Any) -> None:
+        rows = effects.settings_of(effect).overrides
+        _check_row(rows, self.index)
         # Keyframes go by position in the list, so the row stays, with no setting in it.
-        effects.settings_of(effect).overrides[self.index].parameter = ""
+        rows[self.index].parameter = ""
         effect.update_tag()
 
 
@@ -255,7 +267,7 @@ class ENSUE_OT_crack(_JobOperator):
 
 
 class ENSUE_OT_cancel(_Operator):
-    """Stop the bake. It can be resumed"""
+    """Stop the bake. Once it is past its export, it can be resumed"""
     bl_idname, bl_label = "ensue.cancel", "Cancel"
     bl_options: set[str] = set()
 

@@ -8,7 +8,8 @@ from . import effects, folders, hints, jobs, messages, widgets
 from .contact import live, profile
 from .exchange import playback
 from .flags import has_own_pattern
-from .operators import ENSUE_OT_adopt, sentence
+from .messages import sentence
+from .operators import ENSUE_OT_adopt
 from .tables import TABLES, Table
 
 OVERRIDES = "Per Object"

@@ -2,12 +2,10 @@
 from contextlib import contextmanager
 from typing import Any, Iterator, Optional
 
-import numpy as np
-
+from .exchange import layers
 from .exchange.cache import Array, Mesh
-from .exchange.cast import SURFACES
-from .exchange.layers import get, put
 from .exchange.mesh_reading import evaluated_mesh
+from .exchange.selection import SURFACES
 
 
 @contextmanager
@@ -21,24 +19,16 @@ def _data_of(thing: Any) -> Iterator[Any]:
         yield None
 
 
-def _positions(data: Any) -> tuple[Any, str]:
-    """Since Blender 3.5 they are an attribute, which is the quick way to them."""
-    attribute = data.attributes.get("position")
-    return (attribute.data, "vector") if attribute else (data.vertices, "co")
-
-
 def read(thing: Any, known: Optional[Mesh] = None) -> Mesh:
     """In the object's space. It shares `known`'s faces if no count has changed."""
     with _data_of(thing) as data:
         if not data:
             return Mesh()
-        points = get(*_positions(data), 3)
+        points = layers.get_points(data)
         if known and (len(points), len(data.polygons), len(data.loops)) == (
                 len(known.points), known.count("face"), known.count("corner")):
             return Mesh(points, known.face_start, known.corner_point)
-        starts = get(data.polygons, "loop_start", 1, np.int32).ravel()
-        return Mesh(points, np.append(starts, np.int32(len(data.loops))),
-                    get(data.loops, "vertex_index", 1, np.int32).ravel())
+        return Mesh(points, *layers.get_faces(data))
 
 
 def write_points(data: Any, points: Array) -> None:
@@ -46,4 +36,4 @@ def write_points(data: Any, points: Array) -> None:
     if len(data.vertices) != len(points):
         data.clear_geometry()
         data.vertices.add(len(points))
-    put(*_positions(data), points)
+    layers.put_points(data, points)

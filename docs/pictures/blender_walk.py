@@ -94,6 +94,15 @@ def finish() -> Steps:
         raise RuntimeError(error)
 
 
+def bake_with_a_break() -> Steps:
+    ops.bake("INVOKE_DEFAULT")
+    while job() and not (job().step.waits and job().step.share > 0.3):
+        yield
+    ops.cancel()
+    ops.resume("INVOKE_DEFAULT")
+    yield from finish()
+
+
 def light(floor: Optional[float]) -> None:
     scene = bpy.context.scene
     scene.world.node_tree.nodes["Background"].inputs["Color"].default_value = (0.2, 0.22, 0.27, 1)
@@ -140,6 +149,7 @@ def contact() -> Steps:
     bpy.context.scene.frame_set(66)
     yield from screenshot("contact-parts")
     yield from render(36)
+    yield from bake_with_a_break()
 
 
 def chop() -> Steps:
@@ -179,12 +189,7 @@ def liquid() -> Steps:
     settings = add("Monster")
     settings.use_ground, settings.use_voxel, settings.voxel = True, True, 0.026
     settings.morph_source, settings.morph_name = "GROUP", "head"
-    ops.bake("INVOKE_DEFAULT")
-    while job() and not (job().step.waits and job().step.share > 0.5):
-        yield
-    ops.cancel()
-    ops.resume("INVOKE_DEFAULT")
-    yield from finish()
+    yield from bake_with_a_break()
     bpy.context.scene.frame_set(24)
     yield from screenshot("liquid")
     yield from render(24)

@@ -11,7 +11,7 @@ import numpy as np
 from .. import effects, messages
 from ..cast import Cast
 from ..exchange import keyframes, timeline
-from ..exchange.layers import put
+from ..exchange.layers import put, put_points
 from ..jobs import Step, Steps
 from ..problems import Problem
 from . import live, recording, stand_ins
@@ -99,9 +99,10 @@ def _add_copy(effect: Any, source: Any, cache: PointCache) -> Any:
     effects.collection(effect, "baked").objects.link(thing)
     if len(data.vertices) != cache.point_count:
         raise Problem(f"{source.name} has other points than when the bake began; bake again")
+    stand_ins.match_slots(thing, source)
     if data.shape_keys:
         thing.shape_key_clear()
-    put(data.vertices, "co", cache.read(cache.frames.start))
+    put_points(data, cache.read(cache.frames.start))
     return thing
 
 

@@ -71,6 +71,6 @@ def draw(effect: Any, matrices: list[Array]) -> None:
             quads = _QUADS + len(_POINTS) * np.arange(len(matrices))[:, None, None]
             data.clear_geometry()
             data.from_pydata(points.tolist(), [], quads.reshape(-1, 4).tolist())
-            layers.put(data.polygons, "use_smooth", np.ones(len(data.polygons)), np.bool_)
+            layers.put_smooth(data, True)
         surfaces.write_points(data, points)
         data.update()

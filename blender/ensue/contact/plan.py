@@ -3,7 +3,7 @@ from typing import Any, NamedTuple, Optional
 
 from .. import effects, library, values
 from ..cast import Cast
-from ..exchange.cast import SURFACES
+from ..exchange.selection import SURFACES
 from ..problems import Problem
 from ..tables import TABLES
 from . import stand_ins

@@ -7,8 +7,8 @@ import numpy as np
 from .. import effects, hints, surfaces
 from ..cast import Cast
 from ..exchange.cache import Array
-from ..exchange.cast import SURFACES
-from ..exchange.layers import get, put
+from ..exchange.layers import get_points, put
+from ..exchange.selection import SURFACES
 from . import nodes
 
 MODIFIER = "Ensue contact"
@@ -30,6 +30,17 @@ def follower(name: str, data: Any, source: Any) -> Any:
     thing = bpy.data.objects.new(name, data)
     thing.constraints.new("COPY_TRANSFORMS").target = source
     return thing
+
+
+def match_slots(thing: Any, source: Any) -> None:
+    """A mesh brings its own materials along, but not those that are linked to its object."""
+    for number, slot in enumerate(source.material_slots):
+        while slot.link == "OBJECT" and len(thing.material_slots) <= number:
+            thing.data.materials.append(None)
+    for own, slot in zip(thing.material_slots, source.material_slots):
+        own.link = slot.link
+        if slot.link == "OBJECT":
+            own.material = slot.material
 
 
 def _create(effect: Any, source: Any) -> Any:
@@ -92,7 +103,7 @@ def rest_of(effect: Any, source: Any, count: int) -> Optional[tuple[Array, Array
     record = next(each for each in effect.ensue.stand_ins if each.source == source)
     for data in record.rest, record.render_rest:
         if data and len(data.vertices) == count:
-            return get(data.vertices, "co", 3), np.reshape(record.rest_matrix, (4, 4))
+            return get_points(data), np.reshape(record.rest_matrix, (4, 4))
     return None
 
 
@@ -121,6 +132,7 @@ def bind(scene: Any, effect: Any, retake: bool = False) -> None:
                 thing = _create(effect, source)
                 record = records.add()
                 record.source, record.object = source, thing
+            match_slots(record.object, source)
             if (retake or not record.rest) and source.mode != "EDIT":
                 _take_rest(scene, record)
         for record in records[:1]:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from .cache import Array
-from .layers import get
+from .layers import get_points
 from .nodes import Nodes, tree_of
 
 ATTRIBUTE = "generated_position"
@@ -51,7 +51,7 @@ def generated_coordinates(thing: Any, data: Any) -> Array:
     if not isinstance(undeformed, bpy.types.Mesh) or len(undeformed.vertices) != len(data.vertices):
         undeformed = data
     corner, size = _texture_space(thing)
-    return np.asarray((get(undeformed.vertices, "co", 3) - corner) / size, np.float32)
+    return np.asarray((get_points(undeformed) - corner) / size, np.float32)
 
 
 def _reroute(tree: Any, corner: Array, size: Array) -> None:

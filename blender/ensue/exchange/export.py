@@ -8,8 +8,8 @@ import numpy as np
 
 from . import timeline
 from .cache import HIDDEN, RECORD, UNSAMPLED, VISIBLE, Array, CacheWriter, Entry, ExchangeError
-from .cast import Appearance, Cast
 from .material_reading import MaterialTable
+from .selection import Appearance, Selection
 from .space import Space
 from .tracks import Sampler, Shape, Track
 
@@ -48,19 +48,19 @@ def _at_rest(rigs: list[Any]) -> Iterator[None]:
 
 
 class _Export:
-    def __init__(self, context: Any, writer: CacheWriter, cast: Cast, maps: Collection[str],
-                 warn: Callable[[str], None]) -> None:
+    def __init__(self, context: Any, writer: CacheWriter, selection: Selection,
+                 maps: Collection[str], warn: Callable[[str], None]) -> None:
         self._scene_name, self._layer_name = context.scene.name, context.view_layer.name
         self._writer, self._maps = writer, maps
         self._space = Space(context.scene)
-        self._cast = cast
+        self._selection = selection
         self._table = MaterialTable(writer, warn)
         self._tracks: dict[Key, Track] = {}
         self._instance_counts: dict[str, int] = {}
         self._frames: list[float] = []
         self._coarse: set[Key] = set()  # tracks that are not sampled between frames
         # The scene's own camera comes first, which makes it the preview's.
-        cameras = sorted((each for each in self._cast.members(self.scene) if each.type == "CAMERA"),
+        cameras = sorted((each for each in selection.members(self.scene) if each.type == "CAMERA"),
                          key=lambda each: bool(each != context.scene.camera))
         self._cameras = {each.name_full: _describe_camera(each, self.scene, self._space)
                          for each in cameras}
@@ -74,8 +74,8 @@ class _Export:
 
     def _graph_at(self, frame: float) -> AbstractContextManager[Any]:
         scene = self.scene
-        layer, members = scene.view_layers.get(self._layer_name), self._cast.members(scene)
-        if not layer or len(members) != len(self._cast.names):
+        layer, members = scene.view_layers.get(self._layer_name), self._selection.members(scene)
+        if not layer or len(members) != len(self._selection.names):
             raise ExchangeError("an object was renamed or deleted during the export; try again")
         return timeline.graph_at(scene, layer, members, frame)
 
@@ -86,13 +86,13 @@ class _Export:
                 number = self._instance_counts[name] = self._instance_counts.get(name, -1) + 1
                 name = f"{name}.{number}"
             sampler = Sampler(self._writer, self._table, self._space, self._maps)
-            self._tracks[appearance.key] = Track(name, self._cast.groups(appearance), sampler)
+            self._tracks[appearance.key] = Track(name, self._selection.groups(appearance), sampler)
         return self._tracks[appearance.key]
 
     def _poses(self, graph: Any, skipped: Collection[Key] = ()) -> Poses:
         poses: Poses = {}
         shared: dict[tuple[int, str], Optional[Shape]] = {}  # instances of one mesh are read once
-        for each in self._cast.appearances(self.scene, graph):
+        for each in self._selection.appearances(self.scene, graph):
             if each.key in skipped:
                 continue
             sampler = self._track(each).sampler
@@ -123,7 +123,7 @@ class _Export:
         with self._graph_at(frame) as graph:
             for key, pose in self._poses(graph, self._coarse if frame % 1 else ()).items():
                 self._tracks[key].poses[frame] = pose
-            for each in self._cast.members(self.scene):
+            for each in self._selection.members(self.scene):
                 if each.name_full in self._cameras:
                     matrix = self._space.camera_to_ensue(each.evaluated_get(graph).matrix_world)
                     self._camera_poses[each.name_full, frame] = matrix[:3]
@@ -233,8 +233,8 @@ def export_scene(context: Any, path: str, objects: Optional[Iterable[Any]] = Non
     name = scene.name
     try:
         with timeline.keeping_frame(scene), CacheWriter(path) as writer:
-            cast = Cast(context.view_layer, objects, grouped)
-            export = _Export(context, writer, cast, maps, warn or (lambda _: None))
+            selection = Selection(context.view_layer, objects, grouped)
+            export = _Export(context, writer, selection, maps, warn or (lambda _: None))
             yield from _sample(export, first, last, samples)
             export.finish(name if clip is None else clip, may_be_still=frames is None)
     except OSError as error:

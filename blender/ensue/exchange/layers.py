@@ -35,6 +35,31 @@ def put(items: Any, name: str, values: Array, kind: Any = np.float32) -> None:
     items.foreach_set(name, np.ascontiguousarray(values, kind).ravel())
 
 
+def _positions(mesh: Any) -> tuple[Any, str]:
+    """Since Blender 3.5 they are an attribute, which is the quick way to them."""
+    attribute = mesh.attributes.get("position")
+    return (attribute.data, "vector") if attribute else (mesh.vertices, "co")
+
+
+def get_points(mesh: Any) -> Array:
+    return get(*_positions(mesh), 3)
+
+
+def put_points(mesh: Any, points: Array) -> None:
+    put(*_positions(mesh), points)
+
+
+def get_faces(mesh: Any) -> tuple[Array, Array]:
+    """A Mesh's face_start and corner_point."""
+    starts = get(mesh.polygons, "loop_start", 1, np.int32).ravel()
+    return (np.append(starts, np.int32(len(mesh.loops))),
+            get(mesh.loops, "vertex_index", 1, np.int32).ravel())
+
+
+def put_smooth(mesh: Any, is_smooth: bool) -> None:
+    put(mesh.polygons, "use_smooth", np.full(len(mesh.polygons), is_smooth), np.bool_)
+
+
 def get_attribute(attribute: Any) -> Array:
     name, width, kind, _ = TYPES[attribute.data_type]
     return get(attribute.data, name, width, kind)

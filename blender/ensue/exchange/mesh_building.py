@@ -34,13 +34,12 @@ def _add_geometry(data: Any, mesh: Mesh, space: Space) -> None:
     data.vertices.add(len(mesh.points))
     data.loops.add(len(mesh.corner_point))
     data.polygons.add(mesh.count("face"))
-    put(data.vertices, "co", space.to_blender(mesh.points))
+    layers.put_points(data, space.to_blender(mesh.points))
     put(data.loops, "vertex_index", mesh.corner_point, np.int32)
     put(data.polygons, "loop_start", mesh.face_start[:-1], np.int32)
     if bpy.app.version < (3, 6, 0):
         put(data.polygons, "loop_total", np.diff(mesh.face_start), np.int32)
-    put(data.polygons, "use_smooth", np.full(mesh.count("face"), "normal" in mesh.attributes),
-        np.bool_)
+    layers.put_smooth(data, "normal" in mesh.attributes)
     data.update(calc_edges=True)
 
 

@@ -27,6 +27,11 @@ class Weights(NamedTuple):
     groups: Array
     values: Array
 
+    def of_group(self, number: int, point_count: int) -> Array:
+        values, members = np.zeros((point_count, 1), np.float32), self.groups == number
+        values[self.points[members], 0] = self.values[members]
+        return values
+
 
 class Skin(NamedTuple):
     joints: list[str]
@@ -80,10 +85,7 @@ def read_weights(thing: Any, data: Any) -> Weights:
 
 
 def read_geometry(data: Any, space: Space) -> Mesh:
-    starts = get(data.polygons, "loop_start", 1, np.int32).ravel()
-    return Mesh(space.to_ensue(get(data.vertices, "co", 3)),
-                np.append(starts, np.int32(len(data.loops))),
-                get(data.loops, "vertex_index", 1, np.int32).ravel())
+    return Mesh(space.to_ensue(layers.get_points(data)), *layers.get_faces(data))
 
 
 def _add_shading(mesh: Mesh, data: Any, materials: list[Any]) -> None:
@@ -137,9 +139,7 @@ def _add_groups(mesh: Mesh, thing: Any, weights: Weights, maps: Collection[str])
     bones = {bone.name for rig in armatures(thing) for bone in rig.data.bones}
     for number, group in enumerate(thing.vertex_groups):
         if group.name in maps or group.name not in bones:
-            values = np.zeros((len(mesh.points), 1), np.float32)
-            members = weights.groups == number
-            values[weights.points[members], 0] = weights.values[members]
+            values = weights.of_group(number, len(mesh.points))
             mesh.attributes[attribute_name(group.name)] = Attribute("point", "value", values)
 
 
@@ -167,16 +167,6 @@ def add_attributes(mesh: Mesh, thing: Any, data: Any, space: Space, weights: Wei
     _list_marked_edges(mesh, data)
 
 
-def read_mesh(thing: Any, space: Space, maps: Collection[str] = ()) -> Mesh:
-    """An evaluated object's mesh, in its own space. Bones' groups are left out unless in `maps`."""
-    with evaluated_mesh(thing) as data:
-        if not data or not data.polygons:
-            return Mesh()
-        mesh = read_geometry(data, space)
-        add_attributes(mesh, thing, data, space, read_weights(thing, data), maps)
-        return mesh
-
-
 def skin_from(thing: Any, weights: Weights, point_count: int) -> Optional[Skin]:
     bones = {bone.name: bone for rig in armatures(thing) for bone in rig.data.bones
              if bone.use_deform}
@@ -191,9 +181,3 @@ def skin_from(thing: Any, weights: Weights, point_count: int) -> Optional[Skin]:
     return Skin(list(bones), parents, np.searchsorted(points, np.arange(point_count + 1)),
                 joints[weights.groups[kept]],
                 (values / np.bincount(points, values)[points]).astype(np.float32))
-
-
-def read_skin(thing: Any) -> Optional[Skin]:
-    """Which bones move each of an evaluated object's points; None if it is not skinned."""
-    with evaluated_mesh(thing) as data:
-        return skin_from(thing, read_weights(thing, data), len(data.vertices)) if data else None

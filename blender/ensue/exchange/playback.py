@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from .cache import VISIBLE, Cache, ExchangeError, Mesh
-from .layers import put
+from .layers import put, put_points
 from .mesh_building import fill_mesh
 from .space import Space
 
@@ -83,7 +83,7 @@ def show(thing: Any, scene: Any) -> None:
     at = f"{seconds}" if keeps_faces or (deforms and is_between) else ""
     if at != was_at and visible:
         _put_fields(data, cache.mesh(number, record["mesh"]), thing.get(NAMES, {}))
-        put(data.vertices, "co", space.to_blender(_points_between(cache, number, seconds)))
+        put_points(data, space.to_blender(_points_between(cache, number, seconds)))
         data.update()
     data[SHOWN] = f"{filled_from}@{at}"
 

@@ -12,9 +12,9 @@ class Appearance(NamedTuple):
     instancer: Any  # None for an object that is really there
 
 
-def _collections(root: Any) -> Iterator[tuple[Any, tuple[str, ...], bool]]:
+def collections_of(view_layer: Any) -> Iterator[tuple[Any, tuple[str, ...], bool]]:
     """Each, with its own and its ancestors' names, and whether it renders."""
-    waiting: list[tuple[Any, tuple[str, ...], bool]] = [(root, (), True)]
+    waiting: list[tuple[Any, tuple[str, ...], bool]] = [(view_layer.layer_collection, (), True)]
     for layer, names, renders in waiting:
         yield layer.collection, names, renders
         waiting += [(child, (child.name, *names),
@@ -40,7 +40,7 @@ def _is_own_surface(instance: Any, path: tuple[int, ...]) -> bool:
                 and instance.object.original == instance.parent.original)
 
 
-class Cast:
+class Selection:
     """Holds names and no objects, since an undo between two steps would free those."""
 
     def __init__(self, view_layer: Any, chosen: Optional[Iterable[Any]], grouped: bool) -> None:
@@ -48,7 +48,7 @@ class Cast:
         roots = {thing.name_full for thing in chosen or ()}
         self._collections: dict[str, list[str]] = {}
         self.names: set[str] = set()
-        for collection, names, renders in _collections(view_layer.layer_collection):
+        for collection, names, renders in collections_of(view_layer):
             for thing in collection.objects:
                 self._collections.setdefault(thing.name_full, []).extend(names)
                 if (renders if chosen is None else

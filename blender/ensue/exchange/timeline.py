@@ -5,7 +5,7 @@ from typing import Any, Iterator
 
 import bpy
 
-from .cast import SURFACES
+from .selection import SURFACES
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ..tables import TABLES
 from .pattern import Outdated, Pattern
 
 PARAMETERS = TABLES["plates"].parameters
-OUTSIDE, WALL, BENEATH = range(3)  # the library's sides
+WALL, BENEATH = 1, 2  # of the library's sides
 LEAST_DETAIL = 2  # the pattern has the bake's points already, and more would move it otherwise
 MOST_FRAMES = 2  # that a jump ahead is stepped as, so that slow playback does not get slower
 LOOKS = ("uv", "color", "generated_position")  # the attributes that materials read
@@ -107,7 +107,7 @@ class Preview:
             for number in numbers:
                 data.materials.append(make_material(cache, number, mesh, self._space))
         fill_mesh(data, mesh, self._space)
-        layers.put(data.polygons, "use_smooth", np.ones(len(data.polygons)), np.bool_)
+        layers.put_smooth(data, True)
 
     def step(self, effect: Any, graph: Any, frame: int, data: Any) -> None:
         """Forwards the plates move as in a bake. Backwards they start afresh on that pose."""

@@ -218,12 +218,17 @@ class Rigged(Case):
         self.scene.frame_set(8)
         effect, _ = add("contact", skin, box("Far", (1, 1, 1), (0, 9, 0)))
         for output in "Generated", "UV":
+            if output == "UV":
+                skin.material_slots[0].material, skin.material_slots[0].link = None, "OBJECT"
+                skin.material_slots[0].material = material
             material.node_tree.links.new(nodes.new("ShaderNodeTexCoord").outputs[output],
                                          nodes["Material Output"].inputs["Surface"])
             pictures = {}
             for effect.ensue.view in "ORIGINAL", "LIVE":
                 pictures[effect.ensue.view] = self.render((0, 0, 0), 2.5)
             np.testing.assert_allclose(pictures["LIVE"], pictures["ORIGINAL"], atol=0.02)
+        ops.bake()
+        self.assertEqual(made(effect, "baked")[0].material_slots[0].material, material)
 
     def test_one_click_fits_ellipsoids_that_follow_the_bones(self):
         rig, skin = arm()

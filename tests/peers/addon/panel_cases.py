@@ -95,6 +95,17 @@ class Panels(Case):
         effect.ensue.version = 2
         self.assertIn("later version", " ".join(draw().texts))
 
+    def test_a_scripts_mistakes_are_messages(self):
+        add("contact", arm()[0])
+        for operator, arguments, said in (
+                (ops.pick, {"role": "bulge"}, 'no role called "bulge"'),
+                (ops.pick, {"role": "skin", "name": "Leg"}, "no object called Leg"),
+                (ops.unpick, {"role": "knife"}, 'no role called "knife"'),
+                (ops.unpick, {"role": "skin", "index": 1}, "no row 1"),
+                (ops.drop_override, {"index": -1}, "no row -1")):
+            with self.assertRaisesRegex(RuntimeError, said):
+                operator(**arguments)
+
     def test_a_duplicated_effect_can_be_used(self):
         rig, skin = arm()
         effect, settings = add("contact", rig, box("Wall", (3, 1, 3), (0, -1.35, 0)))

@@ -3,6 +3,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
+from ensue import library
 from ensue.exchange import playback
 from ensue.plates import pattern
 from scenes import Case, add, arm, array, error_of, evaluated, key, made, named, ops, points
@@ -124,6 +125,27 @@ class Moving(Case):
         gaps = np.linalg.norm(plate_centres(baked) - bent, axis=1)
         self.assertLess(np.percentile(gaps, 90), 1e-4)
         self.assertLess(gaps.max(), 0.03)  # a tenth of a plate's width
+
+    def test_the_preview_has_the_cracks_and_the_clock_of_the_bake(self):
+        settings, self.scene.render.fps = self.settings, 30
+        settings.preset = "clay"  # whose chips make the program cut a finer mesh
+        settings.count, settings.collide, settings.rate = 12, False, 50
+        settings.heal, settings.heal_time = True, 0.2
+        key(self.rig.pose.bones["upper"], "rotation_euler", {3: (1.3, 0, 0), 5: (0, 0, 0),
+                                                             8: (0, 0, 0)})
+        ops.crack()
+        shown = []
+        for role in "live", "baked":
+            with mock.patch.object(library.Plates, "step", autospec=True,
+                                   side_effect=library.Plates.step) as step:
+                for frame in range(1, 7):
+                    self.scene.frame_set(frame)
+            shown.append(plate_centres(made(self.effect, role)[0]))
+            if role == "live":
+                self.assertEqual([call.args[2] for call in step.call_args_list if call.args[2]],
+                                 [1 / 60] * 10)
+                ops.bake()
+        np.testing.assert_allclose(*shown, atol=1e-3)
 
     def test_the_viewport_plays_the_same_bake_as_the_render(self):
         ops.bake()
