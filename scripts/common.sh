@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshoptimizer-dev
     libdraco-dev libosd-dev libembree-dev libqhull-dev libpng-dev libstb-dev libgif-dev
     libyaml-dev libxxhash-dev)
-VDB_PACKAGES=(libopenvdb-dev libtbb-dev libimath-dev)
+VDB_PACKAGES=(libopenvdb-dev libtbb-dev libimath-dev libboost-dev) # its headers need Boost's
 TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender locales)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
 TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
