@@ -1,7 +1,6 @@
-// A stage into a scene cache: which prims count, what they are called, and when they are sampled.
+// A stage into a scene cache: which prims count, and what they are called.
 #include "base/pool.h"
 #include "formats/cache/cache.h"
-#include "formats/frames.h"
 #include "formats/system/file.h"
 #include "formats/system/inputs.h"
 #include "names.h"
@@ -11,14 +10,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_OBJECTS = 250000, MOST_SAMPLES = 1000000, SLOWEST_FPS = 10, FASTEST_FPS = 120 };
-static const double SAME_SAMPLE = 1e-3; // frames
-static const double EARLIEST = -1e12;   // a time code
+enum { MOST_OBJECTS = 250000 };
+static const double EARLIEST = -1e12; // a time code
 
 typedef struct walk {
     usd_reader *reader;
     ens_scene *scene;
-    usd_code_list authored; // the times of samples, in order
     size_t instances;
 } walk;
 
@@ -33,55 +30,6 @@ const char *usd_text(const usd_reader *reader, const usd_prim *prim, const char 
     ENS_SCRATCH(scratch);
     const char *text = usd_get(&scratch, prim, name, reader->first).text;
     return text ? text : fallback;
-}
-
-// The first of the ordered codes that is not below `code`.
-static size_t place_of(const double *codes, size_t count, double code) {
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        const size_t middle = (low + high) / 2;
-        if (codes[middle] < code)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-// Multiplying back could fall just short of a sample, and so get the one before's faces.
-double usd_code_at(const usd_reader *reader, double time) {
-    const double code = time * reader->stage.codes_per_second;
-    const size_t at = place_of(reader->codes.at, reader->codes.count, code - 1e-12 * fabs(code));
-    return time == ENS_BIND_TIME || at == reader->codes.count ? reader->first
-                                                              : reader->codes.at[at];
-}
-
-static int compare_codes(const void *first, const void *second) {
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-// Adds the codes that are farther than `tolerance` from all others, and keeps the list in order.
-static ensue_status merge_codes(ens_arena *arena, const double *codes, size_t count,
-                                double tolerance, usd_code_list *list) {
-    const size_t known = list->count;
-    for (size_t i = 0; i < count; i++) {
-        const size_t at = place_of(list->at, known, codes[i] - tolerance);
-        const bool is_known =
-            (at < known && list->at[at] <= codes[i] + tolerance) ||
-            (list->count > known && list->at[list->count - 1] >= codes[i] - tolerance);
-        if (!is_known && isfinite(codes[i]))
-            ENS_TRY(ENS_PUSH(arena, *list, codes[i]));
-    }
-    if (list->count > known)
-        qsort(list->at, list->count, sizeof *list->at, compare_codes);
-    return ENSUE_OK;
-}
-
-static ensue_status note_samples(walk *job, const usd_prim *prim) {
-    ENS_SCRATCH(scratch);
-    const usd_codes codes = prim ? usd_sample_codes(&scratch, prim) : (usd_codes){0};
-    return merge_codes(job->reader->arena, codes.at, codes.count, 0, &job->authored);
 }
 
 static const char *name_of(const usd_reader *reader, const usd_prim *prim) {
@@ -109,7 +57,7 @@ static ensue_status add_surface(walk *job, usd_node *node) {
         return ENSUE_OK;
     const usd_skin *skin = ((const usd_shape *)node->prim->user)->skin;
     if (skin)
-        ENS_TRY(note_samples(job, skin->animation));
+        ENS_TRY(usd_note_samples(job->reader, skin->animation));
     ENS_TRY(name_object(job->reader, node, object));
     return ENS_PUSH(job->reader->arena, job->scene->objects, object);
 }
@@ -168,7 +116,7 @@ static ensue_status visit(walk *job, usd_node *parent, usd_prim *prim, bool is_s
         is_stand_in = !strcmp(purpose.text, "proxy") || !strcmp(purpose.text, "guide");
     usd_node *node;
     ENS_TRY(usd_node_create(reader, parent, prim, &node));
-    ENS_TRY(note_samples(job, prim));
+    ENS_TRY(usd_note_samples(job->reader, prim));
     if (usd_is_a(prim, "PointInstancer"))
         return add_instances(job, node, is_stand_in);
     if (is_camera)
@@ -181,61 +129,6 @@ static ensue_status visit(walk *job, usd_node *parent, usd_prim *prim, bool is_s
     const usd_prims children = usd_children(&scratch, prim);
     for (size_t i = 0; i < children.count; i++)
         ENS_TRY(visit(job, node, children.at[i], is_stand_in));
-    return ENSUE_OK;
-}
-
-// Time codes are usually frames, but some files count seconds or ticks in them.
-static double fps_of(const usd_stage_info *stage) {
-    const double codes = stage->codes_per_second;
-    if (stage->fps > 0 && isfinite(stage->fps))
-        return stage->fps;
-    return codes >= SLOWEST_FPS && codes <= FASTEST_FPS ? codes : ENS_DEFAULT_FPS;
-}
-
-static ensue_status add_frames(usd_reader *reader, double fps, double start, double end,
-                               usd_code_list *codes) {
-    ENS_SCRATCH(scratch);
-    const double step = reader->stage.codes_per_second / fps;
-    const double first = ceil(start / step - SAME_SAMPLE), last = floor(end / step + SAME_SAMPLE);
-    if (!(last - first < MOST_SAMPLES))
-        return ens_fail(reader->context, ENSUE_BAD_INPUT,
-                        "%s runs from frame %g to %g, which is too long; correct its startTimeCode "
-                        "and endTimeCode",
-                        reader->path, first, last);
-    usd_code_list frames = {0};
-    for (int i = 0; i <= last - first; i++)
-        ENS_TRY(ENS_PUSH(&scratch, frames, (first + i) * reader->stage.codes_per_second / fps));
-    return merge_codes(reader->arena, frames.at, frames.count, SAME_SAMPLE * step, codes);
-}
-
-// Every frame, at the file's rate and at the shot's, and every sample between them.
-static ensue_status choose_samples(walk *job, double shot_fps) {
-    usd_reader *reader = job->reader;
-    const usd_code_list *authored = &job->authored;
-    const double rate = reader->stage.codes_per_second, fps = job->scene->fps;
-    double start = reader->stage.start, end = reader->stage.end;
-    if (!(start <= end) && authored->count) {
-        start = authored->at[0];
-        end = authored->at[authored->count - 1];
-    }
-    usd_code_list codes = {0};
-    if (start < end || (start == end && (start != 0 || authored->count))) {
-        const ens_clip clip = {ens_path_stem(reader->arena, reader->path), start / rate,
-                               end / rate};
-        ens_scene_span(job->scene, clip.start, clip.end);
-        ENS_TRY(ENS_PUSH(reader->arena, job->scene->clips, clip));
-        ENS_TRY(add_frames(reader, fps, start, end, &codes));
-        ENS_TRY(add_frames(reader, shot_fps > 0 ? shot_fps : fps, start, end, &codes));
-        const size_t from = place_of(authored->at, authored->count, start);
-        const size_t to = place_of(authored->at, authored->count, end);
-        const double tolerance = SAME_SAMPLE * rate / fps;
-        ENS_TRY(merge_codes(reader->arena, (double[]){start, end}, 2, tolerance, &codes));
-        if (to > from)
-            ENS_TRY(merge_codes(reader->arena, authored->at + from, to - from, tolerance, &codes));
-    } else {
-        ENS_TRY(ENS_PUSH(reader->arena, codes, 0));
-    }
-    reader->codes = codes;
     return ENSUE_OK;
 }
 
@@ -296,7 +189,7 @@ ensue_status converter_read(ensue_context *context, ens_arena *arena, const char
     *reader = (usd_reader){context, arena, path};
     usd_prim *root;
     ENS_TRY(open_stage(reader, cache, &root));
-    ens_scene scene = {.fps = fps_of(&reader->stage),
+    ens_scene scene = {.fps = usd_fps_of(&reader->stage),
                        .source_unit = reader->space.unit,
                        .source_z_up = reader->space.z_up};
     walk job = {reader, &scene};
@@ -306,7 +199,7 @@ ensue_status converter_read(ensue_context *context, ens_arena *arena, const char
         return ens_fail(context, ENSUE_BAD_INPUT,
                         "%s shows no surfaces; check its references, visibility and purposes",
                         path);
-    ENS_TRY(choose_samples(&job, options->fps));
+    ENS_TRY(usd_choose_samples(reader, options->fps, &scene));
     double *times = ENS_NEW(arena, double, reader->codes.count);
     ENS_TRY(ens_arena_status(arena));
     for (size_t i = 0; i < reader->codes.count; i++)

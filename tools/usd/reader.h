@@ -13,8 +13,9 @@ typedef struct usd_reader {
     const char *path;
     usd_stage_info stage;
     converter_space space;
-    double first;        // the time code at which whatever does not move is read
-    usd_code_list codes; // of the samples, once they are chosen
+    double first;           // the time code at which whatever does not move is read
+    usd_code_list authored; // the codes at which the stage has samples, in order
+    usd_code_list codes;    // of the samples, once they are chosen
     ENS_LIST(ens_picture_file) pictures;
     struct usd_look *plain_look; // for meshes with no material
 } usd_reader;
@@ -26,12 +27,21 @@ typedef struct usd_reader {
 
 #define USD_VELOCITIES "usd velocities" // a vector attribute, until the mesh's place is known
 
-// The code of the sample at a time in seconds; the first for the bind pose.
-double usd_code_at(const usd_reader *reader, double time);
 // An attribute's first number or text at the first time code, or `fallback`.
 float usd_number(const usd_reader *reader, const usd_prim *prim, const char *name, float fallback);
 const char *usd_text(const usd_reader *reader, const usd_prim *prim, const char *name,
                      const char *fallback);
+
+// read_times.c
+
+double usd_fps_of(const usd_stage_info *stage);
+// Adds a prim's samples to those authored. It may be NULL.
+ensue_status usd_note_samples(usd_reader *reader, const usd_prim *prim);
+// Takes every frame, at the scene's rate and at the shot's, and every sample between them. It also
+// gives the scene its clip.
+ensue_status usd_choose_samples(usd_reader *reader, double shot_fps, ens_scene *scene);
+// The code of the sample at a time in seconds; the first for the bind pose.
+double usd_code_at(const usd_reader *reader, double time);
 
 // nodes.c: where prims are. A prototype's prims have a node for each instance.
 

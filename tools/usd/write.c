@@ -2,7 +2,6 @@
 #include "base/pool.h"
 #include "formats/frames.h"
 #include "formats/system/file.h"
-#include "scene/between.h"
 #include "stage.h"
 #include "writer.h"
 #include <fcntl.h>
@@ -26,7 +25,6 @@ typedef struct track {
 typedef struct job {
     usd_writer writer;
     const ens_scene *scene;
-    const ens_shot *shot;
     bool shares_root; // the objects' outermost group is the root prim
     track *tracks;
     usd_mover *cameras;
@@ -64,10 +62,10 @@ static void describe_stage(const job *j) {
     usd_layer *layer = j->writer.layer;
     usd_note(layer, "/", "metersPerUnit", "double", &j->writer.space.unit);
     usd_note(layer, "/", "upAxis", "token", j->writer.space.z_up ? "Z" : "Y");
-    usd_note(layer, "/", "timeCodesPerSecond", "double", &j->shot->fps);
-    usd_note(layer, "/", "framesPerSecond", "double", &j->shot->fps);
-    usd_note(layer, "/", "startTimeCode", "double", &(double){j->shot->first});
-    usd_note(layer, "/", "endTimeCode", "double", &(double){j->shot->last});
+    usd_note(layer, "/", "timeCodesPerSecond", "double", &j->writer.shot->fps);
+    usd_note(layer, "/", "framesPerSecond", "double", &j->writer.shot->fps);
+    usd_note(layer, "/", "startTimeCode", "double", &(double){j->writer.shot->first});
+    usd_note(layer, "/", "endTimeCode", "double", &(double){j->writer.shot->last});
 }
 
 static ensue_status enter_group(usd_writer *writer, const char *name, usd_place **place) {
@@ -93,52 +91,7 @@ static ensue_status begin_track(job *j, const ens_object *object, size_t sample,
     if (object->motion != ENS_STILL)
         own->visibility = usd_declare(writer->layer, own->mover.prim, "visibility", "token");
     if (sample > 0)
-        usd_key(own->visibility, "invisible", 1, j->shot->first);
-    return ENSUE_OK;
-}
-
-// From the samples on either side. One in which nothing has moved lies beyond the animation's end.
-static ensue_status measure_velocities(const job *j, const ens_object *object, double time,
-                                       const ens_mesh *mesh, ens_v3 *velocities) {
-    ENS_SCRATCH(scratch);
-    const double step = 1 / (j->shot->fps * j->shot->samples);
-    const ens_v3 *ends[2];
-    int steps = 0;
-    for (int side = 0; side < 2; side++) {
-        ens_pose pose;
-        ENS_TRY(ens_object_pose(j->writer.context, object, time + (side ? step : -step), &scratch,
-                                &pose));
-        const bool counts = pose.visible && memcmp(pose.mesh.points, mesh->points,
-                                                   mesh->point_count * sizeof *mesh->points) != 0;
-        ends[side] = counts ? pose.mesh.points : mesh->points;
-        steps += counts;
-    }
-    for (uint32_t p = 0; steps && p < mesh->point_count; p++)
-        velocities[p] = v3_scale(v3_sub(ends[1][p], ends[0][p]), (float)(1 / (steps * step)));
-    return ENSUE_OK;
-}
-
-// In the prim's space and the stage's units. NULL for a changing mesh that has none.
-static ensue_status find_velocities(const job *j, const ens_object *object, double time,
-                                    const ens_pose *pose, ens_arena *arena, ens_v3 **found) {
-    const ens_mesh *mesh = &pose->mesh;
-    const float *vx = ens_point_field(mesh, "vx"), *vy = ens_point_field(mesh, "vy"),
-                *vz = ens_point_field(mesh, "vz");
-    const bool changes = object->motion == ENS_CHANGING;
-    if (changes && !(vx && vy && vz))
-        return ENSUE_OK;
-    ens_v3 *velocities = *found = ENS_NEW(arena, ens_v3, mesh->point_count);
-    if (!velocities)
-        return ENSUE_NO_MEMORY;
-    ens_affine to_own = affine_identity();
-    if (changes)
-        affine_invert(&pose->to_world, &to_own);
-    else
-        ENS_TRY(measure_velocities(j, object, time, mesh, velocities));
-    const ens_affine to_file = affine_mul(&j->writer.space.to_file, &to_own);
-    for (uint32_t p = 0; p < mesh->point_count; p++)
-        velocities[p] = to_v3(
-            affine_vector(&to_file, changes ? d3(vx[p], vy[p], vz[p]) : to_d3(velocities[p])));
+        usd_key(own->visibility, "invisible", 1, j->writer.shot->first);
     return ENSUE_OK;
 }
 
@@ -149,7 +102,8 @@ static double code_of(const ens_shot *shot, size_t sample) {
 static ensue_status write_object(job *j, const ens_object *object, size_t sample, track *own) {
     ENS_SCRATCH(scratch);
     usd_writer *writer = &j->writer;
-    const double time = ens_sample_time(j->shot, sample), code = code_of(j->shot, sample);
+    const double time = ens_sample_time(j->writer.shot, sample),
+                 code = code_of(j->writer.shot, sample);
     ens_pose pose;
     ENS_TRY(ens_object_pose(writer->context, object, time, &scratch, &pose));
     const bool shows = pose.visible && pose.mesh.face_count;
@@ -167,7 +121,7 @@ static ensue_status write_object(job *j, const ens_object *object, size_t sample
         return ENSUE_OK;
     ens_v3 *velocities = NULL;
     if (deforms)
-        ENS_TRY(find_velocities(j, object, time, &pose, &scratch, &velocities));
+        ENS_TRY(usd_find_velocities(writer, object, time, &pose, &scratch, &velocities));
     ENS_TRY(ens_mesh_change_space(&scratch, &writer->space.to_file, &pose.mesh));
     return usd_write_surface(writer, &own->surface, &pose.mesh, velocities,
                              deforms ? code : USD_ALWAYS);
@@ -202,10 +156,11 @@ static ensue_status write_sample(job *j, size_t sample) {
         const ens_camera *camera = scene->cameras.at[i];
         if (sample == 0)
             ENS_TRY(add_camera(&j->writer, camera, &j->cameras[i]));
-        const ens_affine to_world = camera->to_world(camera, ens_sample_time(j->shot, sample));
+        const ens_affine to_world =
+            camera->to_world(camera, ens_sample_time(j->writer.shot, sample));
         const ens_affine placed = affine_mul(&j->writer.space.to_file, &to_world);
         const ens_affine to_stage = affine_rigid(affine_to_trs(&placed).rotation, placed.origin);
-        usd_move(&j->writer, &j->cameras[i], &to_stage, code_of(j->shot, sample));
+        usd_move(&j->writer, &j->cameras[i], &to_stage, code_of(j->writer.shot, sample));
     }
     return ENSUE_OK;
 }
@@ -214,7 +169,8 @@ static ensue_status write_layer(job *j) {
     usd_writer *writer = &j->writer;
     describe_stage(j);
     ENS_TRY(add_root(j));
-    for (size_t sample = 0; sample < ens_shot_sample_count(j->shot) && !usd_error(); sample++)
+    for (size_t sample = 0; sample < ens_shot_sample_count(j->writer.shot) && !usd_error();
+         sample++)
         ENS_TRY(write_sample(j, sample));
     for (size_t i = 0; i < j->scene->objects.count; i++) {
         if (!j->tracks[i].surface.place)
@@ -256,12 +212,11 @@ static void pass_warning(void *context, const char *text) { ens_warn(context, "U
 
 ensue_status converter_write(ensue_context *context, ens_arena *arena, const char *path,
                              const ens_scene *scene, const ens_shot *shot) {
-    job j = {
-        {context, arena, path, NULL, converter_space_of(scene->source_unit, scene->source_z_up)},
-        scene,
-        shot,
-        .tracks = ENS_NEW(arena, track, scene->objects.count),
-        .cameras = ENS_NEW(arena, usd_mover, scene->cameras.count)};
+    job j = {{context, arena, path, shot, NULL,
+              converter_space_of(scene->source_unit, scene->source_z_up)},
+             scene,
+             .tracks = ENS_NEW(arena, track, scene->objects.count),
+             .cameras = ENS_NEW(arena, usd_mover, scene->cameras.count)};
     usd_writer *writer = &j.writer;
     const bool is_text = ens_path_has_extension(path, ".usda");
     const bool is_package = ens_path_has_extension(path, ".usdz");

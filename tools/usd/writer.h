@@ -22,6 +22,7 @@ typedef struct usd_writer {
     ensue_context *context;
     ens_arena *arena;
     const char *path;
+    const ens_shot *shot;
     usd_layer *layer;
     converter_space space;
     usd_place *root, *materials; // the second is NULL until it is needed
@@ -91,8 +92,11 @@ void usd_surface_finish(const usd_writer *writer, const usd_surface *surface);
 ensue_status usd_put_array(usd_writer *writer, usd_surface *surface, usd_array array,
                            const void *values, size_t count);
 
-// write_primvars.c and write_creases.c
+// write_primvars.c, write_creases.c and write_velocities.c
 
 ensue_status usd_write_primvars(usd_writer *writer, usd_surface *surface, const ens_mesh *mesh,
                                 const int32_t *face_materials);
 ensue_status usd_write_creases(usd_writer *writer, usd_surface *surface, const ens_mesh *mesh);
+// In the prim's space and the stage's units. Leaves `found` alone for a changing mesh with none.
+ensue_status usd_find_velocities(const usd_writer *writer, const ens_object *object, double time,
+                                 const ens_pose *pose, ens_arena *arena, ens_v3 **found);
