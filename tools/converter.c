@@ -6,6 +6,7 @@
 #include "formats/system/file.h"
 #include "formats/system/inputs.h"
 #include <string.h>
+#include <unistd.h>
 
 enum { FIRST_NUMBER = 4, READ_NUMBERS = 4, WRITE_NUMBERS = 5 };
 
@@ -17,6 +18,8 @@ static void say(const char *opening, const char *text) {
 }
 
 void converter_made(const char *name) { say(ENS_SAYS_MADE, name); }
+
+void converter_out_of_memory(void) { _exit(ENS_EXIT_NO_MEMORY); }
 
 converter_space converter_space_of(double unit, bool z_up) {
     converter_space space = {unit > 0 ? unit : 1, z_up};
@@ -60,7 +63,7 @@ int main(int count, char **words) {
     }
     ensue_context *context = ensue_context_create((int)numbers[0]);
     if (!context)
-        return 1;
+        return ENS_EXIT_NO_MEMORY;
     ens_arena arena = {0};
     const ensue_status status = (reads ? read_file : write_file)(context, &arena, words, numbers);
     for (size_t i = 0; ensue_context_warning(context, i); i++)
@@ -68,5 +71,5 @@ int main(int count, char **words) {
     if (status != ENSUE_OK)
         say(ENS_SAYS_ERROR, ensue_context_message(context, status));
     ens_arena_free(&arena);
-    return status != ENSUE_OK;
+    return status == ENSUE_NO_MEMORY ? ENS_EXIT_NO_MEMORY : status != ENSUE_OK;
 }

@@ -13,6 +13,8 @@ ensue_status converter_write(ensue_context *context, ens_arena *arena, const cha
 
 // Has Ensue deliver a further file, which is at `name` as seen from the one being written.
 void converter_made(const char *name);
+// Ends the program, and has Ensue say why.
+__attribute__((noreturn)) void converter_out_of_memory(void);
 
 // A file's units and axes.
 typedef struct converter_space {

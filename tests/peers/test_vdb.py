@@ -206,13 +206,27 @@ class Reading(VdbTest):
         self.ball("ball.vdb", 5, (0, 0, 0), 1)
         whole = (self.folder / "ball.vdb").read_bytes()
         (self.folder / "cut.vdb").write_bytes(whole[:-3])
-        vdb.write(str(self.folder / "empty.vdb"), [vdb.FloatGrid(3)])
         (self.folder / "text.vdb").write_text("not a volume")
         for name, cause in (("fog", "no level set"), ("nan", "NaN"), ("cut", "ends too soon"),
-                            ("empty", "empty level set"), ("text", "export it again")):
+                            ("text", "export it again")):
             with self.subTest(name):
                 done = self.ensue("convert", f"{name}.vdb", "-o", "out.ply", status=1)
                 self.assertRegex(done.stderr, f"{name}.vdb.*{cause}")
+
+    def test_an_empty_file_is_refused_unless_other_frames_are_not(self):
+        outside = vdb.FloatGrid(3)
+        outside.getAccessor().setValueOn((0, 0, 0), 1)
+        empties = [[], [vdb.FloatGrid()], [vdb.FloatGrid(3)], [vdb.FloatGrid(3), outside]]
+        for frame, grids in enumerate(empties):
+            vdb.write(str(self.folder / f"a.{frame}.vdb"), grids)
+        for name in ("a.0.vdb", "a.1.vdb", "a.2.vdb", "a.3.vdb", "a.#.vdb"):
+            self.assertIn(f"{name} is empty: nothing in it has an inside",
+                          self.ensue("info", name, status=1).stderr)
+        self.ball("a.4.vdb", 1, (0, 0, 0), 0.1)
+        self.ensue("convert", "a.#.vdb", "-o", "b.#.ply", "-o", "b.#.vdb")
+        self.assertEqual(len(Ply(self.folder / "b.0.ply").points), 0)
+        self.assertAlmostEqual(Ply(self.folder / "b.4.ply").volume(), 4 / 3 * np.pi, delta=0.05)
+        self.assertAlmostEqual(self.grids("b.4.vdb")["surface"].transform.voxelSize()[0], 0.1)
 
 
 if __name__ == "__main__":

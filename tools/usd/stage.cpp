@@ -17,6 +17,7 @@
 #include <deque>
 #include <mutex>
 
+#include "allocate.h"
 extern "C" {
 #include "stage.h"
 }
@@ -93,12 +94,6 @@ usd_prim *outer(const UsdPrim &prim) {
         child = &found;
     }
     return first;
-}
-
-template <class T> T *allocate(ens_arena *arena, size_t count) {
-    if (void *memory = ens_alloc(arena, count, sizeof(T)))
-        return static_cast<T *>(memory);
-    throw std::bad_alloc();
 }
 
 ens_affine affine_of(const GfMatrix4d &m) {
@@ -233,6 +228,7 @@ bool apply_blend_shapes(const Skin &skin, double code, TfSpan<GfVec3f> points) {
 } // namespace
 
 void usd_start(int threads, void (*warn)(void *user, const char *text), void *user) {
+    end_when_new_fails();
     session = new Session;
     session->warn = warn;
     session->user = user;

@@ -4,9 +4,11 @@
 #include <openvdb/openvdb.h>
 #include <openvdb/tools/Interpolation.h>
 #include <openvdb/tools/SignedFloodFill.h>
+#include <tbb/global_control.h>
 
 #include <fstream>
 
+#include "allocate.h"
 extern "C" {
 #include "file.h"
 }
@@ -20,14 +22,11 @@ constexpr const char *UNIT = "ensue_unit", *UP = "ensue_up";
 
 Coord cell_in_tile(int cell) { return {cell % TILE, cell / TILE % TILE, cell / TILE / TILE}; }
 
-template <class T> T *allocate(ens_arena *arena, size_t count) {
-    if (void *memory = ens_alloc(arena, count, sizeof(T)))
-        return static_cast<T *>(memory);
-    throw std::bad_alloc();
-}
-
 template <class Call> const char *cause_of_failure(Call call) {
     static std::string cause;
+    // The work is in Ensue's pool, and OpenVDB's own threads would not keep to --threads.
+    static const tbb::global_control alone(tbb::global_control::max_allowed_parallelism, 1);
+    end_when_new_fails();
     try {
         initialize();
         call();
@@ -93,10 +92,11 @@ void read_contents(ens_arena *arena, const char *path, vdb_contents &contents) {
     auto *grids = new GridPtrVecPtr(read_grids(path));
     if (ens_arena_defer(
             arena, [](void *kept) { delete static_cast<GridPtrVecPtr *>(kept); }, grids))
-        throw std::bad_alloc();
+        converter_out_of_memory();
     contents = {{}, 0, allocate<vdb_level_set>(arena, (*grids)->size())};
     for (const GridBase::Ptr &grid : **grids) {
         const std::string name = grid->getName();
+        contents.has_values |= !grid->empty();
         const FloatGrid *scalars = as<FloatGrid>(*grid);
         if (scalars && is_level_set(*scalars))
             contents.level_sets[contents.count++] = read_level_set(arena, *scalars);

@@ -30,6 +30,7 @@ typedef struct vdb_contents {
     size_t count;
     vdb_level_set *level_sets;
     const void *velocity; // NULL if there is no such grid
+    bool has_values;      // in any grid, of whatever kind
 } vdb_contents;
 
 // All of it lasts until `arena` is freed.

@@ -115,10 +115,10 @@ static ensue_status open_file(ensue_context *context, ens_arena *arena, const ch
     if (cause)
         return ens_fail(context, ENSUE_BAD_INPUT, "%s cannot be read (%s); export it again", path,
                         cause);
-    if (!contents->count)
+    if (!contents->count && contents->has_values)
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s holds no level set; convert its fog to a signed distance field of "
-                        "floats",
+                        "%s holds no level set, only fog or other grids; export a signed distance "
+                        "field of floats",
                         path);
     for (size_t i = 0; i < contents->count; i++)
         if (!is_sound(&contents->level_sets[i]))
@@ -148,7 +148,19 @@ static ensue_status read_frame(ensue_context *context, ens_arena *arena, const c
     return ENSUE_OK;
 }
 
-// The first file's unit and axis, if it states them, and its voxels hold for all.
+// NULL if none has an inside.
+static const vdb_level_set *first_solid(const vdb_contents *contents) {
+    for (size_t i = 0; i < contents->count; i++) {
+        const vdb_grid *grid = &contents->level_sets[i].grid;
+        for (size_t cell = 0; cell < grid->tile_count * ENS_TILE_CELLS; cell++)
+            if (grid->values[cell] < 0)
+                return &contents->level_sets[i];
+    }
+    return NULL;
+}
+
+// The first level set that is not empty gives all the frames their voxels, and their unit and axis
+// if its file states them.
 static ensue_status measure(ensue_context *context, const char *path, ens_read_options *options,
                             vdb_lattice *lattice) {
     ENS_SCRATCH(scratch);
@@ -156,16 +168,22 @@ static ensue_status measure(ensue_context *context, const char *path, ens_read_o
     if (ens_path_is_sequence(path) && access(path, F_OK) != 0)
         ENS_TRY(ens_numbered_files_find(context, &scratch, path, &files));
     vdb_contents contents;
-    ENS_TRY(open_file(context, &scratch, files.count ? files.at[0].path : path, &contents));
-    if (!files.count && contents.count == 1 && !contents.level_sets->grid.tile_count)
+    const vdb_level_set *solid = NULL;
+    for (size_t i = 0; !solid && (i == 0 || i < files.count); i++) {
+        ENS_TRY(open_file(context, &scratch, files.count ? files.at[i].path : path, &contents));
+        solid = first_solid(&contents);
+    }
+    if (!solid)
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s holds an empty level set; choose another frame", path);
+                        "%s is empty: nothing in it has an inside; choose a frame that has a "
+                        "surface, or export it again",
+                        path);
     if (isnormal(contents.space.unit) && contents.space.unit > 0) {
         options->unit = contents.space.unit;
         options->z_up = contents.space.z_up;
     }
     const ens_affine from_file = ens_file_to_world(options);
-    const ens_affine to_world = affine_mul(&from_file, &contents.level_sets->to_file);
+    const ens_affine to_world = affine_mul(&from_file, &solid->to_file);
     *lattice = (vdb_lattice){cbrt(fabs(affine_determinant(&to_world))), to_world.origin};
     return ENSUE_OK;
 }

@@ -77,6 +77,8 @@ static ensue_status hear(errand *job, const ens_program_result *result) {
     const ens_converter *converter = job->converter;
     if (result->exit_status == 0)
         return ENSUE_OK;
+    if (result->exit_status == ENS_EXIT_NO_MEMORY)
+        return ENSUE_NO_MEMORY;
     if (error)
         return ens_fail(job->context, ENSUE_BAD_INPUT, "%s", error);
     if (result->exit_status == NOT_LOADED)

@@ -12,6 +12,8 @@
 #define ENS_SAYS_INPUT "input: " // a file that it read
 #define ENS_SAYS_MADE "made: "   // a further file that it wrote, as seen from FILE
 
+enum { ENS_EXIT_NO_MEMORY = 3 }; // a program's exit status, which needs no words
+
 typedef struct ens_converter {
     const char *program;
     const char *format; // its name, for messages
