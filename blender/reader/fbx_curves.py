@@ -7,6 +7,7 @@ from array import array
 from typing import Any
 
 import numpy as np
+from fbx_elements import fields
 
 # Bits of a key's flags. The first three say how it joins the next key.
 CONSTANT, CUBIC = 0x2, 0x8
@@ -54,11 +55,11 @@ def _evaluate(seconds: Any, values: Any, flags: Any, details: Any, at: Any) -> A
 
 def resample(curve: Any, ticks: int, fps: float) -> None:
     """`curve` is an AnimationCurve element, and `ticks` the file's to a second."""
-    fields = {each.id: each.props for each in curve.elems}
+    keys = fields(curve)
     names = (b"KeyTime", b"KeyValueFloat", b"KeyAttrFlags", b"KeyAttrDataFloat", b"KeyAttrRefCount")
-    if not all(name in fields for name in names):
+    if not all(name in keys for name in names):
         return
-    times, values, flags, details, counts = (np.array(fields[name][0]) for name in names)
+    times, values, flags, details, counts = (np.array(keys[name][0]) for name in names)
     frames = times * (fps / ticks)
     if (len(times) < 2 or counts.sum() != len(times) or np.diff(frames).min() <= 0
             or np.diff(frames).max() < 1.01 or np.ptp(frames) > MOST_FRAMES):
@@ -68,5 +69,5 @@ def resample(curve: Any, ticks: int, fps: float) -> None:
     dense = np.union1d(times, np.rint(added * (ticks / fps)).astype(np.int64))
     found = _evaluate(times / ticks, values.astype(float), flags.repeat(counts),
                       details.astype("<f4").reshape(-1, 4).repeat(counts, axis=0), dense / ticks)
-    fields[b"KeyTime"][0] = array("q", dense.tolist())
-    fields[b"KeyValueFloat"][0] = array("f", found.tolist())
+    keys[b"KeyTime"][0] = array("q", dense.tolist())
+    keys[b"KeyValueFloat"][0] = array("f", found.tolist())

@@ -1,34 +1,22 @@
 """Imports an FBX file with one of its takes, and mends what Blender's importer overlooks."""
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, Optional
 
 import bpy
 import fbx_curves
 from clips import Clip, Opened, choose
 from exchange.cache import ExchangeError
+from fbx_elements import children, name_of, properties
+from fbx_shapes import Shapes
 
 TICKS = 46186158000  # a second, unless the importer says otherwise
 IGNORES_PARENTS_SCALE = 2  # an InheritType: Maya's "segment scale compensate"
-IN_BETWEENS = ("Blender does not play in-between blend shapes; make each a shape of its own, or "
-               "export a point cache")
-
-
-def _name(element: Any) -> str:
-    return str(element.props[-2].split(b"\0")[0].decode("utf-8", "replace"))
-
-
-def _children(element: Any, kind: bytes) -> list[Any]:
-    return [each for each in element.elems if each.id == kind]
-
-
-def _properties(element: Any) -> dict[bytes, Any]:
-    return {each.props[0]: each.props[-1]
-            for group in _children(element, b"Properties70") for each in group.elems}
 
 
 def _describe_take(stack: Any, frames_a_tick: float) -> Clip:
-    first, last = (round(_properties(stack).get(key, 0) * frames_a_tick)
+    first, last = (round(properties(stack).get(key, 0) * frames_a_tick)
                    for key in (b"LocalStart", b"LocalStop"))
-    return Clip(_name(stack), first, max(first, last))
+    return Clip(name_of(stack), first, max(first, last))
 
 
 def _keyed_range() -> tuple[int, int]:
@@ -47,6 +35,8 @@ class _Import:
                 f"Blender {bpy.app.version_string}, at {bpy.app.binary_path}, has no FBX importer; "
                 "put one from blender.org first on PATH") from error
         self.opened = Opened([])
+        self.shapes: list[Shapes] = []
+        self.refusal: Optional[ExchangeError] = None
         self._wanted = wanted
         self._sections: list[Any] = []
         self._parse, parse_fbx.parse = parse_fbx.parse, self._keep_elements
@@ -54,25 +44,26 @@ class _Import:
         import_fbx.blen_read_animations = self._read_one_take
 
     def elements(self, kind: bytes) -> list[Any]:
-        return [each for section in self._sections for each in _children(section, kind)]
-
-    def has_in_betweens(self) -> bool:
-        kinds = [each.props[-1] for each in self.elements(b"Geometry") + self.elements(b"Deformer")]
-        return kinds.count(b"Shape") > kinds.count(b"BlendShapeChannel")
+        return [each for section in self._sections for each in children(section, kind)]
 
     def _keep_elements(self, *arguments: Any) -> Any:
         root, version = self._parse(*arguments)
-        self._sections = _children(root, b"Objects")
+        self._sections = children(root, b"Objects")
+        try:
+            self.shapes = list(map(Shapes, self._sections, children(root, b"Connections")))
+        except ExchangeError as error:
+            self.refusal = error
+            raise
         return root, version
 
     def _read_one_take(self, stack_template: Any, layer_template: Any, stacks: Any, scene: Any,
                        offset: float, scale: float, *ticks: int) -> None:
         """The importer forgets the takes' ranges, and mixes takes that move different objects."""
         opened, a_second = self.opened, ticks[0] if ticks else TICKS
+        fps = scene.render.fps / scene.render.fps_base
         takes = [(key, (stack, layers)) for key, (stack, layers) in stacks.items()
                  if any(curves for _, curves in layers.values())]
-        opened.clips = [_describe_take(stack[0], scene.render.fps / a_second)
-                        for _, (stack, _) in takes]
+        opened.clips = [_describe_take(stack[0], fps / a_second) for _, (stack, _) in takes]
         opened.playing = choose(opened.clips, self._wanted)
         if self._wanted != "all":
             takes = takes[opened.playing:][:1]
@@ -80,13 +71,17 @@ class _Import:
             opened.warnings.append("Blender does not blend a take's layers; merge them and export "
                                    "it again")
         for curve in self.elements(b"AnimationCurve"):
-            fbx_curves.resample(curve, a_second, scene.render.fps)
-        self._read_takes(stack_template, layer_template, dict(takes), scene, offset, scale, *ticks)
+            fbx_curves.resample(curve, a_second, fps)
+        for shapes in self.shapes:
+            shapes.share_out_curves()
+        # It asks the scene only for its rate, and would take 23.976 frames a second for 24.
+        exact = SimpleNamespace(render=SimpleNamespace(fps=fps, fps_base=1))
+        self._read_takes(stack_template, layer_template, dict(takes), exact, offset, scale, *ticks)
 
 
 def _mend_scale_inheritance(models: list[Any]) -> None:
-    names = {_name(each) for each in models
-             if _properties(each).get(b"InheritType") == IGNORES_PARENTS_SCALE}
+    names = {name_of(each) for each in models
+             if properties(each).get(b"InheritType") == IGNORES_PARENTS_SCALE}
     for armature in bpy.data.armatures:
         for bone in armature.bones:
             if bone.name in names and bone.parent:
@@ -94,7 +89,7 @@ def _mend_scale_inheritance(models: list[Any]) -> None:
 
 
 def _warn_of_deformers(deformers: list[Any], warnings: list[str]) -> None:
-    kinds = {each.props[0] for skin in deformers for each in _children(skin, b"SkinningType")}
+    kinds = {each.props[0] for skin in deformers for each in children(skin, b"SkinningType")}
     if b"DualQuaternion" in kinds:
         warnings.append("Blender blends a dual-quaternion skin linearly, so its joints are thinner")
     if any(deformer.props[-1] == b"VertexCacheDeformer" for deformer in deformers):
@@ -106,12 +101,11 @@ def open_fbx(path: str, wanted: str) -> Opened:
     job = _Import(wanted)
     try:
         bpy.ops.import_scene.fbx(filepath=path, anim_offset=0, use_image_search=False)
-    except RuntimeError as error:
-        if job.has_in_betweens():
-            raise ExchangeError(IN_BETWEENS) from error
-        raise
-    if job.has_in_betweens():
-        job.opened.warnings.append(IN_BETWEENS)
+    finally:
+        if job.refusal:  # the importer has put its own words in its place
+            raise job.refusal
+    for shapes in job.shapes:
+        shapes.free_sliders()
     _mend_scale_inheritance(job.elements(b"Model"))
     _warn_of_deformers(job.elements(b"Deformer"), job.opened.warnings)
     for clip in job.opened.clips[job.opened.playing:][:1]:

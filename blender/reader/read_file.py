@@ -15,26 +15,15 @@ import bpy
 sys.dont_write_bytecode = True  # the folder may be an installed one
 sys.path.insert(0, str(Path(__file__).parent))
 
-from blend_files import open_blend, side_files  # noqa: E402
+from alembic_files import open_alembic  # noqa: E402
+from blend_files import open_blend  # noqa: E402
 from clips import Clip, Opened  # noqa: E402
 from exchange.cache import ExchangeError  # noqa: E402
 from exchange.export import export_scene  # noqa: E402
 from fbx_files import open_fbx  # noqa: E402
+from side_files import side_files  # noqa: E402
 
 OLDEST_BLENDER = (3, 4, 0)
-
-
-def open_alembic(path: str, fps: float) -> Opened:
-    if not bpy.app.build_options.alembic:
-        raise ExchangeError(f"Blender {bpy.app.version_string}, at {bpy.app.binary_path}, was "
-                            "built without Alembic; put one from blender.org first on PATH")
-    bpy.ops.wm.read_homefile(use_empty=True)
-    scene = bpy.context.scene
-    scene.render.fps = max(round(fps), 1)
-    scene.render.fps_base = scene.render.fps / fps
-    scene.frame_start = scene.frame_end = 0  # as they stay if nothing in the file moves
-    bpy.ops.wm.alembic_import(filepath=path, set_frame_range=True, as_background_job=False)
-    return Opened([Clip(Path(path).stem, scene.frame_start, scene.frame_end)], is_timeline=True)
 
 
 def open_file(path: str, wanted: str, fps: float) -> Opened:

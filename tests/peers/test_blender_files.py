@@ -1,11 +1,13 @@
 """The command line reads .blend, .fbx and .abc files through Blender."""
 import os
+import re
 import unittest
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
+from support import fbx
 from support.cli import Ply
 from support.peers import PeerTest, farthest_stray, run
 
@@ -23,19 +25,70 @@ REFERENCES = [
 
 
 class BlenderFiles(PeerTest):
+    def assert_pose(self, name, reference, to_ours):
+        text = self.data(f"assets/fbx/reference/{reference}.obj").read_text()
+        meant = np.array([line.split()[1:4] for line in text.splitlines()
+                          if line.startswith("v ")], float) @ to_ours
+        read = Ply(self.folder / name).points
+        with self.subTest(reference):
+            self.assertEqual(len(read), len(meant))
+            farthest = max(farthest_stray(read, meant), farthest_stray(meant, read))
+            share = farthest / np.linalg.norm(np.ptp(meant, axis=0))
+            print(f"{reference}: {share:.0e} of the diagonal")
+            self.assertLess(share, 1e-4)
+
     def test_fbx_against_the_poses_that_its_makers_exported(self):
         for name, take, to_ours, stem, numbers in REFERENCES:
             self.ensue("convert", self.data(f"assets/fbx/{name}.fbx"), "--clip", take,
                        "-o", f"{stem}.####.ply")
             for frame, number in numbers.items():
-                with self.subTest(pose=f"{stem}_{number}"):
-                    text = self.data(f"assets/fbx/reference/{stem}_{number}.obj").read_text()
-                    meant = np.array([line.split()[1:4] for line in text.splitlines()
-                                      if line.startswith("v ")], float) @ to_ours
-                    read = Ply(self.folder / f"{stem}.{frame:04d}.ply").points
-                    self.assertEqual(len(read), len(meant))
-                    self.assertLess(max(farthest_stray(read, meant), farthest_stray(meant, read)),
-                                    1e-4 * np.linalg.norm(np.ptp(meant, axis=0)))
+                self.assert_pose(f"{stem}.{frame:04d}.ply", f"{stem}_{number}", to_ours)
+
+    def test_in_between_shapes_against_maya(self):
+        text = self.data("assets/fbx/maya_blend_inbetween_7500_ascii.fbx")
+        self.assertIn("Blender's importer, which cannot read ASCII FBX; export it again as binary",
+                      self.ensue("info", text, status=1).stderr)
+        (self.folder / "a.fbx").write_bytes(fbx.to_binary(text.read_text()))
+        self.ensue("convert", "a.fbx", "-o", "a.#.ply")
+        for frame in (30, 65):
+            self.assert_pose(f"a.{frame}.ply", f"maya_blend_inbetween_{frame}", Y_UP / 100)
+
+    def test_what_blender_does_not_play_is_warned_of(self):
+        scene = fbx.Scene()
+        mesh, model = scene.triangle("Sail")
+        for height in (1, 5):
+            scene.keys(scene.layer(), model, "Lcl Translation", "Y", {0: 0, 2: height})
+        scene.add("Deformer", "Deformer::Skin", "Skin", mesh, 'SkinningType: "DualQuaternion"')
+        scene.add("Deformer", "Deformer::Cache", "VertexCacheDeformer", mesh)
+        scene.save(self.folder / "a.fbx")
+        said = self.ensue("convert", "a.fbx", "--frames", 2, "-o", "a.ply").stderr
+        self.assertEqual(re.findall(r"a.fbx: Blender ([^,;]*)", said), [
+            "does not blend a take's layers", "blends a dual-quaternion skin linearly",
+            "does not play its vertex cache"])
+        np.testing.assert_allclose(Ply(self.folder / "a.ply").points[0], (0, 1, 0), atol=1e-6)
+
+    def test_shapes_beyond_their_ends_and_a_broken_frame_rate(self):
+        scene = fbx.Scene(fps=24000 / 1001, first=1000, last=1004)
+        mesh, _ = scene.triangle("Sail")
+        scene.channel(mesh, 0, -50, {100: 1})
+        scene.channel(mesh, 1, 150, {50: 3, 100: 1})
+        keyed = scene.channel(mesh, 2, 0, {-50: 2, 25: 1, 100: 4})
+        scene.keys(scene.layer(), keyed, "DeformPercent", "DeformPercent", {1000: -100, 1004: 200})
+        scene.save(self.folder / "a.fbx")
+        self.assertNotIn("Blender", self.ensue("convert", "a.fbx", "-o", "a.#.ply").stderr)
+        heights = {int(path.name.split(".")[1]): Ply(path).points[:, 2]
+                   for path in self.folder.glob("a.*.ply")}
+        self.assertEqual(sorted(heights), list(range(1000, 1005)))
+        # The keyed weights are -100, -25, 50, 125 and 200.
+        np.testing.assert_allclose([heights[frame] for frame in sorted(heights)],
+                                   [(-0.5, -1, z) for z in (4, 1, 2, 5, 8)], atol=1e-3)
+
+    def test_in_between_shapes_without_their_weights(self):
+        scene = fbx.Scene()
+        scene.channel(scene.triangle("Sail")[0], 0, 0, {50: 1, 100: 2})
+        (self.folder / "a.fbx").write_bytes(fbx.to_binary(scene.text().replace("50,100", "100")))
+        self.assertIn("a.fbx: the in-between shapes of Lift do not each have a weight of their own",
+                      self.ensue("info", "a.fbx", status=1).stderr)
 
     def test_a_take_that_is_not_there(self):
         done = self.ensue("info", self.data(f"assets/fbx/{SAUSAGE}.fbx"), "--clip", "x", status=1)
@@ -65,8 +118,9 @@ class BlenderFiles(PeerTest):
 
         (self.folder / "junk.abc").write_text("not Alembic")
         done = self.ensue("info", "junk.abc", status=1)
-        self.assertEqual("was built without Alembic" in done.stderr,
-                         not (self.folder / "has_alembic").read_text())
+        self.assertRegex(done.stderr, r"^ensue: junk.abc: Blender \d\.\d+.*" + (
+            "cannot open it as Alembic" if (self.folder / "has_alembic").read_text() else
+            ", at /.*blender, was built without Alembic; put one from blender.org first on PATH$"))
 
     def test_files_that_blender_cannot_read(self):
         for name, start, message in (

@@ -1,6 +1,7 @@
 #include "formats/companions/blender.h"
 
 #include "formats/cache/cache.h"
+#include "formats/frames.h"
 #include "formats/system/file.h"
 #include "formats/system/inputs.h"
 #include "formats/system/program.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 #define SCRIPT "ensue-blender-reader/read_file.py"
-enum { USUAL_FPS = 24, LAST_WORDS = 400 };
+enum { LAST_WORDS = 400 };
 
 static const char *format_name(const char *path) {
     return ens_path_has_extension(path, ".fbx")   ? "FBX"
@@ -23,8 +24,8 @@ static ensue_status check_fbx(ensue_context *context, const char *path) {
         return ENSUE_OK;
     if (ens_file_starts_with(path, "; FBX"))
         return ens_fail(context, ENSUE_BAD_INPUT,
-                        "%s is an ASCII FBX file. Ensue reads FBX through Blender, which takes "
-                        "only binary ones; export it again as binary",
+                        "%s is an ASCII FBX file. Ensue reads FBX with Blender's importer, which "
+                        "cannot read ASCII FBX; export it again as binary FBX",
                         path);
     return ens_fail(context, ENSUE_BAD_INPUT,
                     "%s does not start as a binary FBX file does; export it again", path);
@@ -35,7 +36,7 @@ static ensue_status run_blender(ensue_context *context, ens_arena *arena, const 
                                 ens_program_result *result) {
     const char *blender = ens_find_program(arena, "blender");
     const char *script = ens_find_companion(arena, SCRIPT);
-    const char *fps = ens_format(arena, "%.17g", options->fps > 0 ? options->fps : USUAL_FPS);
+    const char *fps = ens_format(arena, "%.17g", options->fps > 0 ? options->fps : ENS_DEFAULT_FPS);
     ENS_TRY(ens_arena_status(arena));
     if (!blender)
         return ens_fail(context, ENSUE_BAD_INPUT,
