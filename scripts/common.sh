@@ -6,9 +6,10 @@ BUILD_PACKAGES=(build-essential cmake ninja-build git libjansson-dev libmeshopti
     libyaml-dev libxxhash-dev)
 VDB_PACKAGES=(libopenvdb-dev libtbb-dev libimath-dev libboost-dev) # its headers need Boost's
 TEST_PACKAGES=(libcmocka-dev python3 python3-numpy python3-pil ffmpeg blender locales)
+TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb python3-yaml python3-jsonschema)
+# Debian starts these as services, so only CI installs them unasked.
+SLURM_PACKAGES=(slurmctld slurmd slurm-client munge)
 FUZZ_PACKAGES=(clang libclang-rt-dev)
-TEST_PACKAGES+=("${VDB_PACKAGES[@]}" python3-openvdb)
-TEST_PACKAGES+=(python3-yaml python3-jsonschema slurmctld slurmd slurm-client munge)
 PACKAGING_PACKAGES=(dpkg-dev file)
 PICTURE_PACKAGES=(python3 python3-numpy python3-pil fonts-dejavu-core ffmpeg blender xvfb xauth
     libgl1-mesa-dri)
@@ -57,8 +58,9 @@ build() {
 }
 
 # Keeps ensue-usd in step with the library, once ./run setup usd has added it.
+# update_usd TARGET...
 update_usd() {
-    [[ ! -e build/usd/chosen ]] || cmake --build build/usd/tool
+    [[ ! -e build/usd/chosen ]] || cmake --build build/usd/tool --target "$@"
 }
 
 # The same as build, with the programs for USD and VDB files, which no demo waits for.
@@ -67,5 +69,5 @@ build_with_converters() {
     build
     # Away from Debian and Ubuntu, OpenVDB may be missing.
     if grep -q '^build ensue-vdb:' build/build.ninja; then cmake --build build --target ensue-vdb; fi
-    update_usd
+    update_usd all
 }

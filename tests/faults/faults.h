@@ -12,8 +12,7 @@ size_t blocks_count(void);
 
 // world.c: what a process has beside its memory.
 
-// Whether a fork would be the whole of it: there is no other thread, and no child.
-bool world_is_alone(void);
+int world_threads(void);
 bool world_has_child(void);
 int world_open_files(void);
 // Moves a forked process into a new copy of its working folder, and its open files with it.

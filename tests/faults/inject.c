@@ -1,14 +1,15 @@
-// Makes the command line meet faults. The linker sends its calls through here, so the library has
-// no hooks for this. The environment says what happens:
+// Makes a program meet faults. The linker sends its calls through here, so the library has no hooks
+// for this. The environment says what happens:
 //
-//   FAULT        memory   an allocation fails      cancel   the progress callback says stop
-//                kill     SIGKILL                  interrupt  SIGINT
-//   FAULT_AT=N   It happens at the Nth chance. Without this the run forks at every chance, and the
-//                child meets the fault in a copy of the working folder, ../trial.
-//   FAULT_DEFER  It never forks, and only logs each chance, as it does when a fork would not be
-//   whole. FAULT_SEEN   A file of the call stacks that have had their turn, which are then passed
-//   over. FAULT_ROOM   The size in bytes that no file can grow past. FAULT_LOG    The file that
-//   gets a line for each ending; see trials.py.
+// FAULT: "memory" fails an allocation, "cancel" has the progress callback say stop, "kill" raises
+//     SIGKILL and "interrupt" SIGINT.
+// FAULT_AT: It happens at this chance. Without it the run forks at every chance, and the child
+//     meets the fault in a copy of the working folder, ../trial.
+// FAULT_DEFER: It never forks, and only logs each chance, as when a fork would not be whole.
+// FAULT_SEEN: A file of the call stacks that have had their turn, which are then passed over.
+// FAULT_AGAIN: They are not passed over, but their trials end without LeakSanitizer's slow search.
+// FAULT_ROOM: The size in bytes that no file can grow past.
+// FAULT_LOG: The file that gets a line for each ending; see trials.py.
 //
 // It also takes its locale from the environment, as a host of the library may.
 #include "faults/faults.h"
@@ -49,7 +50,8 @@ static atomic_long chances; // so far
 static uint8_t *seen;
 static FILE *log_file;
 static size_t stack[STACK_DEPTH]; // at the latest chance, from the start of the program
-static bool has_struck;
+static bool has_struck, is_repeat;
+static int idle_threads; // that libraries started before main, and that a fork can do without
 
 static void start_line(const char *kind, long chance) {
     fprintf(log_file, "%s\t%ld\t", kind, chance);
@@ -102,16 +104,17 @@ static bool strikes(const char *kind) {
     if (strcmp(kind, fault) != 0)
         return false;
     const long chance = ++chances;
-    if (fault_at ? chance != fault_at : trace_stack())
+    if (fault_at)
+        return chance == fault_at && (has_struck = true);
+    is_repeat = trace_stack();
+    if (is_repeat && !getenv("FAULT_AGAIN"))
         return false;
-    if (!fault_at && (getenv("FAULT_DEFER") || !world_is_alone())) {
+    if (getenv("FAULT_DEFER") || world_has_child() || world_threads() > 1 + idle_threads) {
         start_line("deferred", chance);
         end_line();
         return false;
     }
-    if (!fault_at && !fork_trial(chance))
-        return false;
-    return has_struck = true;
+    return has_struck = fork_trial(chance);
 }
 
 static void *counted(void *block) {
@@ -218,6 +221,7 @@ int __wrap_main(int count, char **words) {
     fault_at = at ? strtol(at, NULL, 10) : 0;
     fault = kind ? kind : "";
     const int files = world_open_files();
+    idle_threads = world_threads() - 1;
 
     const int status = run_with_room(count, words, getenv("FAULT_ROOM"));
 
@@ -228,5 +232,7 @@ int __wrap_main(int count, char **words) {
     log_messages();
     world_list_files(log_file);
     end_line();
+    if (has_struck && (is_repeat || idle_threads)) // whose library would wait for them
+        _exit(status);
     return status;
 }

@@ -70,13 +70,13 @@ class Faults(CliTest):
                 self.assertIsNone(self.harm_to_files(clean.files, before, after, True))
                 trials += len(endings)
                 refused += sum(ending.status == 1 for ending in endings)
-                faults = {}
-                for ending in endings:
-                    harm = self.harm(ending, cause, before, after)
-                    if harm or not (ending.status or may_survive):
-                        faults.setdefault(ending.stack, (ending, harm or "went on"))
-                self.assertFalse(faults, "".join(f"\nat {ending.chance} {ending.place()}: {harm}"
-                                                 for ending, harm in faults.values()))
+                harms = [(ending, harm or "went on") for ending in endings
+                         if (harm := self.harm(ending, cause, before, after))
+                         or not (ending.status or may_survive)]
+                described = self.bench.describe(harms)
+                if THOROUGH:  # which is long to wait for
+                    print(f"{name}: {len(endings)} trials{described}", flush=True)
+                self.assertFalse(len(harms), described)
         print(f"{fault}: {trials} trials, of which {refused} ended in an error")
         self.assertTrue(refused > trials / 2 or len(commands()) <= 1)
 
@@ -94,7 +94,7 @@ class Faults(CliTest):
         return range(count, 0, -1 if THOROUGH else -max(count // 3, 1))
 
     def test_ctrl_c(self):
-        for name in chosen(["obj", "preview", "video", "vdb", "shot", "liquid"]):
+        for name in chosen(["obj", "preview", "video", "vdb", "companions", "shot", "liquid"]):
             before, after = self.prepare(name)
             statuses = set()
             for chance in self.chances(name, "interrupt"):

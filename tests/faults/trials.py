@@ -10,7 +10,9 @@ from pathlib import Path
 from support.cli import ENSUE
 from support.small_shots import COMMANDS
 
-FAULTY = str(Path(ENSUE).with_name("ensue-faulty"))
+BUILD = Path(ENSUE).parent
+FAULTY = BUILD / "tests/faults/ensue-faulty"
+STAND_INS = Path(__file__).resolve().with_name("stand-ins")
 NOTHING_LEFT = "0 blocks, 0 files, 0 programs"
 # ./run faults sets this, to give every allocation its turn and not only each call stack's first.
 THOROUGH = bool(os.environ.get("ENSUE_THOROUGH"))
@@ -20,7 +22,7 @@ UNSTEADY = re.compile(r"report\.json$|^out/cache/(?!farm).*\.json$|\.checkpoint$
 
 def commands():
     """Those that this build can run: one with sanitizers has no ensue-vdb."""
-    has_vdb = Path(ENSUE).with_name("ensue-vdb").exists()
+    has_vdb = (BUILD / "ensue-vdb").exists()
     return [name for name in COMMANDS
             if os.environ.get("ENSUE_ONLY", name) == name and (has_vdb or name != "vdb")]
 
@@ -35,21 +37,27 @@ def quick_folder():
 class Ending:
     chance: int  # at which the fault struck; of a clean run, how many there were
     stack: str
-    status: int = None  # None if it crashed
+    status: int = None  # less than 0 for a signal
     left: str = ""
     messages: str = ""
-    files: dict = None
-
-    def place(self):
-        return subprocess.run(["addr2line", "-fse", FAULTY, *self.stack.split()], text=True,
-                              capture_output=True, check=False).stdout.split()[::2]
+    files: dict = None  # None if it never returned from main
 
 
 class Bench:
     """Runs commands in a working folder that starts as a copy of `inputs`."""
 
-    def __init__(self, folder, inputs):
+    def __init__(self, folder, inputs, program=FAULTY):
         self.folder, self.inputs, self.work = folder, inputs, folder / "work"
+        self.program = program
+
+    def describe(self, harms):
+        """Names the functions on each call stack of `harms`, which are endings and their faults."""
+        return "".join(f"\nat {ending.chance} {self.functions(ending.stack)}: {harm}"
+                       for ending, harm in {each[0].stack: each for each in harms}.values())
+
+    def functions(self, stack):
+        return subprocess.run(["addr2line", "-fse", self.program, *stack.split()], text=True,
+                              capture_output=True, check=False).stdout.split()[::2]
 
     def reset(self):
         shutil.rmtree(self.work, ignore_errors=True)
@@ -60,12 +68,14 @@ class Bench:
         """Gives the process's status and the log's lines."""
         log = self.folder / "log"
         log.write_text("")
-        settings = {"FAULT_LOG": log, "TMPDIR": "tmp", "LC_ALL": "C", **settings}
-        if not THOROUGH:  # LeakSanitizer takes longer than a trial, and ensue-faulty counts too
-            settings["ASAN_OPTIONS"] = "detect_leaks=0"
+        companions = STAND_INS if any("stand-in" in word for word in words) else BUILD
+        settings = {"FAULT_LOG": log, "TMPDIR": "tmp", "LC_ALL": "C",
+                    "PATH": f"{companions}:{os.environ['PATH']}", **settings}
+        # LeakSanitizer takes longer than a trial, and a fork's cost grows with the quarantine.
+        settings["ASAN_OPTIONS"] = f"detect_leaks={THOROUGH:d}:quarantine_size_mb=16"
         with tempfile.TemporaryFile() as messages:
             status = subprocess.run(
-                [FAULTY, *words], cwd=self.work, stdout=subprocess.DEVNULL, stderr=messages,
+                [self.program, *words], cwd=self.work, stdout=subprocess.DEVNULL, stderr=messages,
                 env={**os.environ, **{name: str(value) for name, value in settings.items()}},
                 check=False).returncode
         return status, [line.split("\t") for line in log.read_text(errors="replace").splitlines()]
@@ -80,10 +90,13 @@ class Bench:
     def meet_each(self, words, fault):
         """The clean run's ending, and one for each chance of the fault."""
         self.reset()
-        seen = {} if THOROUGH or fault != "memory" else {"FAULT_SEEN": self.folder / "seen"}
+        settings = {"FAULT_SEEN": self.folder / "seen"}
+        if THOROUGH or fault != "memory":
+            settings["FAULT_AGAIN"] = 1
         # A farm's plan has absolute paths, which would lead out of a copy of the folder.
-        defer = {"FAULT_DEFER": 1} if words[0] == "submit" else {}
-        _, lines = self.run(words, FAULT=fault, **seen, **defer)
+        if words[0] == "submit":
+            settings["FAULT_DEFER"] = 1
+        _, lines = self.run(words, FAULT=fault, **settings)
         endings = {}
         for kind, chance, stack, *rest in lines[:-1]:
             if kind == "struck":
@@ -93,7 +106,8 @@ class Bench:
                 endings[chance] = self.end(words, FAULT=fault, FAULT_AT=chance)
                 endings[chance].stack = stack
             elif chance not in endings or endings[chance].status << 8 != int(rest[0]):
-                endings[chance] = Ending(int(chance), stack)
+                endings[chance] = Ending(int(chance), stack,
+                                         os.waitstatus_to_exitcode(int(rest[0])))
         return ending_of(lines[-1]), list(endings.values())
 
 

@@ -27,11 +27,11 @@ bool world_has_child(void) {
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-bool world_is_alone(void) {
-    enum { LINKS_WITH_ONE_THREAD = 3 };
+int world_threads(void) {
+    enum { OWN_LINKS = 2 };
     struct stat tasks;
-    return !world_has_child() && stat("/proc/self/task", &tasks) == 0 &&
-           tasks.st_nlink == LINKS_WITH_ONE_THREAD;
+    require(stat("/proc/self/task", &tasks) == 0, "threads");
+    return (int)tasks.st_nlink - OWN_LINKS;
 }
 
 int world_open_files(void) {

@@ -1,14 +1,17 @@
 """A private Slurm of one node, on loopback, with its own key, ports and folders."""
 import getpass
 import os
+import shutil
 import socket
 import subprocess
 import tempfile
 import time
+import unittest
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 PATIENCE = 240  # seconds; only a fault takes this long
+SEARCH_PATH = os.environ["PATH"] + ":/usr/sbin"
 
 
 def free_ports(count):
@@ -46,6 +49,9 @@ class Slurm(ExitStack):
     """A context manager. Commands reach this Slurm, and no other, through .environment."""
 
     def __enter__(self):
+        if not shutil.which("slurmctld", path=SEARCH_PATH) and not os.environ.get("CI"):
+            print("skipped: the tests that need Slurm; see docs/install.md")
+            raise unittest.SkipTest("no Slurm")
         super().__enter__()
         with ExitStack() as unless_started:
             unless_started.push(self)
@@ -53,7 +59,7 @@ class Slurm(ExitStack):
             self.environment = {name: value for name, value in os.environ.items()
                                 if not name.startswith(("SLURM_", "SBATCH_", "SQUEUE_"))}
             self.environment["SLURM_CONF"] = str(self.folder / "slurm.conf")
-            self.environment["PATH"] += ":/usr/sbin"
+            self.environment["PATH"] = SEARCH_PATH
             self.start_munge()
             self.start_slurm()
             unless_started.pop_all()

@@ -1,4 +1,6 @@
 """Tiny commands that between them reach every effect, reader and writer, and the preview."""
+import shutil
+
 import numpy as np
 
 from support import small_files
@@ -41,6 +43,10 @@ COMMANDS = {
              "-o out/a.#.png -o out/a.png",
     "video": f"preview text.ply {PICTURE} -o out/a.mp4",
     "vdb": "convert worm.gltf --object Cleaver --frames 0 -o out/a.vdb",
+    # The fault tests run these two with the programs in tests/faults/stand-ins.
+    "companions": "convert stand-in.usdc stand-in.vdb --frames 0-1 -o out/a.usda -o out/a.#.usdc "
+                  "-o out/a.#.vdb",
+    "blender": "convert stand-in.blend stand-in.abc --clip Run --frames 0 -o out/a.ply",
     "shot": "run shot.yaml",
     "shot-afresh": "run shot.yaml --no-cache --set plates.count=4",
     "shot-save": "run shot.yaml --set plates.count=4 --save out/a.yaml",
@@ -139,3 +145,6 @@ def write_inputs(folder, ensue, rows=6):
     ensue("convert", "character.gltf", "--frames", "0-1", "-o", "moving.#.obj")
     ensue("convert", "changing.#.ply", "character.gltf", "set.gltf", "text.ply", "a.obj", "a.pc2",
           "--frames", "0-1", "-o", "ours.glb", "-o", "ours.ensue")
+    ensue("convert", "character.gltf", "--frames", "0-1", "-o", "stand-in.ensue")
+    for extension in ("usdc", "vdb", "blend", "abc"):
+        shutil.copy(folder / "stand-in.ensue", folder / f"stand-in.{extension}")

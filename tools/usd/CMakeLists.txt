@@ -35,10 +35,20 @@ target_compile_options(usd_logic PRIVATE -O2)
 target_compile_options(usd_shims PRIVATE -O1 -Wno-deprecated)
 
 add_executable(ensue-usd)
-target_link_libraries(ensue-usd PRIVATE usd_shims usd_logic ${ENSUE_BUILD}/libensue.a
-  jansson png stb xxhash z Threads::Threads m)
-# An old-style search path also serves USD's own libraries, so they find the prefix's libstdc++
-# whatever LD_LIBRARY_PATH says.
-target_link_options(ensue-usd PRIVATE LINKER:--disable-new-dtags,--gc-sections,--as-needed
-  LINKER:--allow-shlib-undefined)
 set_target_properties(ensue-usd PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${ENSUE_BUILD})
+
+include(../../tests/faults/Inject.cmake)
+add_faulty(ensue-usd-faulty EXCLUDE_FROM_ALL)
+target_include_directories(ensue-usd-faulty PRIVATE ../../include ../../src)
+target_compile_definitions(ensue-usd-faulty PRIVATE _GNU_SOURCE)
+set_target_properties(ensue-usd-faulty PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${ENSUE_BUILD}/tests/faults)
+
+foreach(target ensue-usd ensue-usd-faulty)
+  target_link_libraries(${target} PRIVATE usd_shims usd_logic ${ENSUE_BUILD}/libensue.a
+    jansson png stb xxhash z Threads::Threads m)
+  # An old-style search path also serves USD's own libraries, so they find the prefix's libstdc++
+  # whatever LD_LIBRARY_PATH says.
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags,--gc-sections,--as-needed
+    LINKER:--allow-shlib-undefined)
+endforeach()
