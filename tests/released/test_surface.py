@@ -1,15 +1,24 @@
 """All that a release made public is still there. surface.txt lists it, and only ever gains lines:
 at a release, add those that this prints when run with --print."""
+import contextlib
 import json
 import re
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
-from support.cli import ENSUE
+from support import small_shots
+from support.cli import ENSUE, Ply
 
 ROOT = Path(__file__).resolve().parents[2]
+EFFECTS = ["chop kitchen.gltf --food Fruit --knife Knife --inside plain --until cut",
+           "contact worm.gltf --skin Worm --collider Ball",
+           "plates worm.gltf --skin Worm --count 6",
+           "liquid worm.gltf --character Worm --voxel 0.15 --preroll 0 --cross-fade 1 --morph 1"]
+TIMINGS = "read", "write", "setup", "frames", "cut"  # the other stages may change
+SHADING = re.compile("n[xyz]|corner_normal|material_index")  # which depends on the scene
 
 
 def output(*words):
@@ -37,6 +46,26 @@ def flags():
                         for place, choice in enumerate(choices.split("|")) if choice)
 
 
+def fields():
+    """The properties of each effect's PLY frames, and what its report holds."""
+    with tempfile.TemporaryDirectory(prefix="ensue-test-") as folder, contextlib.chdir(folder):
+        small_shots.kitchen(6).save("kitchen.gltf")
+        small_shots.worm(6).save("worm.gltf")
+        for command in EFFECTS:
+            effect, *words = command.split()
+            output(effect, *words, "--frames", "3", "--result-only", "-o", "a.ply",
+                   "--report", "a.json")
+            ply, report = Ply("a.ply"), json.loads(Path("a.json").read_text())
+            for kind, names in ("point", ply.vertex), ("face", ply.face):
+                yield from (f"{effect} {kind} field: {name}" for name in names
+                            if not SHADING.fullmatch(name))
+            yield from (f"{effect} report: {key}" for key in report)
+            yield from (f"{effect} report: seconds.{key}" for key in TIMINGS
+                        if key in report["seconds"])
+            yield from (f"{effect} report: events.{key}"
+                        for event in report["events"][:1] for key in event)
+
+
 def surface():
     for header in sorted((ROOT / "include/ensue").glob("*.h")):
         yield from declarations(header)
@@ -44,6 +73,7 @@ def surface():
     keys = json.loads(output("--schema"))["properties"]
     yield from (f"shot file: {key}" for key in keys)
     yield from (f"shot file: farm.{key}" for key in keys["farm"]["properties"])
+    yield from fields()
 
 
 class Surface(unittest.TestCase):

@@ -1,7 +1,7 @@
 #include "effects/liquid/blob.h"
 
-// The version goes up with every change to a record, or to what the simulation makes of the same
-// input.
+// The version goes up with every change to a record. A released one must stay readable, and its
+// keys must stay the same: tests/released resumes from them.
 const ens_blob_format ens_liquid_format = {"ENSUELIQ", 2, "is not a saved liquid"};
 
 ensue_status ens_blob_field(ens_blob *blob, ens_arena *arena, const ens_grid *grid, float **field) {
