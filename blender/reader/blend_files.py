@@ -5,6 +5,7 @@ import bpy
 from clips import Clip, Opened, choose
 from exchange import playback
 from exchange.cache import ExchangeError
+from exchange.keyframes import HAS_SLOTS, curves_of
 from mathutils import Matrix
 
 
@@ -12,7 +13,7 @@ def _check_version(saved_by: tuple[int, ...], warnings: list[str]) -> None:
     """Only the last release of a series can read the meshes of the next: 3.6 those of 4."""
     running = bpy.app.version
     later = f"it is from Blender {saved_by[0]}.{saved_by[1]}, and {bpy.app.version_string}"
-    if saved_by[0] > running[0] and running < (3, 6, 0):
+    if saved_by[0] > running[0] + (running >= (3, 6, 0)):
         raise ExchangeError(f"{later} cannot read it; put the later one first on PATH")
     if saved_by[:2] > running[:2]:
         warnings.append(f"{later} may not show all of it; put the later one first on PATH")
@@ -40,13 +41,6 @@ def _show_as_rendered(layer: Any) -> None:
             modifier.show_viewport = modifier.show_render
 
 
-def _curves(action: Any) -> list[Any]:
-    if bpy.app.version < (4, 4, 0):
-        return list(action.fcurves)
-    return [curve for layer in action.layers for strip in layer.strips
-            for bag in strip.channelbags for curve in bag.fcurves]
-
-
 def _owners(action: Any, scene: Any) -> list[Any]:
     """Those that play or keep it; failing that, the armatures that have all its bones."""
     shapes = [getattr(thing.data, "shape_keys", None) for thing in scene.objects]
@@ -54,7 +48,7 @@ def _owners(action: Any, scene: Any) -> list[Any]:
     users = [each for each in animated if action == each.animation_data.action
              or any(strip.action == action for track in each.animation_data.nla_tracks
                     for strip in track.strips)]
-    bones = {curve.data_path.split('"')[1] for curve in _curves(action)
+    bones = {curve.data_path.split('"')[1] for curve in curves_of(action)
              if curve.data_path.startswith('pose.bones["')}
     return users or [thing for thing in scene.objects if thing.type == "ARMATURE"
                      and bones and bones <= set(thing.pose.bones.keys())]
@@ -66,7 +60,7 @@ def _play(action: Any, owner: Any) -> None:
     if animation.action == action:
         return
     animation.action = action
-    if bpy.app.version >= (4, 4, 0) and not animation.action_slot:
+    if HAS_SLOTS and not animation.action_slot:
         animation.action_slot = next(iter(animation.action_suitable_slots), None)
     # Bones that it does not key would keep the last action's pose.
     for bone in owner.pose.bones if getattr(owner, "pose", None) else ():
