@@ -1,4 +1,5 @@
 """A bake: export the scene, compute it in a child process, and load the result."""
+import shutil
 from pathlib import Path
 from typing import Any, Callable
 
@@ -16,6 +17,7 @@ from .problems import Problem
 # A file's stem names all that is in it, so an input's must be no object's name.
 INPUT, RESULT = "ensue-input.ensue", "result.ensue"
 CUTS_INPUT, CUTS = "ensue-cuts-input.ensue", "cuts.ensue"
+SIMULATION = "simulation"  # the folder that the program resumes from
 GUIDE_GROUP = "cuts"
 
 
@@ -93,8 +95,10 @@ def bake(key: str) -> Steps:
         task = yield from baking.record(effect, folder)
     else:
         words = yield from export(effect, folder / INPUT, effects.frames_of(effect))
-        words += {"chop": ["--show-cuts"], "liquid": ["--cache=simulation"]}.get(kind, [])
-        task = {"words": [*words, "-o", RESULT]}
+        words += ["--show-cuts"] if kind == "chop" else []
+        task = {"words": [*words, f"--cache={SIMULATION}", "-o", RESULT]}
+        if kind != "liquid":  # whose simulation also serves a bake that only changes its surface
+            shutil.rmtree(folder / SIMULATION, ignore_errors=True)
     folders.note_unfinished(folder, task)
     yield from _finish(key, folder, task)
 

@@ -95,6 +95,12 @@ class Chop(Case):
         self.assertEqual(made(effect, "baked"), [])
         self.assertTrue(bpy.data.objects["Cheese"].visible_get())
 
+    def test_a_cancelled_bake_resumes(self):
+        self.scene.frame_end = 40
+        _, settings = add("chop", *kitchen(1)[:2])
+        settings.inside, settings.use_push, settings.push = "plain", True, (0, 0, 0.5)
+        self.check_resuming("*.checkpoint", 1)
+
     def test_faults_are_messages(self):
         food, knife, _ = kitchen(1)
         effect, settings = add("chop", food)

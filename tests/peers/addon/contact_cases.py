@@ -3,9 +3,9 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from ensue import folders, jobs, library, messages
+from ensue import folders, library
 from scenes import (Case, add, arm, array, ball, box, error_of, evaluated, key, made, ops, override,
-                    points, tick_until)
+                    points)
 
 
 def radii(places, centre=(0, 0, 0)):
@@ -307,15 +307,10 @@ class Baked(Case):
                                  (True, 0) if target == "SHAPE_KEYS" else (False, 1))
 
     def test_a_cancelled_bake_resumes_with_the_scene_that_it_began_with(self):
-        self.scene.frame_end, self.effect.ensue.contact.bake_to = 40, "POINT_CACHE"
+        self.scene.frame_end, self.effect.ensue.contact.bake_to = 16, "POINT_CACHE"
         bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / "shot.blend"))
-        name, part = self.effect.ensue.key, folders.own(self.effect) / "skin-0.part"
-        frame_size = self.live[1][0].size * 4
-        ops.bake(wait=False)
-        tick_until(lambda: part.exists() and part.stat().st_size > 2 * frame_size)
-        ops.cancel()
-        self.assertEqual((jobs.of(name), messages.of_job(name).error), (None, ""))
-        self.assertLess(part.stat().st_size, 40 * frame_size)
+        part, frame_size = folders.own(self.effect) / "skin-0.part", self.live[1][0].size * 4
+        self.bake_and_cancel(self.effect, lambda: part.stat().st_size > 2 * frame_size)
         with part.open("r+b") as file:  # half a frame, as a crash would leave
             file.truncate(32 + frame_size * 3 // 2)
             file.seek(32)
@@ -330,9 +325,7 @@ class Baked(Case):
                          {"skin-0.pc2", "skin-1.pc2", "log.txt"})
 
     def test_faults_are_messages(self):
-        ops.bake(wait=False)
-        tick_until(lambda: jobs.of(self.effect.ensue.key).step.waits)
-        ops.cancel()
+        self.bake_and_cancel(self.effect, lambda: True)
         (folders.own(self.effect) / "contact-input.zip").write_bytes(b"PK")
         with self.assertRaisesRegex(RuntimeError, "contact-input.zip is damaged.*bake again"):
             ops.resume()

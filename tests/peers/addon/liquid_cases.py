@@ -90,31 +90,7 @@ class Liquid(Case):
 
     def test_a_cancelled_bake_resumes_from_its_checkpoint_after_reopening(self):
         self.scene.frame_end = 24
-        self.reopen()
-        effect = self.scene.ensue.effects[0].object
-        name, store = effect.ensue.key, folders.prepare(effect) / "simulation"
-        ops.bake(wait=False)
-        self.assertFalse(ops.bake.poll())
-        tick_until(lambda: jobs.of(name).step.waits and len(list(store.glob("*"))) > 4)
-        ops.cancel()
-        self.assertEqual((jobs.of(name), messages.of_job(name).error), (None, ""))
-        self.assertFalse((store.parent / "result.ensue").exists())
-        self.assertTrue(bpy.data.objects["Blob"].visible_get())
-        first = min(store.glob("*"), key=lambda path: path.stat().st_mtime_ns)
-        written = first.stat().st_mtime_ns
-
-        effect = self.reopen()
-        ops.resume(wait=False)
-        tick_until(lambda: not jobs.of(name))
-        self.assertEqual(first.stat().st_mtime_ns, written)
-        self.scene.frame_set(24)
-        resumed = points(made(effect, "baked")[0])
-        with self.assertRaisesRegex(RuntimeError, "no unfinished bake"):
-            ops.resume()
-        ops.free()
-        self.assertFalse(store.parent.exists())
-        ops.bake()
-        np.testing.assert_array_equal(points(made(effect, "baked")[0]), resumed)
+        self.check_resuming("*", 5)
 
     def test_an_undo_during_the_export_stops_it_cleanly(self):
         self.scene.frame_end = 20000

@@ -3,7 +3,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
-from ensue import library
+from ensue import library, messages
 from ensue.exchange import playback
 from ensue.plates import pattern
 from scenes import Case, add, arm, array, error_of, evaluated, key, made, named, ops, points
@@ -166,6 +166,14 @@ class Moving(Case):
         bpy.ops.object.light_add(type="SUN", rotation=(0, np.pi / 2, 0))
         red, _, blue, _ = self.render((0, 0, 0), 2.5)[28:36, 30:34].mean((0, 1))
         self.assertGreater(red, blue + 0.15)
+
+    def test_a_cancelled_bake_resumes_and_a_new_one_starts_afresh(self):
+        self.scene.frame_end, self.settings.count = 30, 8
+        self.check_resuming("*.checkpoint", 1)
+        self.scene.frame_end, effect = 1, self.scene.ensue.effects[0].object
+        effect.ensue.plates.tilt = 9
+        ops.bake()
+        self.assertEqual(messages.of_job(effect.ensue.key).warnings, [])
 
     def test_the_preview_goes_on_after_reopening(self):
         ops.crack()

@@ -1,4 +1,5 @@
 """Small scenes for the add-on's cases, and what Blender shows of them."""
+import os
 import subprocess
 import tempfile
 import time
@@ -8,7 +9,7 @@ from pathlib import Path
 import bmesh
 import bpy
 import numpy as np
-from ensue import jobs, messages, program
+from ensue import folders, jobs, messages, program
 from ensue.exchange.cache import Cache
 from ensue.exchange.export import export_scene
 from ensue.exchange.space import Space
@@ -179,6 +180,45 @@ class Case(unittest.TestCase):
         bpy.ops.wm.save_as_mainfile(filepath=str(self.folder / name))
         bpy.ops.wm.open_mainfile(filepath=str(self.folder / name))
         return self.scene.ensue.effects[0].object
+
+    def bake_and_cancel(self, effect, is_far_enough):
+        name, deadline = effect.ensue.key, time.monotonic() + 120
+        ops.bake(wait=False)
+        self.assertFalse(ops.bake.poll())
+        tick_until(lambda: jobs.of(name).step.waits)
+        while not is_far_enough():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.002)
+        ops.cancel()
+        self.assertEqual((jobs.of(name), messages.of_job(name).error), (None, ""))
+        self.assertRaises(ChildProcessError, os.waitpid, -1, os.WNOHANG)
+
+    def check_resuming(self, pattern, least):
+        """Cancels once the simulation has that many such files. After reopening, Resume must leave
+        the first as it is, and give what a whole bake does."""
+        def last_frame():
+            self.scene.frame_set(self.scene.frame_end)
+            return np.vstack([points(thing) for thing in made(effect, "baked")])
+
+        effect = self.reopen()
+        store = folders.own(effect) / "simulation"
+        self.bake_and_cancel(effect, lambda: len(list(store.glob(pattern))) >= least)
+        self.assertEqual(len(self.scene.ensue.originals), int(effect.ensue.view == "LIVE"))
+        first = min(store.glob(pattern), key=lambda path: path.stat().st_mtime_ns)
+        if first.suffix == ".checkpoint":  # which each later one replaces
+            first = min(store.glob("*.page"))
+        written = first.stat().st_mtime_ns
+
+        effect = self.reopen()
+        ops.resume()
+        self.assertEqual(first.stat().st_mtime_ns, written)
+        resumed = last_frame()
+        with self.assertRaisesRegex(RuntimeError, "no unfinished bake"):
+            ops.resume()
+        ops.free()
+        self.assertFalse(store.parent.exists())
+        ops.bake()
+        np.testing.assert_array_equal(last_frame(), resumed)
 
     def command_line(self, things, *words):
         """The program's results at the current frame, as world points by name."""
