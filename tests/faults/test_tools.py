@@ -43,7 +43,7 @@ class Tools(CliTest):
 
     def meet_each(self, command):
         words = command.split()
-        _, endings = self.bench.meet_each(words, "memory")
+        _, endings = self.bench.meet_each(words, "memory", self.bench.folder / "seen")
 
         def outcome(**settings):
             """A run of its own, since USD's absolute paths lead out of a fork's folder."""

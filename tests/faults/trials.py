@@ -87,10 +87,11 @@ class Bench:
         found.status = status
         return found
 
-    def meet_each(self, words, fault):
-        """The clean run's ending, and one for each chance of the fault."""
+    def meet_each(self, words, fault, seen):
+        """The clean run's ending, and one for each chance of the fault. The file `seen` keeps the
+        call stacks that have had their turn."""
         self.reset()
-        settings = {"FAULT_SEEN": self.folder / "seen"}
+        settings = {"FAULT_SEEN": seen}
         if THOROUGH or fault != "memory":
             settings["FAULT_AGAIN"] = 1
         # A farm's plan has absolute paths, which would lead out of a copy of the folder.
