@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/pool.h"
+#include "base/rewind.h"
 #include "base/text.h"
 #include <pthread.h>
 #include <stdarg.h>
@@ -118,6 +119,11 @@ ensue_status ens_record_event(ensue_context *context, ens_event event) {
 
 ensue_status ens_record_row(ensue_context *context, const ens_row *row) {
     return ENS_PUSH(&context->arena, context->record.rows, *row);
+}
+
+void ens_record_rewind(ensue_context *context, const ens_record *mark) {
+    context->record.events.count = mark->events.count;
+    context->record.rows.count = mark->rows.count;
 }
 
 static ens_stage_time *find_stage(const ensue_context *context, const char *stage) {

@@ -6,14 +6,17 @@
 #include <stdio.h>
 
 enum { NAME_SIZE = 64, TICKS_PER_PAGE = 8 };
-// The version goes up with every change to what any effect puts in a journal.
+// The version goes up with every change to what any effect puts in a journal. Those that have been
+// released must stay readable; see tests/released.
 static const ens_blob_format FORMAT = {"ENSUEJNL", 1, "is not a saved simulation"};
+static const char STALE[] = "is from other inputs or settings";
 
 struct ens_journal {
     ensue_context *context;
     ens_journal_setup setup;
     ensue_status status;
     int64_t tick;
+    uint64_t notes;      // their hash
     int64_t saved_ticks; // that earlier runs left to be replayed
     int64_t page_start, page_end;
     ens_blob page, checkpoint;
@@ -33,8 +36,9 @@ typedef struct record {
 } record;
 
 static record page_record(const ens_journal *journal, int64_t start) {
+    const uint64_t place[] = {(uint64_t)start, journal->setup.solver};
     record page = {
-        .label = {ENS_BLOB_FRAME, start, ens_hash_bytes(journal->setup.key, &start, sizeof start)}};
+        .label = {ENS_BLOB_FRAME, start, ens_hash_bytes(journal->setup.key, place, sizeof place)}};
     snprintf(page.name, NAME_SIZE, "%s.%04" PRId64 ".page", journal->setup.name, start);
     return page;
 }
@@ -59,8 +63,7 @@ static ensue_status open_record(ens_journal *journal, ens_arena *arena, record w
         *end = found.tick;
         return ENSUE_OK;
     }
-    ens_store_warn(store, journal->context, wanted.name,
-                   "is from other inputs or settings, or another build of Ensue");
+    ens_store_warn(store, journal->context, wanted.name, STALE);
     *blob = (ens_blob){0};
     return ENSUE_OK;
 }
@@ -72,10 +75,23 @@ static ensue_status open_page(ens_journal *journal, int64_t start) {
                        journal->saved_ticks, &journal->page, &journal->page_end);
 }
 
-// There is no going back once a page has been replayed, so all are checked first.
+// Reading fails unless the word is the same.
+static ensue_status pass_same(ens_blob *blob, uint64_t word) {
+    uint64_t stored = word;
+    ENS_TRY(ens_blob_words(blob, &stored, sizeof stored));
+    return stored == word ? ENSUE_OK : ENSUE_BAD_INPUT;
+}
+
+// A replay cannot be taken back, so all the pages are checked first.
 static ensue_status find_saved(ens_journal *journal) {
     ENS_TRY(open_record(journal, &journal->checkpoint_memory, checkpoint_record(journal), INT64_MAX,
                         &journal->checkpoint, &journal->saved_ticks));
+    if (journal->saved_ticks &&
+        pass_same(&journal->checkpoint, journal->setup.solver) != ENSUE_OK) {
+        ens_store_warn(journal->setup.store, journal->context, checkpoint_record(journal).name,
+                       "is from another version or build of the rigid-body solver");
+        journal->saved_ticks = 0;
+    }
     for (int64_t start = 0; start < journal->saved_ticks; start = journal->page_end) {
         const size_t warnings = ens_context_record(journal->context)->warning_calls;
         ENS_TRY(open_page(journal, start));
@@ -105,8 +121,8 @@ ensue_status ens_journal_open(ensue_context *context, ens_arena *arena,
     ens_journal *journal = *opened =
         ens_copy(arena, &(ens_journal){context, *setup}, 1, sizeof *journal);
     ENS_TRY(journal ? ens_arena_defer(arena, close_journal, journal) : ENSUE_NO_MEMORY);
-    journal->setup.key = ens_hash_bytes(setup->store->key, &setup->key, sizeof setup->key);
-    ENS_TRY(find_saved(journal));
+    if (!setup->starts_afresh)
+        ENS_TRY(find_saved(journal));
     return begin_page(journal);
 }
 
@@ -127,6 +143,27 @@ ensue_status ens_journal_check(ens_journal *journal, ensue_status status) {
                     journal->setup.store->label, journal->setup.name);
 }
 
+void ens_journal_note(ens_journal *journal, const void *bytes, size_t size) {
+    journal->notes = ens_hash_bytes(journal->notes, bytes, size);
+}
+
+ensue_status ens_journal_agree(ens_journal *journal) {
+    return ens_journal_check(journal, pass_same(&journal->page, journal->notes));
+}
+
+bool ens_journal_gives_up(const ens_journal *journal) {
+    const bool gives_up = journal && journal->status == ENSUE_BAD_INPUT && journal->saved_ticks;
+    if (gives_up)
+        ens_store_warn(journal->setup.store, journal->context, checkpoint_record(journal).name,
+                       STALE);
+    return gives_up;
+}
+
+static ensue_status pass_checkpoint(ens_journal *journal) {
+    ENS_TRY(pass_same(&journal->checkpoint, journal->notes));
+    return journal->setup.pass(journal->setup.state, &journal->checkpoint);
+}
+
 static ensue_status save_record(const ens_journal *journal, record saved, ens_blob *blob) {
     const ens_store *store = journal->setup.store;
     ens_blob_set_tick(blob, journal->tick);
@@ -141,7 +178,8 @@ static ensue_status save_page(ens_journal *journal) {
     const record checkpoint = checkpoint_record(journal);
     ENS_TRY(ens_blob_begin(&journal->checkpoint_memory, &FORMAT, checkpoint.label,
                            &journal->checkpoint));
-    ENS_TRY(journal->setup.pass(journal->setup.state, &journal->checkpoint));
+    ENS_TRY(pass_same(&journal->checkpoint, journal->setup.solver));
+    ENS_TRY(pass_checkpoint(journal));
     return save_record(journal, checkpoint, &journal->checkpoint);
 }
 
@@ -153,7 +191,7 @@ static ensue_status leave_page(ens_journal *journal) {
     ENS_TRY(check_used_up(&journal->page));
     if (ens_journal_is_replaying(journal))
         return ENSUE_OK;
-    ENS_TRY(journal->setup.pass(journal->setup.state, &journal->checkpoint));
+    ENS_TRY(pass_checkpoint(journal));
     return check_used_up(&journal->checkpoint);
 }
 

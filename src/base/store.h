@@ -17,7 +17,7 @@ struct ens_store {
     ensue_status (*save)(const ens_store *store, ensue_context *context, const char *name,
                          const ens_bytes *bytes);
     void *state;
-    // For journals: a hash of the program, inputs and settings, whichever frames are written.
+    // A hash of the inputs and settings, whichever frames are written, for an effect's own key.
     uint64_t key;
 };
 

@@ -38,7 +38,6 @@ static ensue_status open_store(job *j, size_t noted) {
     const ens_effect *effect = call->command.effect;
     cli_digest key = 0;
     if (effect && effect->journal) {
-        ENS_TRY(cli_digest_program(j->context, &key));
         ENS_TRY(
             cli_digest_inputs(j->context, &call->scenes, noted, &call->options, &j->shot, &key));
         key = cli_digest_effect(key, effect, &j->shot, cli_settings_for(call, effect->parameters),

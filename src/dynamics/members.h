@@ -45,6 +45,25 @@ struct ens_world {
     ens_journal *journal; // or NULL
 };
 
-// With a journal, each writes what the world has found, or reads it while that is replaying.
+typedef enum ens_call {
+    ENS_CALL_ADD,
+    ENS_CALL_REMOVE,
+    ENS_CALL_RESHAPE,
+    ENS_CALL_DRIVE,
+    ENS_CALL_MOTION,
+    ENS_CALL_VELOCITY,
+    ENS_CALL_SET_VELOCITY,
+    ENS_CALL_IS_RESTING,
+    ENS_CALL_SET_SOLID,
+    ENS_CALL_CLEARANCE,
+    ENS_CALL_STEP,
+} ens_call;
+
+// With a journal, each notes a part of what the world is asked.
+void ens_world_note_call(const ens_world *world, ens_call call, uint32_t body,
+                         const void *arguments, size_t size);
+void ens_world_note_mesh(const ens_world *world, const ens_mesh *mesh);
+// With a journal, each writes what the world has found, or reads it while that is replaying and
+// the calls so far agree.
 void ens_world_pass_answer(const ens_world *world, void *doubles, size_t size);
 ensue_status ens_world_pass_impacts(ens_world *world);

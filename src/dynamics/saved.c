@@ -4,8 +4,6 @@
 
 uint64_t ens_world_version(void) { return ens_jolt_version(); }
 
-void ens_world_keep_journal(ens_world *world, ens_journal *journal) { world->journal = journal; }
-
 bool ens_world_claim_body(ens_world *world, uint32_t body, ens_body_kind kind) {
     ens_member *claimed = body < world->bodies.count ? &world->bodies.at[body] : NULL;
     if (!claimed || claimed->id == ENS_NONE || claimed->kind != kind || claimed->is_claimed)
@@ -15,17 +13,47 @@ bool ens_world_claim_body(ens_world *world, uint32_t body, ens_body_kind kind) {
 
 // ---- Answers
 
-void ens_world_pass_answer(const ens_world *world, void *doubles, size_t size) {
+void ens_world_keep_journal(ens_world *world, ens_journal *journal) {
+    world->journal = journal;
+    ens_journal_note(journal, &world->setup, offsetof(ens_world_setup, max_bodies));
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        ens_journal_note(journal, &world->bodies.at[b].centre, sizeof(ens_d3));
+        ens_journal_note(journal, &world->bodies.at[b].finish, sizeof(ens_finish));
+    }
+}
+
+void ens_world_note_call(const ens_world *world, ens_call call, uint32_t body,
+                         const void *arguments, size_t size) {
     if (!world->journal)
         return;
-    ens_blob *page = ens_journal_page(world->journal);
-    // The journal keeps a failure, for the next step to return.
-    if (ens_journal_check(world->journal, ens_blob_doubles(page, doubles, size)) != ENSUE_OK &&
-        page->is_reading)
-        memset(doubles, 0, size);
+    const uint32_t what[] = {call, body};
+    ens_journal_note(world->journal, what, sizeof what);
+    ens_journal_note(world->journal, arguments, size);
+}
+
+void ens_world_note_mesh(const ens_world *world, const ens_mesh *mesh) {
+    if (!world->journal)
+        return;
+    ens_journal_note(world->journal, mesh->points, mesh->point_count * sizeof *mesh->points);
+    ens_journal_note(world->journal, mesh->face_start, mesh->face_count * sizeof(uint32_t));
+    ens_journal_note(world->journal, mesh->corner_point, mesh->corner_count * sizeof(uint32_t));
+}
+
+// The journal keeps a failure, for the next step to return.
+void ens_world_pass_answer(const ens_world *world, void *doubles, size_t size) {
+    ens_journal *journal = world->journal;
+    if (!journal || ens_journal_agree(journal) != ENSUE_OK)
+        return;
+    double answer[sizeof(ens_affine) / sizeof(double)]; // the largest
+    memcpy(answer, doubles, size);
+    if (ens_journal_check(journal, ens_blob_doubles(ens_journal_page(journal), answer, size)) ==
+        ENSUE_OK)
+        memcpy(doubles, answer, size);
+    ens_journal_note(journal, doubles, size); // which ties each page to those before
 }
 
 static ensue_status pass_impacts(ens_world *world, ens_blob *page) {
+    ENS_TRY(ens_journal_agree(world->journal));
     uint32_t count = (uint32_t)world->impacts.count;
     ENS_TRY(ens_blob_index(page, &count, world->bodies.count + 1));
     ENS_TRY(ENS_RESERVE(world->arena, world->impacts, count));

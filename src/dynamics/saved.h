@@ -4,7 +4,7 @@
 #include "base/journal.h"
 #include "dynamics/world.h"
 
-// Of the solver and its build. It belongs in the key of any blob that holds a world.
+// Of the solver and its build. A world is read only by the one that wrote it.
 uint64_t ens_world_version(void);
 
 // Writes or reads all the bodies, with their shapes and contacts. Reading is for a world of the
@@ -12,9 +12,10 @@ uint64_t ens_world_version(void);
 // that would have. After a failure it is of no use.
 ensue_status ens_world_pass(ens_world *world, ens_blob *blob);
 
-// From now on, all that the world is asked goes on the journal's page with its answer. While the
-// journal is replaying, the world simulates nothing and answers from there, so it must get the
-// same calls as before. Its checkpoint is to be ens_world_pass.
+// From now on, the world's answers go on the journal's page, with a hash of the calls so far. While
+// the journal is replaying, the world simulates nothing and answers from there, until a call
+// differs and the journal fails. Its checkpoint is to be ens_world_pass. The world must have no
+// body yet but the ground.
 void ens_world_keep_journal(ens_world *world, ens_journal *journal);
 
 // For checking a number that was passed after the world: false unless it is that of a body of this

@@ -252,8 +252,21 @@ static bool encloses_space(const ens_mesh *mesh) {
     return d3_length(opening) < 0.05 * ens_mesh_area(mesh) && ens_mesh_solid(mesh).volume > 0;
 }
 
+static void note_body(const ens_world *world, const ens_body_setup *setup, uint32_t body) {
+    const struct {
+        double facts[4];
+        ens_finish finish;
+        ens_velocity velocity;
+    } all = {{setup->kind, setup->solid, setup->one_sided, setup->density},
+             setup->finish,
+             setup->velocity};
+    ens_world_note_call(world, ENS_CALL_ADD, body, &all, sizeof all);
+    ens_world_note_mesh(world, setup->mesh);
+}
+
 ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_t *body) {
     *body = (uint32_t)world->bodies.count;
+    note_body(world, setup, *body);
     if (is_replaying(world))
         return ENS_PUSH(world->arena, world->bodies, (ens_member){.kind = setup->kind});
     ENS_SCRATCH(scratch);
@@ -283,17 +296,21 @@ ensue_status ens_body_add(ens_world *world, const ens_body_setup *setup, uint32_
     }
     ENS_TRY(insert(world, &added, &physical, &shape));
     if (setup->kind == ENS_BODY_FREE)
-        ens_body_set_velocity(world, *body, setup->velocity);
+        ens_jolt_set_velocity(world->jolt, added.id, setup->velocity.linear,
+                              setup->velocity.angular);
     return ENSUE_OK;
 }
 
 void ens_body_remove(ens_world *world, uint32_t body) {
+    ens_world_note_call(world, ENS_CALL_REMOVE, body, NULL, 0);
     if (!is_replaying(world))
         ens_jolt_remove(world->jolt, world->bodies.at[body].id);
     world->bodies.at[body].id = ENS_NONE;
 }
 
 ensue_status ens_body_reshape(ens_world *world, uint32_t body, const ens_mesh *mesh) {
+    ens_world_note_call(world, ENS_CALL_RESHAPE, body, NULL, 0);
+    ens_world_note_mesh(world, mesh);
     if (is_replaying(world))
         return ENSUE_OK;
     ENS_SCRATCH(scratch);
@@ -307,6 +324,7 @@ ensue_status ens_body_reshape(ens_world *world, uint32_t body, const ens_mesh *m
 }
 
 void ens_body_drive(ens_world *world, uint32_t body, const ens_affine *motion) {
+    ens_world_note_call(world, ENS_CALL_DRIVE, body, motion, sizeof *motion);
     ens_member *driven = &world->bodies.at[body];
     driven->target.position = affine_point(motion, driven->centre);
     driven->target.rotation = affine_to_trs(motion).rotation;
@@ -320,6 +338,7 @@ static ens_affine motion_of(const ens_world *world, const ens_member *moved) {
 }
 
 ens_affine ens_body_motion(const ens_world *world, uint32_t body) {
+    ens_world_note_call(world, ENS_CALL_MOTION, body, NULL, 0);
     ens_affine motion =
         is_replaying(world) ? affine_identity() : motion_of(world, &world->bodies.at[body]);
     ens_world_pass_answer(world, &motion, sizeof motion);
@@ -332,6 +351,7 @@ static ens_jolt_state state_of(const ens_world *world, uint32_t body) {
 }
 
 ens_velocity ens_body_velocity(const ens_world *world, uint32_t body) {
+    ens_world_note_call(world, ENS_CALL_VELOCITY, body, NULL, 0);
     const ens_jolt_state state = state_of(world, body);
     ens_velocity velocity = {state.linear, state.angular};
     ens_world_pass_answer(world, &velocity, sizeof velocity);
@@ -339,18 +359,21 @@ ens_velocity ens_body_velocity(const ens_world *world, uint32_t body) {
 }
 
 void ens_body_set_velocity(ens_world *world, uint32_t body, ens_velocity velocity) {
+    ens_world_note_call(world, ENS_CALL_SET_VELOCITY, body, &velocity, sizeof velocity);
     if (!is_replaying(world))
         ens_jolt_set_velocity(world->jolt, world->bodies.at[body].id, velocity.linear,
                               velocity.angular);
 }
 
 bool ens_body_is_resting(const ens_world *world, uint32_t body) {
+    ens_world_note_call(world, ENS_CALL_IS_RESTING, body, NULL, 0);
     double awake = state_of(world, body).awake;
     ens_world_pass_answer(world, &awake, sizeof awake);
     return awake == 0;
 }
 
 void ens_body_set_solid(ens_world *world, uint32_t body, bool solid) {
+    ens_world_note_call(world, ENS_CALL_SET_SOLID, body, &solid, sizeof solid);
     world->bodies.at[body].ghostly = !solid;
 }
 
@@ -360,9 +383,10 @@ static bool is_firm(const void *user, uint32_t tag) {
 }
 
 double ens_world_clearance(const ens_world *world, ens_d3 from, ens_d3 direction, double limit) {
-    double share = is_replaying(world) ? 1
-                                       : ens_jolt_cast(world->jolt, from,
-                                                       d3_scale(direction, limit), false, is_firm);
+    const ens_d3 ray[] = {from, d3_scale(direction, limit)};
+    ens_world_note_call(world, ENS_CALL_CLEARANCE, 0, ray, sizeof ray);
+    double share =
+        is_replaying(world) ? 1 : ens_jolt_cast(world->jolt, from, ray[1], false, is_firm);
     ens_world_pass_answer(world, &share, sizeof share);
     return limit * share;
 }
@@ -484,6 +508,7 @@ static ensue_status simulate_step(ens_world *world, double seconds) {
 }
 
 ensue_status ens_world_step(ens_world *world, double seconds) {
+    ens_world_note_call(world, ENS_CALL_STEP, 0, &seconds, sizeof seconds);
     if (!is_replaying(world))
         ENS_TRY(simulate_step(world, seconds));
     return ens_world_pass_impacts(world);

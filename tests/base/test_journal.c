@@ -4,6 +4,8 @@
 #include "support/saving.h"
 #include <string.h>
 
+static uint64_t solver;
+
 static ensue_status pass_sum(void *sum, ens_blob *checkpoint) {
     return ens_blob_words(checkpoint, sum, sizeof(uint32_t));
 }
@@ -12,7 +14,8 @@ static ensue_status pass_sum(void *sum, ens_blob *checkpoint) {
 static uint32_t add_squares(test_store *store, uint32_t ticks) {
     uint32_t sum = 0, simulated = 0;
     ens_journal *journal;
-    const ens_journal_setup setup = {&store->store, "sum", 1, pass_sum, &sum};
+    const ens_journal_setup setup = {&store->store, "sum", store->store.key, solver, false,
+                                     pass_sum,      &sum};
     CHECK_OK(ens_journal_open(context, arena, &setup, &journal));
     for (uint32_t tick = 0; tick < ticks; tick++) {
         uint32_t square = 0;
@@ -82,12 +85,15 @@ TEST(records_of_another_simulation_or_place_are_not_used) {
     first->count = 0;
     CHECK_OK(ens_bytes_append(arena, first, second->at, second->count));
     check_starts_again(store, "sum.0000.page", "is from other inputs");
+    solver++;
+    check_starts_again(store, "sum.checkpoint", "is from another version or build of the rigid");
 }
 
 TEST(a_page_that_is_not_read_to_its_end_is_an_error) {
     uint32_t sum = 0;
     ens_journal *journal;
-    const ens_journal_setup setup = {&saved_store()->store, "sum", 1, pass_sum, &sum};
+    const ens_journal_setup setup = {
+        &saved_store()->store, "sum", 0, solver, false, pass_sum, &sum};
     CHECK_OK(ens_journal_open(context, arena, &setup, &journal));
     for (int tick = 0; tick < 7; tick++)
         CHECK_OK(ens_journal_next(journal, false));

@@ -8,7 +8,7 @@
 
 extern const ens_effect ens_chop_effect;
 
-enum { LAST = 32 };
+enum { LAST = 27 };
 
 // A stroke in each quarter of a second. From stroke `turn` on they go along the bar.
 static ens_affine strokes(double t, double turn) {
@@ -37,7 +37,7 @@ static test_run chopping(const ens_scene *scene, const char *const *flags) {
 }
 
 static void check_resumes(test_run run) {
-    const test_outcome outcome = test_check_resumes(run, 7);
+    const test_outcome outcome = test_check_resumes(run, 10);
     CHECK(test_event_count(&outcome, "cut") >= 3 && test_event_count(&outcome, "impact") > 0);
 }
 
@@ -86,38 +86,45 @@ TEST(pieces_on_a_deforming_collider_resume) {
     check_resumes(chopping(&scene, FLAGS(PLAIN)));
 }
 
-// The store's key answers for the settings, so with that left alone, a change of bounce shows just
-// which frames were simulated.
-TEST(what_was_saved_is_not_simulated_again) {
-    const ens_scene scene = kitchen(slicing);
-    const test_run dead = chopping(&scene, FLAGS(PLAIN, "bounce", "0", "friction", "0.9"));
-    const test_run lively = chopping(&scene, FLAGS(PLAIN, "bounce", "1", "friction", "0"));
-    test_store *store = test_store_create();
-    test_run begun = dead;
-    begun.shot.last = 13;
-    CHECK_OK(test_run_with(&begun, store).status);
-    const test_outcome mixed = test_run_with(&lively, store);
-    const test_outcome all_dead = test_run_with(&dead, NULL);
-    const test_outcome all_lively = test_run_with(&lively, NULL);
-    CHECK_OK(mixed.status);
-    CHECK(mixed.samples.at[12] == all_dead.samples.at[12]);
-    CHECK(mixed.samples.at[12] != all_lively.samples.at[12]);
-    CHECK(mixed.samples.at[LAST] != all_dead.samples.at[LAST]);
+// A change is found out wherever it first has a say, and what had been replayed leaves no trace.
+TEST(what_the_solver_would_do_otherwise_starts_it_again) {
+    const ens_scene scene = kitchen(slicing), turning = kitchen(mincing);
+    const test_run usual = chopping(&scene, FLAGS(PLAIN, "recut", "true"));
+    test_run others[] = {
+        chopping(&scene, FLAGS(PLAIN, "recut", "true", "bounce", "Food_piece2=0.9")),
+        chopping(&scene, FLAGS(PLAIN, "recut", "true", "friction", "Board=0.1")),
+        chopping(&scene, FLAGS(PLAIN, "recut", "true", "ground", "-1")),
+        chopping(&turning, usual.flags),
+        usual,
+        usual};
+    others[4].shot.gravity.y = -5;
+    others[5].shot.samples = 2;
+    for (test_run *other = others; other < others + ENS_COUNT(others); other++) {
+        test_store *store = test_store_create();
+        test_run saved = usual;
+        saved.shot.last = other->shot.last = 19;
+        CHECK_OK(test_run_with(&saved, store).status);
+        const test_outcome again = test_run_with(other, store), fresh = test_run_with(other, NULL);
+        CHECK(test_outcomes_agree(&again, &fresh) && strstr(again.warnings, "simulated again"));
+        store->room = store->saves;
+        CHECK(strcmp(test_run_with(other, store).warnings, fresh.warnings) == 0);
+    }
 }
 
-TEST(frames_that_change_the_cuts_start_it_again) {
-    ens_scene scene = kitchen(slicing);
-    scene.end = 0.5;
+TEST(another_look_keeps_the_fall) {
+    const ens_scene scene = kitchen(slicing);
     test_run run = chopping(&scene, FLAGS(PLAIN));
-    test_store *store = test_store_create();
     run.shot.last = 12;
+    test_store *store = test_store_create();
     CHECK_OK(test_run_with(&run, store).status);
-    run.shot.last = 20;
-    const test_outcome longer = test_run_with(&run, store), fresh = test_run_with(&run, NULL);
-    CHECK(test_outcomes_agree(&longer, &fresh) && strstr(longer.warnings, "simulated again"));
+    store->room = store->saves;
+    run.flags = FLAGS(PLAIN, "inside-color", "1,0,0", "subdivide-pieces", "1");
+    const test_outcome kept = test_run_with(&run, store), fresh = test_run_with(&run, NULL);
+    CHECK(test_outcomes_agree(&kept, &fresh) && strcmp(kept.warnings, fresh.warnings) == 0);
 }
 
 RUN_TESTS(CASE(falling_pieces_resume_between_frames_too),
           CASE(pieces_that_stick_and_are_cut_again_resume), CASE(guided_pieces_resume),
-          CASE(pieces_on_a_deforming_collider_resume), CASE(what_was_saved_is_not_simulated_again),
-          CASE(frames_that_change_the_cuts_start_it_again))
+          CASE(pieces_on_a_deforming_collider_resume),
+          CASE(what_the_solver_would_do_otherwise_starts_it_again),
+          CASE(another_look_keeps_the_fall))

@@ -1,10 +1,8 @@
 """Chop and plates go on from a cache, with `--cache` and in `ensue run`."""
 import shutil
 import unittest
-from pathlib import Path
 
 from support import small_shots
-from support.cli import ENSUE
 from support.shots import CHOP, ShotTest
 from support.staging import CUT, write_shot
 
@@ -42,28 +40,25 @@ class Resuming(ShotTest):
                 self.assertEqual(stamps(pages), pages)
         self.assertNotIn("simulate", self.report(*CRUMBLING, "--cache", "sim")["seconds"])
 
-    def test_whatever_could_change_the_result_starts_it_again(self):
-        words = [*CHOPPING, "--frames", 9]
-        self.result(*words, "--cache", "saved")
-
-        def check(*more):
+    def test_other_inputs_or_settings_start_it_again(self):
+        def check(*words):
             shutil.copytree(self.folder / "saved", self.folder / "sim", dirs_exist_ok=True)
-            *cached, warnings = self.result(*words, *more, "--cache", "sim")
-            self.assertIn(AGAIN, "".join(warnings), more)
-            self.assertTrue(tuple(cached) == self.result(*words, *more)[:2], more)
+            *cached, warnings = self.result(*words, "--cache", "sim")
+            self.assertIn(AGAIN, "".join(warnings), words)
+            self.assertTrue(tuple(cached) == self.result(*words)[:2], words)
 
-        for more in ["--bounce=0.9", "--gravity=0,-3,0", "--seed=1", "--samples=2", "--fps=25"]:
-            check(more)
+        chop = [*CHOPPING, "--frames", 9]
+        plates = "plates worm.gltf --skin Worm --count 4 --collider Ball --frames 2".split()
+        for words in chop, plates:
+            self.result(*words, "--cache", "saved")
+        for more in ["--bounce=0.9", "--gravity=0,-3,0", "--time-scale=2", "--alive=1:1,2:0"]:
+            check(*plates, more)
         write_shot(self.folder / "bar.gltf", drift=0.1)
-        check()
-
-    def test_another_build_starts_it_again(self):
-        words = [*CRUMBLING, "--frames", 1, "--cache", "sim", "--report", "r.json"]
-        self.ensue(*words)
-        other = Path(shutil.copy(ENSUE, self.folder / "other"))
-        self.assertNotIn(AGAIN, self.ensue(*words, program=other).stderr)
-        other.write_bytes(other.read_bytes() + b"\0")
-        self.assertIn("another build of Ensue", self.ensue(*words, program=other).stderr)
+        worm = small_shots.worm(6)
+        worm.json["nodes"][-1]["scale"] = [1, 2, 1]
+        worm.save(self.folder / "worm.gltf")
+        check(*chop)
+        check(*plates)
 
     def test_a_plates_stage_keeps_its_blocks_and_its_events(self):
         self.write(CLAY, more="frames: 0-4\nsamples: 2\nfarm: {frames-per-task: 2}\n")

@@ -110,7 +110,7 @@ static ensue_status drop_boxes(ensue_context *context, const ens_store *store, i
     ENS_TRY(ens_shape_box(&scratch, d3(1, 1, 1), &box));
     ENS_TRY(ens_world_create(context, &scratch, &(ens_world_setup){1, .max_bodies = 12}, &world));
     ENS_TRY(ens_world_add_ground(world, -0.5, (ens_finish){0.5, 0}));
-    const ens_journal_setup setup = {store, "chop", 0, pass_world, world};
+    const ens_journal_setup setup = {store, "chop", .pass = pass_world, .state = world};
     ENS_TRY(ens_journal_open(context, &scratch, &setup, &journal));
     ens_world_keep_journal(world, journal);
     for (int tick = 0; tick < ticks && (simulates || ens_journal_is_replaying(journal)); tick++) {
@@ -169,7 +169,7 @@ static ensue_status crumble_box(ensue_context *context, const ens_store *store, 
     ENS_SCRATCH(scratch);
     ens_plates *plates = whole_statue(context, &scratch);
     ens_journal *journal;
-    const ens_journal_setup setup = {store, "plates", 0, pass_plates, plates};
+    const ens_journal_setup setup = {store, "plates", .pass = pass_plates, .state = plates};
     ENS_TRY(ens_journal_open(context, &scratch, &setup, &journal));
     simulates &= ticks == SAVED_TICKS || ens_journal_is_replaying(journal); // not from leftovers
     for (int tick = 0; tick < ticks && (simulates || ens_journal_is_replaying(journal)); tick++) {

@@ -17,6 +17,8 @@ from support.cli import ENSUE
 # Its input is a scene cache, whose poses owe nothing to a later release's readers.
 LIQUID = ("liquid worm.ensue --character Worm --collider Ball --ground 0 --voxel 0.15 --morph 1 "
           "--preroll 1 --cross-fade 1 --carry-color 1 --result-only").split()
+CHOP = "chop kitchen.ensue --food Fruit --knife Knife --inside plain --detail 0".split()
+PLATES = "plates worm.ensue --skin Worm --count 4 --crumble 1 --collider Ball".split()
 
 
 def store(folder, scratch):
@@ -31,6 +33,10 @@ def store(folder, scratch):
     ensue("convert", "scene.ensue", "-o", folder / "scene.ensue")
     shutil.copy(scratch / "worm.ensue", folder)
     shutil.copytree(scratch / "liquid", folder / "liquid")
+    ensue("convert", "kitchen.gltf", "--frames", "0-12", "-o", "kitchen.ensue")
+    shutil.copy(scratch / "kitchen.ensue", folder)
+    for words, last in (CHOP, 6), (PLATES, 3):
+        ensue(*words, "--frames", last, "--cache", folder / words[0], "-o", "frame.ply")
 
 
 if __name__ == "__main__":

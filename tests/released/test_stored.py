@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from released.store import LIQUID
+from released.store import CHOP, LIQUID, PLATES
 from support.cli import CliTest, Ply
 
 STORED = Path(__file__).resolve().with_name("0.1")
@@ -97,6 +97,26 @@ class Stored(CliTest):
             self.assertTrue(found.is_closed())
             self.assertAlmostEqual(found.volume() / ply.volume(), 1, delta=0.03)
             np.testing.assert_allclose(found.points.mean(0), ply.points.mean(0), atol=0.02)
+
+    def check_resumes(self, words, last, kind):
+        pages = {path: path.stat().st_ino for path in (self.folder / words[0]).glob("*.page")}
+        words = [*words, "--frames", last]
+        report = self.report(*words, "--cache", words[0], "-o", "a.ply")
+        if "rigid-body solver" in "".join(report["warnings"]):
+            self.skipTest("stored with another build of Jolt")
+        self.assertEqual(report["warnings"], [])
+        self.assertIn(kind, [event["kind"] for event in report["events"]])
+        self.assertEqual({path: path.stat().st_ino for path in pages}, pages)
+        self.assertEqual(len(list((self.folder / words[0]).glob("*.page"))), len(pages) + 1)
+        # A later release may simulate the rest a little differently.
+        found, meant = Ply(self.folder / "a.ply").points, self.frame(*words).points
+        self.assertLess(np.abs(found - meant).mean(), 0.002)
+
+    def test_a_chop_goes_on_from_its_checkpoint(self):
+        self.check_resumes(CHOP, 8, "impact")
+
+    def test_plates_go_on_from_their_checkpoint(self):
+        self.check_resumes(PLATES, 4, "chip")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 // Chop: an animated knife cuts food, and the pieces fall. After Coleman and Froemling, "Chop It Up!
 // Animation-Driven Modeling, Simulation, and Shading in the Kitchen", 2007.
+#include "base/rewind.h"
 #include "effects/chop/assemble.h"
 #include "effects/chop/deform/flex.h"
 #include "effects/chop/display.h"
@@ -187,29 +188,45 @@ static ensue_status make_result(const ens_chop *chop, const ens_scene *input, en
     return chop->settings.show_cuts ? ens_chop_show_cuts(chop, result) : ENSUE_OK;
 }
 
-static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
-                          const ens_settings *settings, const ens_shot *shot, ens_scene *result) {
-    ens_chop chop = {context, arena, settings, .shot = shot, .span = choose_span(input, shot)};
-    ENS_TRY(ens_chop_settings_for(&chop, NULL, &chop.settings));
-    ENS_TRY(check_settings(&chop));
-    const bool is_staged = chop.settings.stage > ENS_STAGE_CUT;
+static ensue_status run(ens_chop *chop, const ens_scene *input, ens_scene *result) {
+    ensue_context *context = chop->context;
+    ens_arena *arena = chop->arena;
+    const ens_shot *shot = chop->shot;
+    ENS_TRY(ens_chop_settings_for(chop, NULL, &chop->settings));
+    ENS_TRY(check_settings(chop));
+    const bool is_staged = chop->settings.stage > ENS_STAGE_CUT;
     ens_objects replaced = {0};
     if (is_staged)
-        ENS_TRY(ens_stage_read(&chop, input, &replaced));
-    ENS_TRY(cast_roles(&chop, input, &replaced));
+        ENS_TRY(ens_stage_read(chop, input, &replaced));
+    ENS_TRY(cast_roles(chop, input, &replaced));
     ens_objects parts, foods = {0};
     if (!is_staged) {
         ENS_TRY(ens_lasting_parts(context, arena, input, shot, &replaced, &parts));
-        ENS_TRY(ens_assemble_foods(context, arena, &parts, shot->rest, chop.span, &foods));
+        ENS_TRY(ens_assemble_foods(context, arena, &parts, shot->rest, chop->span, &foods));
     }
     for (size_t k = 0; k < foods.count; k++)
-        ENS_TRY(add_food(&chop, foods.at[k]));
-    for (size_t k = 0; k < chop.knife_parts.count; k++)
-        ENS_TRY(add_knife_part(&chop, chop.knife_parts.at[k]));
+        ENS_TRY(add_food(chop, foods.at[k]));
+    for (size_t k = 0; k < chop->knife_parts.count; k++)
+        ENS_TRY(add_knife_part(chop, chop->knife_parts.at[k]));
 
-    ENS_TRY(is_staged ? run_from_pieces(&chop, input) : run_from_food(&chop));
-    ENS_TRY(ens_check_piece_targets(&chop));
-    return make_result(&chop, input, &replaced, result);
+    ENS_TRY(is_staged ? run_from_pieces(chop, input) : run_from_food(chop));
+    ENS_TRY(ens_check_piece_targets(chop));
+    return make_result(chop, input, &replaced, result);
+}
+
+static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
+                          const ens_settings *settings, const ens_shot *shot, ens_scene *result) {
+    const ens_chop blank = {context, arena, settings, .shot = shot,
+                            .span = choose_span(input, shot)};
+    const ens_record before = *ens_context_record(context);
+    ens_chop chop = blank;
+    const ensue_status status = run(&chop, input, result);
+    if (!chop.starts_afresh)
+        return status;
+    ens_record_rewind(context, &before);
+    chop = blank;
+    chop.starts_afresh = true;
+    return run(&chop, input, result);
 }
 
 const ens_effect ens_chop_effect = {

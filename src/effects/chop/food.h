@@ -69,6 +69,9 @@ typedef struct ens_chop {
     ENS_LIST(ens_knife) knives;
     bool cuts_later; // ens_chop_cut plans the passes, but leaves them to the simulation
     int32_t next_number;
+    // It replays nothing from the shot's store. A simulation that fails because what it was
+    // replaying is not its own sets this, to have the whole run made again.
+    bool starts_afresh;
 } ens_chop;
 
 // A piece that the knife will cut again waits for it in place.

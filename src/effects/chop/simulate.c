@@ -1,6 +1,6 @@
 // The simulation stage. It runs once, to the last frame, and leaves each free piece its keys.
+#include "dynamics/saved.h"
 #include "effects/chop/motion/cores.h"
-#include "effects/chop/motion/journal.h"
 #include "effects/chop/motion/recut.h"
 
 // Gives bodies to the pieces that exist at `time`, and takes them from those that no longer do.
@@ -77,6 +77,41 @@ static ensue_status run_frame(ens_simulation *sim, ens_recut *recut, int frame) 
     return begin_colliders(sim, frame + 1);
 }
 
+static ensue_status run_frames(ens_simulation *sim, ens_recut *recut, ens_journal *journal) {
+    const ens_shot *shot = sim->chop->shot;
+    const int first = (int)floor(sim->set.start * shot->fps);
+    ENS_TRY(begin_colliders(sim, first));
+    ENS_TRY(change_cast(sim, recut, ens_frame_time(shot, first)));
+    for (int frame = first; frame < shot->last; frame++) {
+        const char *stage = ens_journal_is_replaying(journal) ? "resuming" : "simulating";
+        ENS_TRY(ens_progress(sim->chop->context, stage,
+                             (double)(frame - first) / (shot->last - first)));
+        ENS_TRY(run_frame(sim, recut, frame));
+        if (journal)
+            ENS_TRY(ens_journal_next(journal, frame + 1 == shot->last));
+    }
+    return journal ? ens_journal_check(journal, ENSUE_OK) : ENSUE_OK;
+}
+
+static ensue_status pass_world(void *world, ens_blob *checkpoint) {
+    return ens_world_pass(world, checkpoint);
+}
+
+// Nearly all of the time is the solver's, and nearly all of the state is chop's own. So a resumed
+// run goes through every frame again, while the world answers from a journal with a tick for each.
+// That needs no key, since it holds for as long as the world is asked the same.
+static ensue_status open_journal(const ens_simulation *sim, ens_journal **journal) {
+    const ens_journal_setup setup = {.store = sim->chop->shot->store,
+                                     .name = "chop",
+                                     .solver = ens_world_version(),
+                                     .starts_afresh = sim->chop->starts_afresh,
+                                     .pass = pass_world,
+                                     .state = sim->set.world};
+    ENS_TRY(ens_journal_open(sim->chop->context, sim->arena, &setup, journal));
+    ens_world_keep_journal(sim->set.world, *journal);
+    return ENSUE_OK;
+}
+
 ensue_status ens_chop_simulate(ens_chop *chop) {
     ENS_SCRATCH(scratch);
     const ens_shot *shot = chop->shot;
@@ -91,19 +126,10 @@ ensue_status ens_chop_simulate(ens_chop *chop) {
     ens_recut recut;
     ENS_TRY(ens_recut_begin(&sim, &recut));
 
-    const int first = (int)floor(sim.set.start * shot->fps);
     ens_journal *journal = NULL;
     if (shot->store)
-        ENS_TRY(ens_chop_journal_open(chop, &scratch, sim.set.world, &journal));
-    ENS_TRY(begin_colliders(&sim, first));
-    ENS_TRY(change_cast(&sim, &recut, ens_frame_time(shot, first)));
-    for (int frame = first; frame < shot->last; frame++) {
-        ENS_TRY(ens_progress(chop->context,
-                             ens_journal_is_replaying(journal) ? "resuming" : "simulating",
-                             (double)(frame - first) / (shot->last - first)));
-        ENS_TRY(run_frame(&sim, &recut, frame));
-        if (journal)
-            ENS_TRY(ens_journal_next(journal, frame + 1 == shot->last));
-    }
-    return journal ? ens_journal_check(journal, ENSUE_OK) : ENSUE_OK;
+        ENS_TRY(open_journal(&sim, &journal));
+    const ensue_status status = run_frames(&sim, &recut, journal);
+    chop->starts_afresh = ens_journal_gives_up(journal);
+    return status;
 }

@@ -13,17 +13,34 @@ static ensue_status pass_checkpoint(void *plates, ens_blob *checkpoint) {
     return ens_plates_pass_checkpoint(plates, checkpoint);
 }
 
+// The store's key covers what was given. The rest is what another build might make otherwise of
+// that: the skin's poses, of which two stand for all, the clock and the pattern.
+static uint64_t find_key(const ens_playback *play) {
+    const ens_plates *plates = play->plates;
+    const ens_plates_subject *subject = &play->subject;
+    const size_t size = subject->rest.point_count * sizeof(ens_v3);
+    uint64_t key = ens_hash_bytes(play->shot->store->key, subject->rest.points, size);
+    key = ens_hash_bytes(key, subject->setup.moved, subject->setup.moved ? size : 0);
+    const double numbers[] = {play->rate, plates->statue.plate_count, plates->statue.shard_count,
+                              plates->crowd.contacts.seam_count,
+                              plates->chips.dummy.object.mesh.point_count};
+    key = ens_hash_bytes(key, numbers, sizeof numbers);
+    for (uint32_t node = 0; node < plates->outlines.count; node++)
+        key = ens_hash_bytes(key, &plates->outlines.points[node].rest, sizeof(ens_v3));
+    return key;
+}
+
 ensue_status ens_playback_begin(ensue_context *context, ens_arena *arena, ens_playback *play) {
     play->was_hidden = true;
     play->owed_time = NAN;
     if (!play->shot->store)
         return ENSUE_OK;
-    // The store's key leaves out which frames are written, and those can have a say in the parts.
-    const ens_mesh *skin = &play->subject.rest;
-    const uint64_t key =
-        ens_hash_bytes(ens_world_version(), skin->points, skin->point_count * sizeof *skin->points);
-    const ens_journal_setup setup = {play->shot->store, "plates", key, pass_checkpoint,
-                                     play->plates};
+    const ens_journal_setup setup = {.store = play->shot->store,
+                                     .name = "plates",
+                                     .key = find_key(play),
+                                     .solver = play->plates->chips.all ? ens_world_version() : 0,
+                                     .pass = pass_checkpoint,
+                                     .state = play->plates};
     return ens_journal_open(context, arena, &setup, &play->journal);
 }
 
