@@ -2,10 +2,10 @@
 
 #include "base/pool.h"
 #include "geometry/combine.h"
+#include "geometry/compare.h"
 #include "geometry/measure.h"
 #include "scene/select.h"
 #include "scene/subdivide.h"
-#include <string.h>
 
 ensue_status ens_contact_member_create(ensue_context *context, ens_arena *arena,
                                        const ens_shot *shot, ens_contact_member *member) {
@@ -23,17 +23,10 @@ ensue_status ens_contact_member_create(ensue_context *context, ens_arena *arena,
     return ENSUE_OK;
 }
 
-static bool has_same_faces(const ens_mesh *a, const ens_mesh *b) {
-    return a->point_count == b->point_count && a->face_count == b->face_count &&
-           a->corner_count == b->corner_count &&
-           (a->corner_point == b->corner_point ||
-            memcmp(a->corner_point, b->corner_point, a->corner_count * sizeof(uint32_t)) == 0);
-}
-
 ensue_status ens_contact_member_pose(ensue_context *context, const ens_contact_member *member,
                                      double time, ens_arena *arena, ens_pose *pose) {
     ENS_TRY(ens_object_pose(context, member->object, time, arena, pose));
-    if (has_same_faces(&pose->mesh, &member->rest.mesh))
+    if (ens_same_faces(&pose->mesh, &member->rest.mesh))
         return ENSUE_OK;
     return ens_fail(
         context, ENSUE_BAD_INPUT,
