@@ -1,4 +1,4 @@
-// A world in a journal.
+// A world in a journal, and in a checkpoint.
 #include "dynamics/saved.h"
 #include "support/check.h"
 #include "support/kitchen.h"
@@ -42,4 +42,50 @@ TEST(a_replay_leaves_the_solver_alone) {
     CHECK_FAILS(drop(store, 0, 30, &fall), ENSUE_BAD_INPUT, "do not fit");
 }
 
-RUN_TESTS(CASE(a_replay_leaves_the_solver_alone))
+static const ens_world_setup SMALL = {.body_size = 0.04, .gravity = {0, -10, 0}, .max_bodies = 3};
+
+static ens_world *copy_of(ens_world *world, ens_arena *memory) {
+    static const ens_blob_format FORMAT = {"WORLD"};
+    ens_blob written, read;
+    ens_blob_label label = {ENS_BLOB_CHECKPOINT};
+    CHECK_OK(ens_blob_begin(memory, &FORMAT, label, &written));
+    CHECK_OK(ens_world_pass(world, &written));
+    CHECK_OK(ens_blob_finish(&written));
+    CHECK(!ens_blob_open(&FORMAT, written.written.at, written.written.count, &label, &read));
+    CHECK_OK(ens_world_create(context, memory, &SMALL, &world));
+    CHECK_OK(ens_world_pass(world, &read));
+    return world;
+}
+
+// A knife sinks into a cube from above and then sweeps aside, while the table is reshaped.
+static ens_affine press_cube(bool is_copied) {
+    enum { CUBE, KNIFE, TABLE };
+    ENS_SCRATCH(memory);
+    ens_world *world;
+    CHECK_OK(ens_world_create(context, &memory, &SMALL, &world));
+    const ens_mesh meshes[] = {test_box(d3(0.04, 0.04, 0.04), d3(0, 0.02, 0)),
+                               test_box(d3(0.002, 0.04, 0.1), d3(0.01, 0.06, 0)),
+                               test_box(d3(1, 0.1, 1), d3(0, -0.05, 0))};
+    const ens_body_kind kinds[] = {ENS_BODY_FREE, ENS_BODY_GENTLE, ENS_BODY_DRIVEN};
+    for (uint32_t body = CUBE, number; body <= TABLE; body++)
+        CHECK_OK(ens_body_add(
+            world, &(ens_body_setup){kinds[body], &meshes[body], .finish = {0.5}, .density = 900},
+            &number));
+    for (int step = 1; step <= 60; step++) {
+        const ens_affine stroke = test_shift(1e-3 * fmax(step - 30, 0), -1e-3 * fmin(step, 30), 0);
+        ens_body_drive(world, KNIFE, &stroke);
+        if (step % 14 == 0)
+            CHECK_OK(ens_body_reshape(world, TABLE, &meshes[TABLE]));
+        if (is_copied && step % 7 == 0)
+            world = copy_of(world, &memory);
+        CHECK_OK(ens_world_step(world, 1e-3));
+    }
+    return ens_body_motion(world, CUBE);
+}
+
+TEST(a_copy_goes_on_as_the_world_would_have) {
+    const ens_affine unbroken = press_cube(false), copied = press_cube(true);
+    CHECK(d3_length(unbroken.origin) > 0 && affine_equal(&unbroken, &copied));
+}
+
+RUN_TESTS(CASE(a_replay_leaves_the_solver_alone), CASE(a_copy_goes_on_as_the_world_would_have))
