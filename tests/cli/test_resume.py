@@ -82,6 +82,13 @@ class Resuming(ShotTest):
         (stage / "2_3.ensue").write_bytes(b"")
         self.assertEqual(self.missing(*words[2:], "-o", "a.ensue"), {"plates.simulate": 1})
 
+    def test_a_later_stage_gets_the_same_from_plates_in_blocks_as_in_one(self):
+        self.write("  - plates: {skin: Worm, count: 4}\n",
+                   "  - plates: {name: again, skin: Worm, count: 2, rate: 31, thickness: 0}\n",
+                   more="samples: 3\nfarm: {frames-per-task: 2}\n")
+        words = "run", "shot.yaml", "--set", "inputs=worm.gltf"
+        self.assertTrue(self.result(*words) == self.result(*words, "--no-cache"))
+
     def test_a_longer_chop_stage_goes_on_from_the_shorter(self):
         self.write(CHOP)
         self.result("run", "shot.yaml", "--frames", "0-15")

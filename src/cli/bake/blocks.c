@@ -25,6 +25,15 @@ typedef struct shelved {
     size_t index;
 } shelved;
 
+double cli_block_time(const cli_task *block, size_t sample) {
+    ens_shot shot = block->stage->shot;
+    if (cli_is_played(block->stage))
+        sample += (size_t)(block->first - shot.first) * shot.samples;
+    else
+        shot.first = block->first;
+    return ens_sample_time(&shot, sample);
+}
+
 static void close_blocks(void *thing) {
     for (int i = 0; i < OPEN_BLOCKS; i++)
         ens_arena_free(&((shelf *)thing)->open[i].arena);
@@ -67,13 +76,15 @@ static ensue_status load_sample(ensue_context *context, const ens_object *object
                                 ens_arena *arena, ens_pose *pose) {
     ENS_SCRATCH(scratch);
     const shelved *state = object->state;
-    ens_shot shot = state->blocks->stage->shot;
+    const ens_shot shot = state->blocks->stage->shot;
     const open_block *block;
     ENS_TRY(open_frame(context, state->blocks, shot.first + (int)(sample / shot.samples), &block));
     sample -= (size_t)(block->task->first - shot.first) * shot.samples;
-    shot.first = block->task->first;
-    ENS_TRY(ens_object_pose(context, block->scene.objects.at[state->index],
-                            ens_sample_time(&shot, sample), &scratch, pose));
+    const ens_object *stored = block->scene.objects.at[state->index];
+    const double time = cli_block_time(block->task, sample);
+    if (state->blocks->stage->blocks.count == 1) // it is never closed
+        return ens_object_pose(context, stored, time, arena, pose);
+    ENS_TRY(ens_object_pose(context, stored, time, &scratch, pose));
     const ens_mesh loaded = pose->mesh; // which may share arrays with the block
     pose->mesh = object->mesh;
     return pose->visible && object->motion >= ENS_DEFORMING
@@ -95,11 +106,15 @@ ensue_status cli_blocks_open(cli_plan *plan, const cli_stage *stage, ens_objects
     ens_scene first;
     ENS_TRY(read_block(plan->context, arena, stage->blocks.at[0], &first));
     *objects = first.objects;
-    if (stage->blocks.count == 1)
+    if (stage->blocks.count == 1 && !cli_is_played(stage)) // whose samples always blend alike
         return ENSUE_OK;
     shelf *blocks = ens_copy(arena, &(shelf){stage, plan->farm.frames_per_task, objects->count}, 1,
                              sizeof *blocks);
     ENS_TRY(blocks ? ens_arena_defer(arena, close_blocks, blocks) : ENSUE_NO_MEMORY);
+    blocks->open[0] = (open_block){stage->blocks.at[0], .scene = first};
+    objects->at = ens_copy(arena, objects->at, objects->count, sizeof *objects->at);
+    objects->capacity = objects->count;
+    ENS_TRY(ens_arena_status(arena));
     for (size_t i = 0; i < objects->count; i++) {
         if (!objects->at[i]->pose)
             continue;

@@ -79,10 +79,11 @@ static ensue_status place_cache(cli_plan *plan, const char *given) {
 static void cool(void *plan) { ens_arena_free(&((cli_plan *)plan)->warm.arena); }
 
 ensue_status cli_plan_create(ensue_context *context, ens_arena *arena, const cli_shot_file *file,
-                             const char *cache, cli_plan **plan) {
+                             const char *cache, bool is_temporary, cli_plan **plan) {
     cli_plan *made = *plan = ens_copy(arena, &(cli_plan){context, arena, *file}, 1, sizeof *made);
     if (!made)
         return ENSUE_NO_MEMORY;
+    made->is_temporary = is_temporary;
     cli_takes takes;
     ENS_TRY(cli_shot_takes(context, arena, &made->file, &takes));
     for (size_t t = 0; t < takes.count; t++)

@@ -115,7 +115,7 @@ ensue_status cli_plan_read_inputs(cli_plan *plan, const cli_options *options);
 
 // Reads the inputs, and checks all that can be checked. `cache` is NULL for the shot's own.
 ensue_status cli_plan_create(ensue_context *context, ens_arena *arena, const cli_shot_file *file,
-                             const char *cache, cli_plan **plan);
+                             const char *cache, bool is_temporary, cli_plan **plan);
 // The name of a folder in the cache, which the plan notes as used. NULL when memory runs out.
 const char *cli_plan_folder(cli_plan *plan, const char *kind, cli_digest digest);
 size_t cli_missing_count(const cli_step *step);
@@ -154,6 +154,14 @@ ensue_status cli_take_scene(cli_plan *plan, cli_take *take, const ens_scene **sc
 
 // blocks.c
 
+// Whether one task makes all of the stage's blocks.
+static inline bool cli_is_played(const cli_stage *stage) {
+    return stage->simulation && stage->simulation->kind == CLI_PLAY;
+}
+
+// The time of a block's sample. Rounding is as in the whole shot if the stage is played, so that
+// how it is divided changes no byte. Other blocks serve shots that begin anywhere.
+double cli_block_time(const cli_task *block, size_t sample);
 // The objects that a stage made, played from its blocks' files.
 ensue_status cli_blocks_open(cli_plan *plan, const cli_stage *stage, ens_objects *objects);
 

@@ -35,10 +35,12 @@ static ensue_status add_simulation(cli_plan *plan, cli_stage *stage, const char 
     return ENSUE_OK;
 }
 
-// The blocks are in no step, since they can only be made in order.
+// The blocks are in no step, since they can only be made in order. Each repeats the result's
+// mesh, so where nothing can resume there is only one.
 static ensue_status add_play(cli_plan *plan, cli_task all, const char *prefix, size_t step) {
     cli_stage *stage = all.stage;
-    ENS_TRY(cli_add_blocks(plan, CLI_NO_STEP, prefix, all, &stage->blocks));
+    ENS_TRY(plan->is_temporary ? cli_add_task(plan, CLI_NO_STEP, prefix, all, &stage->blocks)
+                               : cli_add_blocks(plan, CLI_NO_STEP, prefix, all, &stage->blocks));
     all.kind = CLI_PLAY;
     cli_tasks made = {0};
     ENS_TRY(cli_add_task(plan, step, ens_format(plan->arena, "%sall_", prefix), all, &made));
@@ -63,7 +65,7 @@ static ensue_status add_stage(cli_plan *plan, cli_stage stage, size_t step, cli_
     cli_stage *kept = *added = ens_copy(plan->arena, &stage, 1, sizeof stage);
     ENS_TRY(kept ? ENS_PUSH(plan->arena, plan->stages, kept) : ENSUE_NO_MEMORY);
     const char *store = NULL;
-    if (effect->after_simulation || effect->journal)
+    if (effect->after_simulation || (effect->journal && !plan->is_temporary))
         ENS_TRY(add_store(plan, kept, &store));
     if (effect->after_simulation)
         ENS_TRY(add_simulation(plan, kept, store, step - 1));

@@ -59,9 +59,8 @@ ensue_status cli_run_shot(ensue_context *context, ens_arena *arena, cli_call *ca
     if (options->no_cache)
         ENS_TRY(ens_temporary_folder(context, arena, &cache));
     cli_plan *plan;
-    ENS_TRY(cli_plan_create(context, arena, &file, cache, &plan));
+    ENS_TRY(cli_plan_create(context, arena, &file, cache, options->no_cache, &plan));
     plan->terminal = call->terminal;
-    plan->is_temporary = options->no_cache;
     ENS_TRY(cli_find_missing(plan));
     if (options->dry_run)
         return cli_plan_print(plan);

@@ -31,7 +31,7 @@ ensue_status cli_stage_apply(cli_plan *plan, cli_stage *stage, const ens_scene *
     ens_shot *shot = ens_copy(arena, &stage->shot, 1, sizeof *shot);
     if (!result || !shot)
         return ENSUE_NO_MEMORY;
-    if (stage->store && !(plan->is_temporary && stage->section->effect->journal))
+    if (stage->store)
         ENS_TRY(ens_folder_store(arena, stage->store, stage->store_key, &shot->store));
     const double began = cli_timing_begins(plan->context);
     ENS_TRY(cli_blame(
@@ -122,7 +122,7 @@ ensue_status cli_stage_bake(cli_plan *plan, const cli_task *task, json_t **layou
     if (!times)
         return ENSUE_NO_MEMORY;
     for (size_t i = 0; i < count; i++)
-        times[i] = ens_sample_time(&block, i);
+        times[i] = cli_block_time(task, i);
     stored.start = times[0];
     stored.end = times[count - 1];
     const double began = cli_timing_begins(plan->context);

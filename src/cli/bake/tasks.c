@@ -49,7 +49,7 @@ static ensue_status add_stages(const cli_stage *stage, json_t **report) {
         return ENSUE_OK;
     ENS_TRY(add_stages(stage->before, report));
     ENS_TRY(add_receipts(&stage->simulation, stage->simulation != NULL, report));
-    if (stage->simulation && stage->simulation->kind == CLI_PLAY)
+    if (cli_is_played(stage))
         return ENSUE_OK; // its report covers its blocks
     return add_receipts(stage->blocks.at, stage->blocks.count, report);
 }

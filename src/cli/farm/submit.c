@@ -87,7 +87,7 @@ ensue_status cli_run_submit(ensue_context *context, ens_arena *arena, cli_call *
                         "--openjd %s: the template is JSON; end its name in .json",
                         options->openjd);
     cli_plan *plan;
-    ENS_TRY(cli_plan_create(context, arena, &file, NULL, &plan));
+    ENS_TRY(cli_plan_create(context, arena, &file, NULL, false, &plan));
     ENS_TRY(cli_find_missing(plan));
     if (options->dry_run)
         ENS_TRY(cli_plan_print(plan));
@@ -140,7 +140,7 @@ ensue_status cli_run_task(ensue_context *context, ens_arena *arena, cli_call *ca
     cli_shot_file file;
     cli_plan *plan;
     ENS_TRY(cli_shot_read(context, arena, copy, &file));
-    ENS_TRY(cli_plan_create(context, arena, &file, cache, &plan));
+    ENS_TRY(cli_plan_create(context, arena, &file, cache, false, &plan));
     for (const cli_step *step = plan->steps.at; step < plan->steps.at + plan->steps.count; step++)
         for (size_t i = 0; i < step->tasks.count; i++) {
             cli_task *task = step->tasks.at[i];
