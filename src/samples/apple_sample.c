@@ -86,11 +86,11 @@ static ensue_status make_apple(ens_arena *arena, ens_object **apple) {
 
 // The axle and its crank, in the apple's space. The stalk turns with them.
 static ensue_status make_spit(ens_arena *arena, ens_object **spit) {
-    const double end = POST_AT - 0.022, throw = 0.03;
+    const double end = POST_AT - 0.022, arm = 0.03;
     const rod steel[] = {{{0, -0.02, 0}, {0, end - 0.003, 0}, 0.003},
                          {{0, -0.04, 0}, {0, -0.048, 0}, 0.008},
-                         {{-0.005, end, 0}, {throw +0.004, end, 0}, 0.003}};
-    const rod grip = {{throw, end, 0}, {throw, end - 0.035, 0}, 0.007};
+                         {{-0.005, end, 0}, {arm + 0.004, end, 0}, 0.003}};
+    const rod grip = {{arm, end, 0}, {arm, end - 0.035, 0}, 0.007};
     const rod stalk = {{0, 0.02, 0}, {0.004, 0.046, 0}, 0.0012};
     ens_prop prop = {arena};
     ENS_TRY(add_rods(&prop, ens_prop_steel(&prop), steel, ENS_COUNT(steel)));
