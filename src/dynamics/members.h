@@ -27,6 +27,8 @@ typedef struct ens_member {
     atomic_bool touching;
     _Atomic uint64_t pierced; // a bit for each gentle body in it, by number
     uint64_t was_pierced;     // in the step before
+    atomic_uint squeezed;     // the ways that gentle bodies deep in it push, within a step
+    bool is_pinched;          // two of those were opposite in the last
     ens_impact impact;        // the strongest of this step
     double quiet_until;
 } ens_member;

@@ -92,7 +92,8 @@ static ensue_status pass_member(ens_blob *blob, ens_member *body) {
         return ENSUE_OK;
     bool touching = body->touching;
     uint64_t pierced[] = {body->pierced, body->was_pierced};
-    ENS_TRY(ENS_BLOB_FLAGS(blob, &body->ghostly, &body->was_driven, &body->convex, &touching));
+    ENS_TRY(ENS_BLOB_FLAGS(blob, &body->ghostly, &body->was_driven, &body->convex, &touching,
+                           &body->is_pinched));
     ENS_TRY(ens_blob_words(blob, pierced, sizeof pierced));
     body->touching = touching;
     body->pierced = pierced[0];

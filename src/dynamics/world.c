@@ -50,13 +50,24 @@ static void keep_strongest(ens_world *world, ens_member *hit, ens_impact impact)
     pthread_mutex_unlock(&world->impact_lock);
 }
 
+// A bit for each of the six ways along the axes that a unit vector leans well towards.
+static unsigned ways_of(ens_d3 direction) {
+    unsigned ways = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (fabs(d3_at(direction, axis)) > 0.5)
+            ways |= 1u << (axis + (d3_at(direction, axis) < 0 ? 3 : 0));
+    return ways;
+}
+
 // A gentle body has little weight behind it, and least when it presses towards the support. Sunk
 // into another body it only eases that aside; sunk in from above, it passes through until they
-// part.
+// part. Sunk in from opposite sides, as a crinkled blade is in the hull of its slice, it would hold
+// that like a vice, so it lets go.
 static void soften(const ens_world *world, int side, ens_jolt_contact *contact) {
     const ens_member *gentle = &world->bodies.at[contact->tags[side]];
     ens_member *pushed = &world->bodies.at[contact->tags[!side]];
-    const double down = d3_dot(contact->normal, d3_unit(world->setup.gravity)) * (side ? -1 : 1);
+    const ens_d3 push = d3_scale(contact->normal, side ? -1 : 1);
+    const double down = d3_dot(push, d3_unit(world->setup.gravity));
     const double weight = down > LEVEL ? PRESSING_WEIGHT : GENTLE_WEIGHT;
     contact->mobility[side] = gentle->mass / (weight * pushed->mass);
 
@@ -65,7 +76,10 @@ static void soften(const ens_world *world, int side, ens_jolt_contact *contact) 
     const bool pierced = (pushed->was_pierced & bit) || (deep && down > FROM_ABOVE);
     if (pierced && contact->depth > 0)
         atomic_fetch_or_explicit(&pushed->pierced, bit, memory_order_relaxed);
-    contact->ignore = pierced || (deep && down > LEVEL);
+    const bool is_beside = fabs(down) < FROM_ABOVE;
+    if (deep && is_beside)
+        atomic_fetch_or_explicit(&pushed->squeezed, ways_of(push), memory_order_relaxed);
+    contact->ignore = pierced || (deep && down > LEVEL) || (pushed->is_pinched && is_beside);
     if (deep)
         contact->friction = contact->bounce = 0;
 }
@@ -466,6 +480,13 @@ static double resist_free(ens_world *world, ens_member *free_body) {
     return speed;
 }
 
+static void note_pinches(ens_world *world) {
+    for (size_t b = 0; b < world->bodies.count; b++) {
+        const unsigned ways = atomic_exchange(&world->bodies.at[b].squeezed, 0);
+        world->bodies.at[b].is_pinched = ways & ways >> 3;
+    }
+}
+
 static ensue_status collect_impacts(ens_world *world) {
     world->impacts.count = 0;
     for (size_t b = 0; b < world->bodies.count; b++) {
@@ -504,6 +525,7 @@ static ensue_status simulate_step(ens_world *world, double seconds) {
                         "colliders fewer faces, or make fewer pieces");
     ENS_TRY(status);
     world->time += seconds;
+    note_pinches(world);
     return collect_impacts(world);
 }
 

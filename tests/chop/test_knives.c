@@ -110,6 +110,42 @@ TEST(a_crinkle_edge_leaves_its_zigzag) {
     CHECK_NEAR(test_stroke_cell(0, "area") / SECTION, hypot(5, 4) / 4, 0.03);
 }
 
+static ens_d3 ripple_point(const void *user, double u, double v) {
+    (void)user;
+    return d3(0.0015 * sin(18 * ENS_PI * u), 0.042 * v, 0.07 * (u - 0.5));
+}
+
+static ens_d3 cucumber_point(const void *user, double u, double v) {
+    (void)user;
+    const double radius = SIDE / 2 * pow(fabs(sin(ENS_PI * v)), 0.35);
+    return d3(-0.06 * cos(ENS_PI * v), SIDE / 2 + radius * cos(2 * ENS_PI * u),
+              radius * sin(2 * ENS_PI * u));
+}
+
+static ens_affine three_slices(double t) {
+    const double beat = fmin(2.5 * t, 3);
+    const double steps = floor(beat) + ens_smoothstep(0.9, 1, fmod(beat, 1));
+    return test_shift(0.042 - 0.008 * steps, dip(beat, -0.001), 0);
+}
+
+// The ridges lie within each slice's hull, and push it from both sides.
+TEST(a_crinkled_blade_does_not_lift_its_slices) {
+    const ens_mesh blade = surface_mesh(ripple_point, NULL, ENS_WRAP_SHEET, 54, 1);
+    const ens_mesh food = surface_mesh(cucumber_point, NULL, ENS_WRAP_SPHERE, 24, 16);
+    const ens_scene scene = shot_of(food, NULL, blade, three_slices);
+    // As from a sequence of files, so that it collides as many patches.
+    ((ens_object *)scene.objects.at[1])->motion = ENS_DEFORMING;
+    ens_scene result;
+    CHECK_OK(test_chop(&scene, NULL, FLAGS("knife", "Knife", "inside", "plain", "ground", "0"),
+                       &result));
+    CHECK(test_pieces_at(&result, 2).count == 4);
+    for (int frame = 0; frame <= 48; frame++) {
+        const test_pieces pieces = test_pieces_at(&result, frame / 24.0);
+        for (size_t k = 0; k < pieces.count; k++)
+            CHECK_BETWEEN(ens_mesh_solid(&pieces.at[k]).centroid.y, 0, 0.7 * SIDE);
+    }
+}
+
 // Two strokes along the grater, the second pressed in by the height of a tooth.
 static ens_affine rubbing(double t) {
     return test_shift(0, t < 1 ? 0 : -ENS_TOOTH_HEIGHT, -0.035 - 0.05 * cos(2 * ENS_PI * t));
@@ -180,6 +216,6 @@ TEST(ordinary_knives_have_one_edge) {
 RUN_TESTS(CASE(knives_that_move_apart_each_cut), CASE(each_knife_may_have_its_own_direction),
           CASE(a_closed_edge_cuts_out_a_cookie), CASE(a_closed_edge_can_be_given_by_hand),
           CASE(an_egg_slicer_cuts_with_its_wires_and_not_its_frame),
-          CASE(a_crinkle_edge_leaves_its_zigzag),
+          CASE(a_crinkle_edge_leaves_its_zigzag), CASE(a_crinkled_blade_does_not_lift_its_slices),
           CASE(a_grater_s_teeth_take_shreds_off_moving_food),
           CASE(teeth_may_be_blunt_and_stand_on_a_solid_plate), CASE(ordinary_knives_have_one_edge))
