@@ -54,8 +54,8 @@ class ContactChooser final : public JPH::CollideShapeCollector {
     // Hands on up to four points a side, singly. Jolt joins them again by their normal.
     void finish() {
         for (size_t side = 0; side < sides.size(); side++) {
-            const Point *first = best(side, [&](const Point &p) { return p.depth + 2 * reach; });
-            if (!first)
+            const Point *first = deepest_of(side);
+            if (!first || drags_through(*first))
                 continue;
             const auto offset = [&](const Point &p) { return p.on_first - first->on_first; };
             // Far points steady the body, but less so the wider their gap.
@@ -155,6 +155,26 @@ class ContactChooser final : public JPH::CollideShapeCollector {
                                      on[!flat] JPH_IF_DEBUG_RENDERER(, JPH::RVec3::sZero()));
         for (JPH::uint k = 0; k < on[0].size(); k++)
             points.push_back({on[0][k], on[1][k], (on[0][k] - on[1][k]).Dot(normal), side});
+    }
+
+    const Point *deepest_of(size_t side) const {
+        return best(side, [&](const Point &p) { return p.depth + 2 * reach; });
+    }
+
+    // A surface has two faces. Once a small hull has poked through, the far one would hold it there
+    // and draw the rest after it, so of two opposite pushes only that from the body's side counts.
+    bool drags_through(const Point &point) const {
+        const int surface = bodies[1].shape->GetSubType() == JPH::EShapeSubType::Mesh;
+        if (bodies[surface].shape->GetSubType() != JPH::EShapeSubType::Mesh)
+            return false;
+        const auto on_surface = [&](const Point &p) { return surface ? p.on_second : p.on_first; };
+        const JPH::Vec3 normal = sides[point.side].normal, push = surface ? -normal : normal;
+        if ((bodies[!surface].transform.GetTranslation() - on_surface(point)).Dot(push) >= 0)
+            return false;
+        return std::any_of(points.begin(), points.end(), [&](const Point &other) {
+            return sides[other.side].normal.Dot(normal) < -SAME_WAY &&
+                   std::abs((on_surface(other) - on_surface(point)).Dot(normal)) < 2 * slop;
+        });
     }
 
     // Null unless some point scores above zero.

@@ -110,6 +110,17 @@ TEST(a_flake_cannot_be_forced_through_a_still_surface) {
     CHECK(ens_body_is_resting(world, sunk));
 }
 
+TEST(a_body_with_one_hull_through_a_surface_is_pushed_back_out) {
+    ens_world *world = make_world(SIZE, d3(0, 0, 0));
+    add(world, ENS_BODY_DRIVEN, box_at(d3(1, 0.1, 1), d3(0.1, -0.05, -0.2)), WOOD);
+    const ens_affine tilt = affine_rigid(quat_about(d3(0, 0, 1), 0.9), d3(0, 0.004, 0));
+    ens_mesh ring = torus_mesh(SIZE / 2, SIZE / 40, 16);
+    CHECK_OK(ens_mesh_transform(arena, &ring, &tilt, &ring));
+    const uint32_t body = add(world, ENS_BODY_FREE, ring, WOOD);
+    run(world, 1);
+    CHECK_NEAR(lowest(world, body, &ring), 0, 2e-4);
+}
+
 TEST(wind_drags_a_body_along) {
     ens_world *world = make_world(SIZE, d3(20, 0, 0));
     const uint32_t body = add_cube(world, 0, WOOD);
@@ -298,8 +309,10 @@ TEST(a_rigid_fit_recovers_a_half_turn_of_flat_points) {
 
 RUN_TESTS(CASE(a_dropped_cube_lands_on_time_and_rests_at_any_scale),
           CASE(friction_and_bounce_follow_the_textbook),
-          CASE(a_flake_cannot_be_forced_through_a_still_surface), CASE(wind_drags_a_body_along),
-          CASE(a_ring_drops_over_a_peg), CASE(irregular_bodies_do_not_sink_into_a_mesh),
+          CASE(a_flake_cannot_be_forced_through_a_still_surface),
+          CASE(a_body_with_one_hull_through_a_surface_is_pushed_back_out),
+          CASE(wind_drags_a_body_along), CASE(a_ring_drops_over_a_peg),
+          CASE(irregular_bodies_do_not_sink_into_a_mesh),
           CASE(a_heavy_body_does_not_press_a_crumb_through_a_mesh),
           CASE(warped_slices_stack_without_merging), CASE(a_convex_solid_is_one_hull),
           CASE(a_body_that_is_partly_inside_out_tumbles_and_lands),
