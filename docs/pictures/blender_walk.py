@@ -51,7 +51,8 @@ def open_scene(last_frame: int) -> Steps:
     bpy.ops.preferences.addon_install(filepath=ARCHIVE)
     bpy.ops.preferences.addon_enable(module="ensue")
     bpy.data.batch_remove(list(bpy.data.objects))
-    setattr(np, "bool", bool)  # Blender 3.4's importer still uses this alias
+    if bpy.app.version < (3, 5, 0):  # its importer still uses this alias, which breaks NumPy 2
+        setattr(np, "bool", bool)
     bpy.ops.import_scene.gltf(filepath=f"out/{EFFECT}-input.glb")
     scene = bpy.context.scene
     scene.camera, scene.frame_end = bpy.data.objects["Camera"], last_frame
