@@ -19,7 +19,7 @@ HIDING = {"hide_render", "hidden in layers"}
 # Counts, caches and views of the same data, and what the reading would itself add.
 NOT_STORED = {"rna_type", "users", "session_uid", "tag", "execution_time", "loop_triangles",
               "loop_triangle_polygons", "uv_layer_clone", "uv_layer_stencil", "ensue", "pin",
-              "pin_uv", "vertex_selection", "edge_selection"}
+              "pin_uv", "vertex_selection", "edge_selection", "storage_type"}
 
 
 def named(name):
