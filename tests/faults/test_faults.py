@@ -102,7 +102,8 @@ class Faults(CliTest):
         bench.reset()
         count = bench.end(words_of(name), FAULT=fault, FAULT_AT=-1).chance
         self.assertGreater(count, 0)
-        for chance in range(count, 0, -1 if THOROUGH else -max(count // 3, 1)):
+        takes_all = THOROUGH or (name, fault) == ("liquid", "kill")  # it saves files in pairs
+        for chance in range(count, 0, -1 if takes_all else -max(count // 3, 1)):
             bench.reset()
             yield chance
 

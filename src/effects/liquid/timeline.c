@@ -123,10 +123,8 @@ static ensue_status resume(ens_timeline *timeline, int64_t latest) {
                       &timeline->liquid->is_running);
 }
 
-static ensue_status save_tick(ens_timeline *timeline) {
+static ensue_status save_frame(ens_timeline *timeline) {
     ENS_SCRATCH(scratch);
-    const ens_store *store = timeline->store;
-    const ens_shot *shot = timeline->cast.shot;
     ensue_liquid *liquid = timeline->liquid;
     char name[NAME_SIZE];
     ens_blob blob;
@@ -137,17 +135,27 @@ static ensue_status save_tick(ens_timeline *timeline) {
     ENS_TRY(ens_moment_take(&liquid->sim, &scratch, &moment));
     ENS_TRY(ens_blob_begin(&scratch, &ens_liquid_format, label, &blob));
     ENS_TRY(ens_moment_pass(&blob, &scratch, &liquid->stage, &moment));
-    ENS_TRY(store->save(store, context_of(timeline), name, &blob.written));
-    ens_arena_free(&scratch);
+    return timeline->store->save(timeline->store, context_of(timeline), name, &blob.written);
+}
 
-    const int64_t period = (int64_t)timeline->checkpoint_every * shot->samples;
-    if ((timeline->tick - first_tick(shot)) % period &&
-        timeline->tick != (int64_t)shot->last * shot->samples)
-        return ENSUE_OK;
-    label.kind = ENS_BLOB_CHECKPOINT;
+static ensue_status save_checkpoint(ens_timeline *timeline) {
+    ENS_SCRATCH(scratch);
+    ens_blob blob;
+    ens_blob_label label = {ENS_BLOB_CHECKPOINT, timeline->tick};
+    ENS_TRY(find_key(timeline, timeline->tick, &label.key));
     ENS_TRY(ens_blob_begin(&scratch, &ens_liquid_format, label, &blob));
-    ENS_TRY(ens_checkpoint_write(&liquid->sim, &blob));
-    return store->save(store, context_of(timeline), CHECKPOINT, &blob.written);
+    ENS_TRY(ens_checkpoint_write(&timeline->liquid->sim, &blob));
+    return timeline->store->save(timeline->store, context_of(timeline), CHECKPOINT, &blob.written);
+}
+
+// The frame goes last, since a run that finds it there does not come back to this tick.
+static ensue_status save_tick(ens_timeline *timeline) {
+    const ens_shot *shot = timeline->cast.shot;
+    const int64_t period = (int64_t)timeline->checkpoint_every * shot->samples;
+    if ((timeline->tick - first_tick(shot)) % period == 0 ||
+        timeline->tick == (int64_t)shot->last * shot->samples)
+        ENS_TRY(save_checkpoint(timeline));
+    return save_frame(timeline);
 }
 
 typedef struct interval {
@@ -218,8 +226,11 @@ static ensue_status take_tick(ens_timeline *timeline) {
 static ensue_status simulate_to(ens_timeline *timeline, int64_t tick) {
     ensue_liquid *liquid = timeline->liquid;
     liquid->is_running &= timeline->tick <= tick;
-    if (!liquid->is_running && timeline->store)
+    if (!liquid->is_running && timeline->store) {
         ENS_TRY(resume(timeline, tick));
+        if (liquid->is_running) // the run that saved it may have ended before its frame
+            ENS_TRY(save_frame(timeline));
+    }
     if (!liquid->is_running)
         ENS_TRY(start(timeline));
     // Whoever asks for frame after frame reports that progress; catching up is reported here.
