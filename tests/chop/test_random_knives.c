@@ -270,7 +270,8 @@ static void chop_at_random(ens_random *random, ens_mesh model) {
 }
 
 TEST(shots_that_once_failed) {
-    run_generated_shot(chop_at_random, 984); // one of a piece's hulls is a speck
+    run_generated_shot(chop_at_random, 984);  // one of a piece's hulls is a speck
+    run_generated_shot(chop_at_random, 6394); // a food that bends has repeated faces
 }
 
 TEST(knives_cut_generated_shapes) { run_generated_shots(chop_at_random, 40); }

@@ -3,6 +3,8 @@
 #include "effects/chop/deform/flex.h"
 #include "geometry/measure.h"
 #include "geometry/split_edges.h"
+#include "geometry/stitch.h"
+#include "geometry/subset.h"
 
 #define SPRING_TIME 0.15  // simulated seconds
 #define EDGE_LENGTH 0.11  // in widths of the food: the longest that still bends smoothly
@@ -27,6 +29,18 @@ static ensue_status is_pliant(const ens_chop *chop, const ens_food *food, bool *
     return ENSUE_OK;
 }
 
+// Once split, a face and its repeat may differ, and the cutter's repair would keep both.
+static ensue_status drop_repeated_faces(ens_arena *arena, ens_mesh *mesh) {
+    ENS_SCRATCH(scratch);
+    const ens_mesh whole = *mesh;
+    ens_stitched stitched;
+    ENS_TRY(ens_stitch(&scratch, &whole, 0, &stitched));
+    if (!stitched.dropped_faces)
+        return ENSUE_OK;
+    return ens_mesh_take_dressed_faces(arena, &whole, stitched.source_faces,
+                                       stitched.mesh.face_count, mesh);
+}
+
 ensue_status ens_chop_soften(ens_chop *chop, ens_food *food) {
     ens_mover *mover = &food->mover;
     if (mover->object->motion == ENS_DEFORMING)
@@ -39,6 +53,7 @@ ensue_status ens_chop_soften(ens_chop *chop, ens_food *food) {
                                 sqrt(ens_mesh_area(&mover->rest) / MOST_CELLS));
     if (!(longest > 0))
         return ENSUE_OK;
+    ENS_TRY(drop_repeated_faces(chop->arena, &mover->rest));
     return ens_mesh_split_edges(chop->arena, &mover->rest, longest, &mover->rest);
 }
 
