@@ -48,3 +48,21 @@ ensue_status ens_mesh_take_dressed_faces(ens_arena *arena, const ens_mesh *from,
             points[mesh->corner_point[corner]] = corners[corner] = (ens_blend){{c}, {1}};
     return ens_mesh_carry(arena, from, &(ens_origins){points, corners, faces}, mesh);
 }
+
+ensue_status ens_mesh_keep_faces(ens_arena *arena, const ens_mesh *from, const uint32_t *faces,
+                                 uint32_t count, ens_mesh *mesh) {
+    const ens_mesh whole = *from;
+    ENS_TRY(ens_mesh_take_dressed_faces(arena, &whole, faces, count, mesh));
+    for (uint32_t k = 0, corner = 0; k < count; k++)
+        for (uint32_t c = whole.face_start[faces[k]]; c < whole.face_start[faces[k] + 1]; c++)
+            mesh->corner_point[corner++] = whole.corner_point[c];
+    mesh->point_count = whole.point_count;
+    mesh->points = whole.points;
+    mesh->edge_count = whole.edge_count;
+    mesh->edges = whole.edges;
+    for (uint32_t i = 0; i < whole.attribute_count; i++)
+        if (whole.attributes[i].domain == ENS_ON_POINTS ||
+            whole.attributes[i].domain == ENS_ON_EDGES)
+            ENS_TRY(ens_mesh_set(arena, mesh, whole.attributes[i]));
+    return ENSUE_OK;
+}

@@ -1,6 +1,8 @@
 #include "scene/subdivide.h"
 
+#include "geometry/stitch.h"
 #include "geometry/subdivision/subdivision.h"
+#include "geometry/subset.h"
 
 typedef struct subdivided {
     const ens_object *source;
@@ -100,4 +102,47 @@ ensue_status ens_object_subdivide(ensue_context *context, ens_arena *arena,
     }
     *object = made;
     return ENSUE_OK;
+}
+
+typedef struct tidied {
+    const ens_object *source;
+    const uint32_t *faces; // that are kept
+} tidied;
+
+static ensue_status pose_tidied(ensue_context *context, const ens_object *object, double time,
+                                ens_arena *arena, ens_pose *pose) {
+    const tidied *state = object->state;
+    ENS_TRY(ens_object_pose(context, state->source, time, arena, pose));
+    if (pose->visible && object->motion == ENS_DEFORMING)
+        return ens_mesh_keep_faces(arena, &pose->mesh, state->faces, object->mesh.face_count,
+                                   &pose->mesh);
+    pose->mesh = object->mesh;
+    return ENSUE_OK;
+}
+
+static ensue_status tidy_object(ens_arena *arena, const ens_object **object) {
+    ENS_SCRATCH(scratch);
+    const ens_object *source = *object;
+    ens_stitched stitched;
+    ENS_TRY(ens_stitch(&scratch, &source->mesh, 0, &stitched));
+    const uint32_t count = stitched.mesh.face_count;
+    if (!stitched.dropped_faces || !count)
+        return ENSUE_OK;
+    const tidied state = {source, ens_copy(arena, stitched.source_faces, count, sizeof(uint32_t))};
+    ens_object *made = ens_copy(arena, source, 1, sizeof *made);
+    void *kept = ens_copy(arena, &state, 1, sizeof state);
+    ENS_TRY(ens_arena_status(arena));
+    made->pose = source->pose ? pose_tidied : NULL;
+    made->state = kept;
+    made->rigging = NULL;
+    *object = made;
+    return ens_mesh_keep_faces(arena, &source->mesh, state.faces, count, &made->mesh);
+}
+
+ensue_status ens_object_subdivide_tidied(ensue_context *context, ens_arena *arena,
+                                         const ens_object *source, int levels,
+                                         const ens_object **object) {
+    if (levels > 0 && source->mesh.face_count)
+        ENS_TRY(tidy_object(arena, &source));
+    return ens_object_subdivide(context, arena, source, levels, object);
 }

@@ -4,6 +4,7 @@
 #include "geometry/measure.h"
 #include "geometry/shapes.h"
 #include "geometry/subdivision/subdivision.h"
+#include "geometry/subset.h"
 #include "scene/subdivide.h"
 
 // From -1 to 1.
@@ -207,6 +208,28 @@ TEST(moving_objects_are_subdivided_after_they_move) {
     }
 }
 
+TEST(repeated_faces_can_be_dropped_first) {
+    ens_mesh box = cube();
+    box.attribute_count = 0;
+    ens_mesh doubled;
+    CHECK_OK(ens_mesh_keep_faces(arena, &box, (uint32_t[]){0, 1, 1, 2, 3, 4, 5, 0}, 8, &doubled));
+    for (int deforms = 0; deforms < 2; deforms++) {
+        ens_object *sources[] = {ens_object_create(arena, "Box", &box),
+                                 ens_object_create(arena, "Doubled", &doubled)};
+        ens_mesh meshes[2];
+        for (int k = 0; k < 2; k++) {
+            const ens_object *object = NULL;
+            sources[k]->motion = deforms ? ENS_DEFORMING : ENS_STILL;
+            sources[k]->pose = deforms ? grow : NULL;
+            sources[k]->state = &sources[k]->mesh;
+            CHECK_OK((k ? ens_object_subdivide_tidied
+                        : ens_object_subdivide)(context, arena, sources[k], 2, &object));
+            meshes[k] = world_pose_at(object, 2).mesh;
+        }
+        check_same_mesh(&meshes[1], &meshes[0]);
+    }
+}
+
 TEST(skin_weights_are_carried) {
     const ens_mesh box = cube();
     uint32_t start[9] = {0}, joints[8];
@@ -240,5 +263,5 @@ RUN_TESTS(CASE(a_cube_follows_catmull_and_clark), CASE(spot_matches_its_publishe
           CASE(triangles_follow_loop), CASE(creases_stay_sharp_or_wear_off),
           CASE(seams_labels_and_fields_are_carried), CASE(borders_and_non_manifold_edges_hold),
           CASE(moving_objects_are_subdivided_after_they_move),
-          CASE(any_tangle_stays_within_its_bounds), CASE(skin_weights_are_carried),
-          CASE(a_level_that_cannot_fit_is_refused))
+          CASE(any_tangle_stays_within_its_bounds), CASE(repeated_faces_can_be_dropped_first),
+          CASE(skin_weights_are_carried), CASE(a_level_that_cannot_fit_is_refused))

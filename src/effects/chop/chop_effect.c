@@ -91,8 +91,8 @@ static ensue_status add_food(ens_chop *chop, const ens_object *object) {
     ens_food food = {.object = object};
     const ens_object *smooth;
     ENS_TRY(ens_chop_settings_for(chop, object, &food.settings));
-    ENS_TRY(
-        ens_object_subdivide(chop->context, chop->arena, object, chop->shot->subdivide, &smooth));
+    ENS_TRY(ens_object_subdivide_tidied(chop->context, chop->arena, object, chop->shot->subdivide,
+                                        &smooth));
     ENS_TRY(ens_mover_create(chop->context, chop->arena, smooth, chop->shot->rest, chop->span,
                              &food.mover));
     ENS_TRY(ens_chop_soften(chop, &food));

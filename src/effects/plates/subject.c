@@ -129,8 +129,8 @@ static ensue_status read_skin(const reading *r) {
     ENS_TRY(ens_lasting_parts(r->context, r->arena, r->scene, r->shot, &parts, &lasting));
     ENS_TRY(ens_objects_join(r->context, r->arena, &lasting, lasting.at[0]->name, &subject->skin));
     ENS_TRY(allow_any_time(r, &subject->skin));
-    ENS_TRY(ens_object_subdivide(r->context, r->arena, subject->skin, r->shot->subdivide,
-                                 &subject->skin));
+    ENS_TRY(ens_object_subdivide_tidied(r->context, r->arena, subject->skin, r->shot->subdivide,
+                                        &subject->skin));
     ens_pose pose;
     ENS_TRY(ens_object_pose(r->context, subject->skin, r->shot->rest, r->arena, &pose));
     ENS_TRY(ens_mesh_transform(r->arena, &pose.mesh, &pose.to_world, &subject->rest));
