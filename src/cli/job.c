@@ -120,7 +120,7 @@ static ensue_status write_outputs(job *j) {
         kept.last += margin;
     }
     if (is_at_risk || margin || j->pictures.count || j->scene_outputs.count > 1)
-        ENS_TRY(ens_scene_spool(j->context, j->arena, &kept, &j->scene));
+        ENS_TRY(ens_scene_spool(j->arena, &kept, &j->scene));
     return is_at_risk ? write_what_solves(j) : write_frames(j, &j->shot);
 }
 

@@ -258,9 +258,7 @@ static ensue_status pose_spooled(ensue_context *context, const ens_object *objec
                                  pose);
 }
 
-ensue_status ens_scene_spool(ensue_context *context, ens_arena *arena, const ens_shot *shot,
-                             ens_scene *scene) {
-    (void)context;
+ensue_status ens_scene_spool(ens_arena *arena, const ens_shot *shot, ens_scene *scene) {
     spool *cache = ENS_NEW(arena, spool, 1);
     if (!cache)
         return ENSUE_NO_MEMORY;

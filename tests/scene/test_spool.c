@@ -59,7 +59,7 @@ static const ens_object **spooled_objects(simulation *run, int samples) {
         CHECK_OK(ENS_PUSH(arena, scene.objects, object));
     }
     const ens_shot shot = {.fps = 1, .last = 4, .samples = samples};
-    CHECK_OK(ens_scene_spool(context, arena, &shot, &scene));
+    CHECK_OK(ens_scene_spool(arena, &shot, &scene));
     CHECK(run->calls == 0 && !scene.objects.at[0]->forward_only);
     return scene.objects.at;
 }

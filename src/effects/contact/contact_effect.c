@@ -145,7 +145,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     if (stage->options.carried.count && stage->options.skin.lattice == 0)
         stage->options.skin.lattice = CARRYING_CELLS;
     ENS_TRY(ens_scene_derive(arena, input, NULL, scene));
-    ENS_TRY(ens_scene_spool(context, arena, shot, scene)); // contact poses in any order
+    ENS_TRY(ens_scene_spool(arena, shot, scene)); // contact poses in any order
     ENS_TRY(ens_contact_cast(stage, scene));
     ENS_TRY(replace_all(stage, scene));
     if (stage->options.show_colliders)

@@ -100,13 +100,12 @@ static ensue_status add_material(ens_arena *arena, const ens_liquid_options *opt
 }
 
 // Substeps pose their objects at times that go back and forth, from the start on.
-static ensue_status spool_input(ensue_context *context, ens_arena *arena, const ens_shot *shot,
-                                ens_scene *scene) {
+static ensue_status spool_input(ens_arena *arena, const ens_shot *shot, ens_scene *scene) {
     ens_shot *from_start = ens_copy(arena, shot, 1, sizeof *shot);
     if (!from_start)
         return ENSUE_NO_MEMORY;
     from_start->first = (int)fmin(shot->first, floor(shot->start * shot->fps));
-    return ens_scene_spool(context, arena, from_start, scene);
+    return ens_scene_spool(arena, from_start, scene);
 }
 
 static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_scene *input,
@@ -114,7 +113,7 @@ static ensue_status apply(ensue_context *context, ens_arena *arena, const ens_sc
     ens_liquid_options options;
     ENS_TRY(ens_settings_resolve(settings, shot->start * shot->fps, NULL, arena, &options));
     ENS_TRY(ens_scene_derive(arena, input, NULL, result));
-    ENS_TRY(spool_input(context, arena, shot, result));
+    ENS_TRY(spool_input(arena, shot, result));
 
     liquid_object *own = ENS_NEW(arena, liquid_object, 1);
     ens_object *object = ens_object_create(arena, "Liquid", NULL);

@@ -108,7 +108,7 @@ static ensue_status allow_any_time(const reading *r, const ens_object **skin) {
     ENS_TRY(ens_arena_status(r->arena));
     shot->first = (int)fmin(shot->first, floor(shot->start * shot->fps));
     ENS_TRY(ENS_PUSH(r->arena, alone->objects, *skin));
-    ENS_TRY(ens_scene_spool(r->context, r->arena, shot, alone));
+    ENS_TRY(ens_scene_spool(r->arena, shot, alone));
     *skin = alone->objects.at[0];
     return ENSUE_OK;
 }
