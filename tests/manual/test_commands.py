@@ -80,7 +80,11 @@ class Commands(unittest.TestCase):
             self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_every_command_runs(self):
+        has_usd = Path(ENSUE).with_name("ensue-usd").exists() or os.environ.get("CI")
         for page in PAGES:
+            if "\n./run setup usd\n" in page.read_text() and not has_usd:
+                print(f"skipped: the commands of {page.name}; use ./run setup usd")
+                continue
             folder = self.folder / page.stem
             shutil.copytree(self.start, folder)
             for language, block in blocks(page):
