@@ -278,21 +278,24 @@ ens_ray_hit ens_trace(const ens_tracer *tracer, ens_ray ray) {
                          one.hit.v, one.ray.tfar};
 }
 
+// Without AVX-512, Embree 3 ignores `valid`, and skips only the rays that end before they start.
 static void load_rays(const ens_packet *packet, struct RTCRay16 *rays, int valid[ENS_PACKET]) {
     for (int lane = 0; lane < ENS_PACKET; lane++) {
-        valid[lane] =
-            -((lane < packet->count) &
-              is_tame(packet->origin[0][lane], packet->origin[1][lane], packet->origin[2][lane]) &
-              is_tame(packet->direction[0][lane], packet->direction[1][lane],
-                      packet->direction[2][lane]));
+        const int counts =
+            (lane < packet->count) &
+            is_tame(packet->origin[0][lane], packet->origin[1][lane], packet->origin[2][lane]) &
+            is_tame(packet->direction[0][lane], packet->direction[1][lane],
+                    packet->direction[2][lane]);
+        valid[lane] = -counts;
         rays->org_x[lane] = packet->origin[0][lane];
         rays->org_y[lane] = packet->origin[1][lane];
         rays->org_z[lane] = packet->origin[2][lane];
         rays->dir_x[lane] = packet->direction[0][lane];
         rays->dir_y[lane] = packet->direction[1][lane];
         rays->dir_z[lane] = packet->direction[2][lane];
-        rays->tfar[lane] = packet->reach[lane];
-        rays->tnear[lane] = rays->time[lane] = 0;
+        rays->tnear[lane] = counts ? 0 : INFINITY;
+        rays->tfar[lane] = counts ? packet->reach[lane] : FARTHEST;
+        rays->time[lane] = 0;
         rays->mask[lane] = UINT32_MAX;
         rays->id[lane] = (unsigned)lane;
         rays->flags[lane] = 0;
