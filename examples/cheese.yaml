@@ -8,4 +8,6 @@ effects:
       knife: Grater
       collider: Board
       direction: [-3, 4, 0]
+pictures:
+  size: 512x288
 outputs: [out/cheese.glb, out/cheese.gif]

@@ -14,5 +14,5 @@ effects:
       detail: 0
       inside-color: [0.4, 0.62, 0.2]
 pictures:
-  size: 544x306
+  size: 448x252
 outputs: [out/herbs.glb, out/herbs.gif]

@@ -11,6 +11,6 @@ effects:
       emission: 0.007
       simplify: 4
 pictures:
-  size: 448x448
+  size: 384x384
   quality: draft
 outputs: [out/liquid.glb, out/liquid.gif]

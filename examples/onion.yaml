@@ -11,4 +11,6 @@ effects:
       bounce: 0
       overrides:
         Board: {friction: 1}
+pictures:
+  size: 512x288
 outputs: [out/onion.glb, out/onion.gif]

@@ -9,5 +9,5 @@ effects:
       alive: {4: 0, 36: 1}
       collider: Plinth
 pictures:
-  size: 500x500
+  size: 448x448
 outputs: [out/plates.glb, out/plates.gif]
